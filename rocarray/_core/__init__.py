@@ -1,0 +1,1 @@
+"""The layers beneath the public namespaces. Nothing here is public."""

@@ -1,0 +1,1 @@
+"""Kernel descriptions in, C++ source text out. Nothing here touches a device."""

@@ -1,0 +1,1 @@
+"""Devices, streams, events, memory and the kernel cache, written once above the drivers."""

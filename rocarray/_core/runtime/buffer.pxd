@@ -1,0 +1,45 @@
+"""The memory behind an array and its views."""
+
+from libc.stdint cimport int64_t
+
+from rocarray._core.runtime.deferred cimport Deferred
+from rocarray._core.runtime.device cimport Device
+from rocarray._core.runtime.stream cimport Stream
+
+
+cdef struct Usage:
+    # The window's notes on a buffer, meaningful only during a flush.
+    int64_t last_use
+    int64_t group
+    int first_slot
+    int first_use
+    bint needed
+
+
+cdef class Buffer:
+    cdef char* pointer  # NULL until it is allocated: a value that lives only inside a kernel never is
+    cdef size_t nbytes
+    cdef Device device
+    cdef Py_ssize_t arrays  # how many live arrays view it
+    cdef bint escaped  # exported or imported: other code may read or write it at any time
+    cdef bint counts  # not memory: each element's value is its own offset
+    cdef Deferred pending  # the window that holds work on it, or None
+    cdef object failure  # the exception that dropped the work meant to fill it, or None
+    cdef Stream stream  # where it was last written (or allocated); None before that
+    cdef list readers  # the other streams that have read it since, or None
+    cdef Usage usage
+
+    cdef int allocate(self, Stream stream) except -1  # from the pool; nothing to do if it has memory
+    # Take over the memory of a dead buffer of the same size, if `stream` alone uses it. Returns whether it did.
+    cdef bint inherit(self, Buffer donor, Stream stream) noexcept
+    cdef int check(self) except -1  # raises if `failure` is set
+    # Make `stream` wait for conflicting work launched on other streams. A caller may skip this
+    # while `self.stream is stream and self.readers is None`.
+    cdef int order(self, Stream stream, bint write) except -1
+    # Flush, check, allocate and order. The pointer is good for work put on `stream` while the caller holds the buffer.
+    cdef char* borrow(self, Stream stream, bint write, str cause) except? NULL
+    cdef char* export(self) except? NULL  # a borrow for writing, on the current stream, that never ends
+
+
+cdef Buffer new_buffer(Device device, size_t nbytes)  # unallocated; MemoryError if the device could never hold it
+cdef Buffer foreign_buffer(Device device, char* pointer, size_t nbytes, object owner)

@@ -1,0 +1,10 @@
+"""Work that has been accepted and not yet launched, as the runtime sees it."""
+
+
+cdef class Deferred:
+    # `cause` is a few words for the profiler: "read", "synchronize", "export".
+    cdef int flush(self, str cause) except -1
+    cdef int set_waiting(self, bint waiting) except -1  # while it holds work, `flush_all` reaches it and keeps it alive
+
+
+cpdef int flush_all(str cause) except -1
