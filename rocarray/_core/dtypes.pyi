@@ -1,0 +1,3 @@
+from numpy.typing import DTypeLike
+
+def type_code(dtype: DTypeLike | None) -> int: ...
