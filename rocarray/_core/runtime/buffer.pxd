@@ -4,6 +4,7 @@ from libc.stdint cimport int64_t
 
 from rocarray._core.runtime.deferred cimport Deferred
 from rocarray._core.runtime.device cimport Device
+from rocarray._core.runtime.pool cimport Block
 from rocarray._core.runtime.stream cimport Stream
 
 
@@ -28,6 +29,8 @@ cdef class Buffer:
     cdef Stream stream  # where it was last written (or allocated); None before that
     cdef list readers  # the other streams that have read it since, or None
     cdef Usage usage
+    cdef Block* block  # NULL unless the memory is the pool's
+    cdef object owner  # of foreign memory
 
     cdef int allocate(self, Stream stream) except -1  # from the pool; nothing to do if it has memory
     # Take over the memory of a dead buffer of the same size, if `stream` alone uses it. Returns whether it did.

@@ -2,6 +2,8 @@
 
 
 cdef class Deferred:
+    cdef object lock  # a fastrlock for the subclass to hold while it records or flushes; a fork waits for it
+
     # `cause` is a few words for the profiler: "read", "synchronize", "export".
     cdef int flush(self, str cause) except -1
     cdef int set_waiting(self, bint waiting) except -1  # while it holds work, `flush_all` reaches it and keeps it alive
