@@ -17,3 +17,19 @@ C_TYPES = {
     "D": "c128",
 }
 TYPE_CHARS = "".join(C_TYPES)  # a type's code is its position here
+
+SIGNED = "bhil"
+INTEGERS = "bBhHiIlL"
+FLOATS = "efd"
+COMPLEX = "FD"
+ITEM_SIZES = dict(zip(TYPE_CHARS, (1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8, 8, 16), strict=True))
+
+
+def computed(char: str) -> str:
+    """The type in which kernels do arithmetic on elements of this type."""
+    return "f" if char == "e" else char
+
+
+def real_part(char: str) -> str:
+    """The type of the real part."""
+    return char.lower() if char in COMPLEX else char

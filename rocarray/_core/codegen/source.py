@@ -1,0 +1,31 @@
+"""Join a kernel's text with its prelude and headers, so that no compiler has to find a file."""
+
+import functools
+import os
+import re
+
+from rocarray._core.drivers.target import Target
+
+_KERNELS = os.path.join(os.path.dirname(os.path.dirname(__file__)), "kernels")
+_INCLUDE = r'(?m)^#include "(\w+\.h)"$'
+
+
+@functools.cache
+def _read(header: str) -> str:
+    with open(os.path.join(_KERNELS, header), encoding="utf-8") as file:
+        return file.read()
+
+
+def assemble(target: Target, text: str) -> str:
+    """Put the target's prelude before `text`, and the files of `kernels/` in place of the lines that include them."""
+    included: set[str] = set()
+
+    def expand(line: re.Match[str]) -> str:
+        header = line[1]
+        if header in included:
+            return ""
+        included.add(header)
+        return re.sub(_INCLUDE, expand, _read(header))
+
+    start = f'constexpr int WAVE = {target.wave_size};\n#include "prelude_{target.dialect}.h"\n'
+    return re.sub(_INCLUDE, expand, start + text)

@@ -1,0 +1,48 @@
+// What every built-in kernel starts with on AMD GPUs. It needs no header, and does not mind hipRTC's own.
+
+#define RA_INLINE __attribute__((device)) inline __attribute__((always_inline))
+#define RA_KERNEL(max_threads) \
+    extern "C" __attribute__((global)) __attribute__((amdgpu_flat_work_group_size(1, max_threads))) void
+#define RA_SHARED __attribute__((shared))
+
+#include "types.h"
+
+constexpr bool ON_GPU = true;
+
+template <class To, class From> RA_INLINE To bit_cast(From from) { return __builtin_bit_cast(To, from); }
+
+RA_INLINE f32 widen_half(f16 x) { return f32(bit_cast<_Float16>(x)); }
+
+RA_INLINE f16 narrow_half(f32 x) {
+    // Hide where x comes from. The compiler would merge a multiplication and this conversion into one
+    // v_fma_mixlo_f16, which rounds once, so that a fused kernel would differ from the two unfused ones.
+    asm("" : "+v"(x));
+    return bit_cast<f16>(_Float16(x));
+}
+
+#include "cast.h"
+
+RA_INLINE u32 thread_index() { return __builtin_amdgcn_workitem_id_x(); }
+RA_INLINE u32 block_index() { return __builtin_amdgcn_workgroup_id_x(); }
+RA_INLINE u32 multiply_high(u32 a, u32 b) { return u32(u64(a) * b >> 32); }
+
+RA_INLINE void block_barrier() {
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+    __builtin_amdgcn_s_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+}
+
+// The value of the lane `lanes` above this one, or this lane's own where there is none.
+RA_INLINE u32 shuffle_down(u32 value, u32 lanes) {
+    const u32 lane = thread_index() % WAVE, source = lane + lanes < WAVE ? lane + lanes : lane;
+    return __builtin_amdgcn_ds_bpermute(source * 4, value);
+}
+
+// How real_math.h reaches the device's math library: overloads for f32 and f64 of the function that C calls `name`.
+#define RA_OCML(T, name, parameters, arguments)                            \
+    extern "C" __attribute__((device)) T __ocml_##name##_##T parameters; \
+    RA_INLINE T name parameters { return __ocml_##name##_##T arguments; }
+#define RA_LIBRARY(name, parameters, arguments) \
+    RA_OCML(f32, name, parameters(f32), arguments) RA_OCML(f64, name, parameters(f64), arguments)
+// The same for a function whose result IEEE 754 fixes, and for which most processors have an instruction.
+#define RA_INSTRUCTION RA_LIBRARY
