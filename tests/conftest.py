@@ -3,9 +3,11 @@
 import os
 
 import pytest
+import standin
+from standin.reach import ReachCheck
+from support import devices, rocm_packages
 
 import rocarray
-from support import devices
 
 CHOSEN = pytest.StashKey[list]()
 
@@ -13,21 +15,42 @@ CHOSEN = pytest.StashKey[list]()
 def pytest_addoption(parser):
     parser.addoption("--devices", help="run on these alone, with commas between: cpu, wave64, wave32, rocm, cuda")
     parser.addoption("--exhaustive", action="store_true", help="run both tiers; `-m exhaustive` runs the second alone")
+    parser.addoption("--reach-all", action="store_true", help="fail unless the run calls every bound ROCm function")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "exhaustive: a thorough sweep, left out unless it is asked for")
     config.addinivalue_line("markers", "devices(cpu=True, gpus=None): run on the CPU or not, and on this many GPUs")
     os.environ["ROCARRAY_DEVICE"] = "cpu"  # for tests that ask for no device
-    offered = {candidate.label: candidate for candidate in devices.candidates()}
+    offered = {candidate.label: candidate for candidate in (devices.CPU, *_set_up_gpus())}
     labels = config.option.devices.split(",") if config.option.devices else list(offered)
     if unknown := set(labels) - set(offered):
         raise pytest.UsageError(f"--devices: this machine has {', '.join(offered)}, but no {', '.join(unknown)}")
     config.stash[CHOSEN] = [offered[label] for label in labels]
+    if config.option.reach_all and not hasattr(config, "workerinput"):
+        config.pluginmanager.register(ReachCheck())
 
 
-def pytest_report_header(config):
-    return "devices: " + ", ".join(candidate.label for candidate in config.stash[CHOSEN])
+def _set_up_gpus():
+    if devices.real_gpus():
+        return devices.real_gpus()
+    if reason := standin.obstacle():
+        if rocm_packages.REQUIRED:
+            raise pytest.UsageError(reason)
+        return ()
+    for name, value in standin.environment().items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
+    return devices.STAND_INS
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    line = "devices: " + ", ".join(candidate.label for candidate in config.stash[CHOSEN])
+    if not devices.real_gpus() and standin.obstacle():
+        line += f" (no GPU kernel was run: {standin.obstacle()})"
+    terminalreporter.write_line(line)
 
 
 def pytest_generate_tests(metafunc):

@@ -12,6 +12,7 @@ from support import processes
 
 FOLDER = processes.REPOSITORY / ".rocm"
 VERSIONS = ("5.7", "6.3", "7")
+REQUIRED = os.environ.get("ROCARRAY_CI") == "1"  # .ci/run sets it
 
 
 class Installation(NamedTuple):
@@ -63,6 +64,6 @@ def require(version):
 def missing(reason):
     """End a test that needs something which CI installs and a developer may lack."""
     __tracebackhide__ = True
-    if os.environ.get("ROCARRAY_CI") == "1":
+    if REQUIRED:
         pytest.fail(reason, pytrace=False)
     pytest.skip(reason)

@@ -1,0 +1,44 @@
+"""A stand-in for ROCm: libamdhip64, libhiprtc, librocblas and libroctx64, beneath rocarray's real HIP driver.
+
+It is compiled against the real headers and found through ROCM_PATH. It runs the real GPU kernel source on the CPU,
+as a gfx942 with 64 lanes (rocm:0) and a gfx1100 with 32 (rocm:1). It says nothing about AMD's code generation,
+memory model or speed. It is as unforgiving as HIP's rules allow:
+
+- Work on a stream runs only when something has to wait for it, and pageable memory is not staged.
+- Fresh device and shared memory holds NaNs. Allocations have guard pages, and margins that are checked for writes.
+- Blocks and threads run in both orders, and all threads must reach each barrier and shuffle. Misaligned accesses trap.
+- Memory, streams, events and kernels work only on their own device. Launch limits and the rules of capture hold.
+
+A fault in a kernel is reported, once, by the next call that waits. These variables are read:
+
+    HIP_VISIBLE_DEVICES, ROCR_VISIBLE_DEVICES, HIP_LAUNCH_BLOCKING   as in ROCm
+    STANDIN_MEMORY_BYTES, STANDIN_PINNED_BYTES   each device's memory, and the largest pinned allocation
+    STANDIN_ROCTX_LOG   a file that gets a line for each range pushed or popped
+    STANDIN_CALL_LOG    an existing file that gets the name of each function when it is first called
+"""
+
+from support import rocm_packages
+
+from standin import build
+
+
+def obstacle():
+    """Why the stand-in cannot be built here, or None."""
+    if rocm_packages.find("7") is None:
+        return "the stand-in ROCm needs the headers of ROCm 7 in .rocm/: run .ci/rocm-packages"
+    if build.compiler() is None:
+        return "the stand-in ROCm needs g++"
+    return None
+
+
+def prefix(release=7):
+    """The folder of a stand-in that poses as ROCm 7 or 5. Without it the test is skipped, or under CI fails."""
+    if reason := obstacle():
+        rocm_packages.missing(reason)
+    return build.installation(rocm_packages.find("7").include, release)
+
+
+def environment(release=7, **variables):
+    """The `env` for `run_script` that gives a fresh process the stand-in, whatever GPUs the machine has."""
+    visible = dict.fromkeys(["HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"])
+    return {"ROCM_PATH": str(prefix(release)), **visible, **variables}

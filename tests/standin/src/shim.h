@@ -1,0 +1,70 @@
+// Comes before every kernel's source: what Clang has built in for AMD GPUs, for the host's compiler.
+#pragma once
+
+#include "kernel_abi.h"
+
+#define __HIPCC_RTC__ 1
+#define __HIP_DEVICE_COMPILE__ 1
+#define __AMDGCN__ 1
+
+#if defined(__aarch64__) && __GNUC__ < 13 && !defined(__clang__)
+#define _Float16 __fp16
+#endif
+
+#define __builtin_amdgcn_workitem_id_x() standin_thread_id(0)
+#define __builtin_amdgcn_workitem_id_y() standin_thread_id(1)
+#define __builtin_amdgcn_workitem_id_z() standin_thread_id(2)
+#define __builtin_amdgcn_workgroup_id_x() standin_block_id(0)
+#define __builtin_amdgcn_workgroup_id_y() standin_block_id(1)
+#define __builtin_amdgcn_workgroup_id_z() standin_block_id(2)
+#define __builtin_amdgcn_workgroup_size_x() standin_block_size(0)
+#define __builtin_amdgcn_workgroup_size_y() standin_block_size(1)
+#define __builtin_amdgcn_workgroup_size_z() standin_block_size(2)
+#define __builtin_amdgcn_grid_size_x() standin_grid_size(0)
+#define __builtin_amdgcn_grid_size_y() standin_grid_size(1)
+#define __builtin_amdgcn_grid_size_z() standin_grid_size(2)
+
+#define __builtin_amdgcn_s_barrier() standin_block_barrier()
+#define __builtin_amdgcn_wave_barrier() standin_wave_barrier()
+#define __builtin_amdgcn_fence(...) asm volatile("" ::: "memory")
+#define __builtin_amdgcn_ds_bpermute(address, value) standin_permute(address, value)
+#define __builtin_amdgcn_ballot_w64(vote) standin_ballot(vote)
+#define __builtin_amdgcn_ballot_w32(vote) unsigned(standin_ballot(vote))
+#define __builtin_amdgcn_mbcnt_lo(mask, base) standin::count_below(unsigned(mask), base)
+#define __builtin_amdgcn_mbcnt_hi(mask, base) standin::count_below(static_cast<unsigned long long>(mask) << 32, base)
+
+namespace standin {
+
+inline unsigned count_below(unsigned long long lanes, unsigned base) {
+    return base + __builtin_popcountll(lanes & ((1ull << standin_lane()) - 1));
+}
+
+template <auto kernel>
+struct Entry;
+
+template <class... Types, void (*kernel)(Types...)>
+struct Entry<kernel> {
+    static constexpr Parameter parameters[] = {{sizeof(Types), alignof(Types)}..., {0, 0}};
+
+    struct Call {
+        Call(const Types&... values) { kernel(values...); }
+    };
+
+    static void run_thread(const void* parameter_addresses) {
+        auto next = static_cast<const void* const*>(parameter_addresses);
+        Call{*static_cast<const Types*>(*next++)...};  // braces evaluate from left to right
+    }
+};
+
+}  // namespace standin
+
+// Without --hiprtc-no-builtin-header, HIP's own header comes first. A prelude has to live with its names.
+#ifdef STANDIN_BUILTIN_HEADER
+#define __global__ __attribute__((global))
+#define __device__ __attribute__((device))
+#define __host__ __attribute__((host))
+#define __shared__ __attribute__((shared))
+#define __forceinline__ inline __attribute__((always_inline))
+#define __launch_bounds__(threads) __attribute__((amdgpu_flat_work_group_size(1, threads)))
+typedef __SIZE_TYPE__ size_t;
+#endif
