@@ -57,12 +57,14 @@ struct Arena {
     std::set<Block*, BySizeThenAddress> trees[2];  // large, small
     Block* recent[RECENT_SIZES + 1] = {};
     size_t recent_count = 0;
+    size_t frees = 0;  // tells whether a block has come back since some moment
     bool reserved_for_graph = false;  // replays use its free blocks, so none may go back to the driver
 };
 
 class BlockCache {
 public:
     size_t granule = 1;  // a power of two: the alignment of every block
+    bool exact = false;  // never split, so that a memory checker sees where each block ends
     size_t allocated = 0, reserved = 0, peak_allocated = 0, peak_reserved = 0;
     size_t idle = 0;  // the bytes that `pop_idle` could release
 
@@ -71,23 +73,33 @@ public:
     // The caller knows that no work is left on `source`'s stream. Deletes `source`.
     void merge_arena(Arena* into, Arena* source) {
         merge_recent(source);
-        for (Segment* segment : source->segments) {
-            for (Block* block = segment->first; block; block = block->after) {
-                if (block->free) unlist(block);
-            }
-            segment->arena = into;
-            for (Block* block = segment->first; block; block = block->after) {
-                if (block->free) enlist(block);
-            }
-        }
-        into->segments.merge(source->segments);
+        while (!source->segments.empty()) move(*source->segments.begin(), into);
         arenas.remove_if([source](const Arena& arena) { return &arena == source; });
+    }
+
+    // The block that `take` would cut from, after which the arena has no unmerged blocks.
+    Block* best_fit(Arena* arena, size_t nbytes) {
+        merge_recent(arena);
+        return search(arena, round_up(nbytes));
+    }
+
+    // Its arena must have no unmerged blocks, and no work left on the segment's free ones.
+    void move(Segment* segment, Arena* into) {
+        for (Block* block = segment->first; block; block = block->after) {
+            if (block->free) unlist(block);
+        }
+        into->segments.insert(segment->arena->segments.extract(segment));
+        segment->arena = into;
+        for (Block* block = segment->first; block; block = block->after) {
+            if (block->free) enlist(block);
+        }
     }
 
     size_t round_up(size_t nbytes) const { return (std::max<size_t>(nbytes, 1) + granule - 1) & ~(granule - 1); }
 
     size_t segment_size(size_t nbytes) const {
-        return (round_up(nbytes) + SEGMENT_UNIT - 1) / SEGMENT_UNIT * SEGMENT_UNIT;
+        const size_t size = round_up(nbytes);
+        return exact ? size : (size + SEGMENT_UNIT - 1) / SEGMENT_UNIT * SEGMENT_UNIT;
     }
 
     void add_segment(Arena* arena, char* pointer, size_t size, size_t request) {
@@ -119,9 +131,10 @@ public:
     void uncount(Block* block) { allocated -= block->size; }
 
     void recycle(Block* block) {
+        Arena* arena = block->segment->arena;
+        ++arena->frees;
         const size_t bin = granules(block->size);
         if (bin > RECENT_SIZES) return merge(block);
-        Arena* arena = block->segment->arena;
         if (arena->recent_count == RECENT_LIMIT) merge_recent(arena);
         block->next_recent = arena->recent[bin];
         arena->recent[bin] = block;
@@ -173,11 +186,15 @@ private:
         }
     }
 
-    Block* carve(Arena* arena, size_t size) {
-        auto& tree = arena->trees[size <= SMALL_REQUEST];
+    Block* search(Arena* arena, size_t size) const {
+        const auto& tree = arena->trees[size <= SMALL_REQUEST];
         const auto best = tree.lower_bound(size);
-        if (best == tree.end()) return nullptr;
-        Block* block = *best;
+        return best == tree.end() || (exact && (*best)->size != size) ? nullptr : *best;
+    }
+
+    Block* carve(Arena* arena, size_t size) {
+        Block* block = search(arena, size);
+        if (!block) return nullptr;
         unlist(block);
         block->free = false;
         if (block->size > size) {

@@ -9,11 +9,11 @@ from rocarray._core.runtime.stream cimport Stream
 
 
 cdef struct Usage:
-    # The window's notes on a buffer, meaningful only during a flush.
-    int64_t last_use
-    int64_t group
+    # The window's notes on a buffer. They start as zeros.
+    int uses  # by recorded operations
+    int last_use  # the last operation that touches it, during a flush
+    int64_t group  # `first_slot` belongs to the group with this stamp
     int first_slot
-    int first_use
     bint needed
 
 
@@ -27,7 +27,7 @@ cdef class Buffer:
     cdef Deferred pending  # the window that holds work on it, or None
     cdef object failure  # the exception that dropped the work meant to fill it, or None
     cdef Stream stream  # where it was last written (or allocated); None before that
-    cdef list readers  # the other streams that have read it since, or None
+    cdef list readers  # the queues of the other streams that have read it since, or None
     cdef Usage usage
     cdef Block* block  # NULL unless the memory is the pool's
     cdef object owner  # of foreign memory

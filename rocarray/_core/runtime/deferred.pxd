@@ -3,6 +3,7 @@
 
 cdef class Deferred:
     cdef object lock  # a fastrlock for the subclass to hold while it records or flushes; a fork waits for it
+    cdef object __weakref__
 
     # `cause` is a few words for the profiler: "read", "synchronize", "export".
     cdef int flush(self, str cause) except -1

@@ -40,3 +40,4 @@ cdef class ThreadState:
 cdef ThreadState thread_state()
 cpdef Device current_device()
 cpdef Device as_device(object name)  # None is the current device
+cpdef Device as_device_or_index(object name)  # an integer counts among devices of the current kind

@@ -5,6 +5,7 @@ from rocarray._core.drivers.driver cimport Driver
 
 cdef extern from "rocarray/_core/runtime/blocks.h" namespace "rocarray" nogil:
     cdef cppclass Arena:
+        size_t frees
         bint reserved_for_graph
 
     cdef cppclass Segment:
@@ -16,12 +17,16 @@ cdef extern from "rocarray/_core/runtime/blocks.h" namespace "rocarray" nogil:
         char* pointer
         size_t size
         Segment* segment
+        bint whole()
 
     cdef cppclass BlockCache:
         size_t granule, allocated, reserved, peak_allocated, peak_reserved, idle
+        bint exact
 
         Arena* new_arena() except +
         void merge_arena(Arena* into, Arena* source)
+        Block* best_fit(Arena* arena, size_t nbytes)
+        void move(Segment* segment, Arena* into)
         size_t round_up(size_t nbytes)
         size_t segment_size(size_t nbytes)
         void add_segment(Arena* arena, char* pointer, size_t size, size_t request) except +
@@ -35,14 +40,15 @@ cdef extern from "rocarray/_core/runtime/blocks.h" namespace "rocarray" nogil:
 cdef class Pool:
     cdef BlockCache blocks
     cdef Arena* shared  # the default stream's arena; on the host, and for pinned memory, every stream's
+    cdef Arena* orphans  # what dropped streams have left, which any stream may adopt
     cdef Driver driver
     cdef int index
     cdef bint pinned
     cdef size_t idle_limit  # how much wholly unused memory it may cache
-    cdef object lock
+    cdef object lock  # for the driver calls, which release the GIL
 
     cdef Block* grow(self, Arena* arena, size_t nbytes) except? NULL  # NULL when the driver has no memory left
-    cdef int trim(self, size_t idle_bytes) except -1
+    cdef int trim(self, size_t idle_bytes) except -1  # free unused segments, oldest first, down to this much
 
 
 cdef Pool new_pool(Driver driver, int index, bint pinned, size_t granule, size_t idle_limit)

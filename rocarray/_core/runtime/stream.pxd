@@ -27,7 +27,6 @@ cdef class Stream:
     # Hold a reference until the stream has passed the work launched so far, or for the life of the graph.
     cdef int keep(self, object owner) except -1
     cdef int flush(self, str cause) except -1
-    cdef int follow(self, Stream other) except -1  # later work waits for what `other` has launched so far
     # Block until launched work is done. Call it before the host reads an array, on the CPU too: it raises during
     # a capture. `action` names the caller in that error: "reading an array".
     cdef int wait(self, str action) except -1

@@ -1,0 +1,188 @@
+"""The memory behind an array and its views, and the ordering of its uses on different streams."""
+
+cimport cython
+
+from rocarray._core.runtime.memory cimport describe_size, obtain
+from rocarray._core.runtime.pool cimport Pool
+from rocarray._core.runtime.queue cimport Queue, collect
+from rocarray._core.runtime.stream cimport current_stream
+
+import copy
+
+
+@cython.final
+@cython.no_gc
+cdef class Lease:
+    # A freed block that other streams may still be using. It returns to the pool when the last one lets go.
+    cdef Pool pool
+    cdef Block* block
+
+    def __dealloc__(self):
+        if self.block != NULL:
+            self.pool.blocks.recycle(self.block)
+
+
+@cython.no_gc
+@cython.freelist(256)
+cdef class Buffer:
+    def __dealloc__(self):
+        if self.block != NULL:
+            free_block(self)
+        elif self.owner is not None:
+            self.stream.keep(self.owner)
+            for reader in self.readers or ():
+                (<Queue>reader).keep(self.owner)
+
+    cdef int allocate(self, Stream stream) except -1:
+        if self.pointer != NULL:
+            return 0
+        cdef Block* block = self.device.pool.blocks.take(stream.arena, self.nbytes)
+        if block == NULL:
+            block = obtain(self.device, self.device.pool, stream.arena, self.nbytes)
+            if self.pointer != NULL:  # another thread got there while the driver had released the GIL
+                self.device.pool.blocks.uncount(block)
+                self.device.pool.blocks.recycle(block)
+                return 0
+        self.block = block
+        self.pointer = block.pointer
+        self.stream = stream
+        if stream.capture is not None:
+            stream.capture.born.add(<size_t><void*>self)
+        return 0
+
+    cdef bint inherit(self, Buffer donor, Stream stream) noexcept:
+        if (
+            self.pointer != NULL or donor.block == NULL or donor.nbytes != self.nbytes or donor.arrays or donor.escaped
+            or donor.stream is not stream or donor.readers is not None or stream.capture is not None
+        ):
+            return False
+        self.block = donor.block
+        self.pointer = donor.pointer  # the donor keeps its copy, for the kernel that reads it for the last time
+        self.stream = stream
+        donor.block = NULL
+        return True
+
+    cdef int check(self) except -1:
+        if self.failure is not None:
+            # The original would gain a traceback that leads back to this buffer, which the collector cannot see.
+            raise copy.copy(self.failure)
+        return 0
+
+    cdef int order(self, Stream stream, bint write) except -1:
+        cdef Stream writer = self.stream
+        cdef Queue reader
+        if writer is None or (writer is stream and self.readers is None):
+            return 0
+        if writer.capture is not None:
+            raise RuntimeError(
+                "this array is being made by a graph capture, and has no values until the graph is replayed"
+            )
+        if stream.capture is not None:
+            return join_capture(self, stream, write)
+        if self.device.is_host:  # nothing is left running there
+            self.stream = stream
+        elif write:
+            stream.queue.follow(writer.queue)
+            for reader in self.readers or ():
+                stream.queue.follow(reader)
+            self.stream = stream
+            self.readers = None
+        elif writer is not stream and (self.readers is None or stream.queue not in self.readers):
+            stream.queue.follow(writer.queue)
+            add_reader(self, stream.queue)
+        return 0
+
+    cdef char* borrow(self, Stream stream, bint write, str cause) except? NULL:
+        cdef Deferred pending = self.pending
+        if stream.device is not self.device:
+            raise ValueError(f"an array on {self.device} cannot be used on a stream of {stream.device}")
+        if pending is not None:
+            pending.flush(cause)
+        if self.failure is not None:
+            self.check()
+        if self.pointer == NULL:
+            self.allocate(stream)
+        if self.stream is not stream or self.readers is not None:
+            self.order(stream, write)
+        return self.pointer
+
+    cdef char* export(self) except? NULL:
+        cdef char* pointer = self.borrow(current_stream(self.device), True, "export")
+        self.escaped = True
+        return pointer
+
+
+cdef int add_reader(Buffer buffer, Queue queue) except -1:
+    # Dropping the finished ones keeps the list short for a constant that many short-lived streams read.
+    cdef Queue reader
+    cdef list readers = [queue]
+    for reader in buffer.readers or ():
+        if reader.arena != NULL:
+            readers.append(reader)
+    buffer.readers = readers
+    return 0
+
+
+cdef int join_capture(Buffer buffer, Stream stream, bint write) except -1:
+    # Nothing runs now, so there is nothing to wait for: each replay orders the buffer instead.
+    cdef dict buffers = stream.capture.buffers
+    if buffer not in buffers:
+        buffer.arrays += 1  # a replay reads it as an array would, so no store to it is dead
+        buffers[buffer] = write
+    elif write:
+        buffers[buffer] = True
+    return 0
+
+
+cdef inline int free_block(Buffer buffer) except -1:
+    cdef Pool pool = buffer.device.pool
+    cdef Block* block = buffer.block
+    pool.blocks.uncount(block)
+    if buffer.stream.capture is not None:
+        buffer.stream.capture.born.discard(<size_t><void*>buffer)
+    if buffer.device.is_host:
+        pool.blocks.recycle(block)
+        if pool.blocks.idle > pool.idle_limit:
+            pool.trim(pool.idle_limit)
+    elif buffer.readers is None and buffer.stream.arena == block.segment.arena:
+        pool.blocks.recycle(block)
+    else:
+        lease_block(buffer)
+    return 0
+
+
+cdef int lease_block(Buffer buffer) except -1:
+    cdef Queue queue
+    cdef Lease lease = Lease.__new__(Lease)
+    lease.pool = buffer.device.pool
+    lease.block = buffer.block
+    for queue in [buffer.stream.queue, *(buffer.readers or ())]:
+        if queue.arena != lease.block.segment.arena:
+            queue.keep(lease)
+    return 0
+
+
+cdef Buffer new_buffer(Device device, size_t nbytes):
+    if nbytes > device.capacity:
+        raise MemoryError(
+            f"out of memory on {device}: cannot allocate {describe_size(nbytes)} ({nbytes} bytes); "
+            f"the device has {describe_size(device.capacity)} in all"
+        )
+    cdef Buffer buffer = Buffer.__new__(Buffer)
+    buffer.device = device
+    buffer.nbytes = nbytes
+    return buffer
+
+
+cdef Buffer foreign_buffer(Device device, char* pointer, size_t nbytes, object owner):
+    collect(device, False)  # or a loop that only imports would never release earlier owners
+    cdef Buffer buffer = Buffer.__new__(Buffer)
+    buffer.device = device
+    buffer.pointer = pointer
+    buffer.nbytes = nbytes
+    buffer.escaped = True
+    buffer.stream = current_stream(device)
+    if buffer.stream.capture is not None:  # the memory is older than the capture, and the graph must keep it
+        buffer.stream = <Stream>device.default_stream
+    buffer.owner = owner
+    return buffer

@@ -1,0 +1,240 @@
+"""A device, and the calling thread's current one."""
+
+cimport cython
+from cpython.object cimport PyObject, PyTypeObject
+from cpython.ref cimport Py_INCREF
+from fastrlock.rlock cimport create_fastrlock
+from libc.stdint cimport SIZE_MAX
+
+from rocarray._core.runtime.pool cimport new_pool
+
+import operator
+import os
+import threading
+
+from rocarray._core.drivers import registry
+from rocarray._core.drivers.errors import DeviceError
+from rocarray._core.runtime import settings
+
+
+cdef extern from *:
+    """
+    static thread_local PyObject* this_thread = nullptr;
+    """
+    PyObject* this_thread  # a ThreadState, borrowed from `per_thread`, which is many times slower to read
+
+cdef enum:
+    GPU_ALIGNMENT = 256
+    HOST_ALIGNMENT = 64
+
+# Other programs need the host's memory too, so only this much that no array uses is kept for later.
+cdef size_t HOST_CACHE_LIMIT = 1 << 30
+cdef size_t HOST_CACHE_SHARE = 16
+cdef size_t PINNED_CACHE_LIMIT = 1 << 30
+
+cdef dict devices = {}  # by full name
+cdef Device default_device = None
+cdef object per_thread = threading.local()
+
+
+@cython.final
+@cython.no_gc
+cdef class Device:
+    """A place where arrays live: ``Device("rocm:1")``, ``Device.rocm(1)``, ``Device("cuda")`` or ``Device("cpu")``.
+
+    There is one object for each device, and it compares equal to its full name. Naming a device that is
+    not there raises ``rocm.DeviceError``.
+    """
+
+    @staticmethod
+    def rocm(index=0):
+        """The AMD GPU with this index."""
+        return find_device("rocm", operator.index(index))
+
+    @staticmethod
+    def cuda(index=0):
+        """The NVIDIA GPU with this index."""
+        return find_device("cuda", operator.index(index))
+
+    @staticmethod
+    def cpu():
+        """The host's processors."""
+        return find_device("cpu", 0)
+
+    def __str__(self):
+        return self.name
+
+    def __repr__(self):
+        return f"Device({self.name!r})"
+
+    def __eq__(self, other):
+        if isinstance(other, Device):
+            return self is other
+        return self.name == other if isinstance(other, str) else NotImplemented
+
+    def __hash__(self):
+        return hash(self.name)
+
+    def __reduce__(self):
+        return Device, (self.name,)
+
+    cdef void* take_event(self, bint timing) except NULL:
+        if self.spare_events[timing].empty():
+            return self.driver.create_event(self.index, timing)
+        cdef void* event = self.spare_events[timing].back()
+        self.spare_events[timing].pop_back()
+        return event
+
+    cdef void return_event(self, void* event, bint timing) noexcept:
+        # Events are reused and never destroyed, so no destructor needs the driver for them.
+        self.spare_events[timing].push_back(event)
+
+
+# `Device(name)` must return the one object for that device, and a Cython class cannot define `__new__`.
+ctypedef object (*Constructor)(PyTypeObject*, PyObject*, PyObject*)
+cdef Constructor allocate_device = <Constructor>(<PyTypeObject*>Device).tp_new
+
+
+cdef object construct_device(PyTypeObject* cls, PyObject* arguments, PyObject* keywords):
+    if len(<tuple>arguments) != 1 or (keywords != NULL and <dict>keywords):
+        raise TypeError("Device() takes one name, such as 'rocm:0', 'cuda' or 'cpu'")
+    return as_device((<tuple>arguments)[0])
+
+
+(<Constructor*>&(<PyTypeObject*>Device).tp_new)[0] = construct_device
+
+
+cdef Device open_device(Driver driver, int index, str name):
+    cdef tuple no_arguments = ()
+    cdef Device device = allocate_device(<PyTypeObject*>Device, <PyObject*>no_arguments, NULL)
+    properties = driver.properties(index)
+    device.name = name
+    device.kind = driver.kind
+    device.index = index
+    device.driver = driver
+    device.target = driver.target(index)
+    device.is_host = driver.kind == "cpu"
+    device.compute_units = properties.multi_processor_count
+    device.capacity = properties.total_memory
+    device.kernels = {}
+    device.queues = set()
+    device.keeping = set()
+    if device.is_host:
+        limit = min(HOST_CACHE_LIMIT, device.capacity // HOST_CACHE_SHARE)
+        device.pool = new_pool(driver, index, False, HOST_ALIGNMENT, limit)
+        device.pinned_pool = device.pool
+    else:
+        device.pool = new_pool(driver, index, False, GPU_ALIGNMENT, SIZE_MAX)
+        device.pinned_pool = new_pool(driver, index, True, GPU_ALIGNMENT, PINNED_CACHE_LIMIT)
+    return device
+
+
+cdef Device find_device(str kind, object index):
+    cdef Device device
+    name = "cpu" if kind == "cpu" and index == 0 else f"{kind}:{index}"
+    if name in devices:
+        return devices[name]
+    count = registry.device_count(kind)
+    if not 0 <= index < count:
+        if count == 0:
+            present = registry.explain_absence(kind)
+        elif count == 1:
+            present = f"the only {kind} device has index 0"
+        else:
+            present = f"the {kind} devices have indices 0 to {count - 1}"
+        raise DeviceError(f"device '{name}' is not available: {present}")
+    device = open_device(registry.get_driver(kind), index, name)
+    if name not in devices:  # another thread may have opened it meanwhile
+        device.slot = len(devices)
+        devices[name] = device
+        Py_INCREF(device)  # arrays that die as the interpreter exits still need its pool
+    return devices[name]
+
+
+cdef Device parse_device(str name):
+    cdef Device current
+    kind, colon, index = name.partition(":")
+    if kind not in ("rocm", "cuda", "cpu") or (colon and not (index.isascii() and index.isdigit())):
+        raise ValueError(f"{name!r} is not a device: use 'rocm', 'cuda' or 'cpu', or add an index as in 'rocm:1'")
+    if colon:
+        return find_device(kind, int(index))
+    current = thread_state().device or default_device
+    return current if current is not None and current.kind == kind else find_device(kind, 0)
+
+
+cdef Device choose_default():
+    name = settings.device_name()
+    if name is None:
+        return find_device(registry.default_kind(), 0)
+    try:
+        return parse_device(name)
+    except (ValueError, DeviceError) as error:
+        raise type(error)(f"ROCARRAY_DEVICE: {error}") from None
+
+
+@cython.final
+@cython.no_gc
+cdef class ThreadState:
+    def __cinit__(self):
+        self.streams = []
+
+    def __dealloc__(self):
+        global this_thread
+        if this_thread == <PyObject*>self:  # a thread started from C can outlive its Python state
+            this_thread = NULL
+
+
+cdef ThreadState thread_state():
+    global this_thread
+    if this_thread == NULL:
+        per_thread.state = state = ThreadState()
+        this_thread = <PyObject*>state
+    return <ThreadState>this_thread
+
+
+cpdef Device current_device():
+    """The device on which the calling thread makes new arrays."""
+    global default_device
+    cdef Device device = thread_state().device
+    if device is not None:
+        return device
+    if default_device is None:
+        default_device = choose_default()
+    return default_device
+
+
+def select_device(Device device):
+    """Set the calling thread's device, or None for the default. Returns the previous choice."""
+    cdef ThreadState state = thread_state()
+    previous, state.device = state.device, device
+    return previous
+
+
+cpdef Device as_device(object name):
+    """The device that a `device=` argument names."""
+    if name is None:
+        return current_device()
+    if type(name) is Device:
+        return <Device>name
+    if not isinstance(name, str):
+        raise TypeError(f"a device is a Device or a name such as 'rocm:0' or 'cpu', not {type(name).__name__}")
+    device = devices.get(name)
+    return parse_device(str(name)) if device is None else device
+
+
+cpdef Device as_device_or_index(object name):
+    """As `as_device`, and an integer counts among the devices of the current kind."""
+    if name is not None and not isinstance(name, bool) and hasattr(name, "__index__"):
+        return find_device(current_device().kind, operator.index(name))
+    return as_device(name)
+
+
+def _renew_locks():
+    # The thread that held one does not exist in the child. A pool is consistent whenever the GIL is free.
+    cdef Device device
+    for device in devices.values():
+        device.pool.lock = create_fastrlock()
+        device.pinned_pool.lock = create_fastrlock()
+
+
+os.register_at_fork(after_in_child=_renew_locks)

@@ -1,0 +1,9 @@
+from rocarray._core.drivers.compiler import Compiler
+from rocarray._core.drivers.target import Target
+from rocarray._core.runtime.device import Device
+
+class Module:
+    def __init__(self, device: Device, code: bytes) -> None: ...
+    def function(self, name: str) -> int: ...
+
+def toolchain(device: Device) -> tuple[Compiler, Target]: ...

@@ -1,0 +1,54 @@
+"""A cache of memory over a driver's allocator. The bookkeeping is in blocks.h."""
+
+cimport cython
+from fastrlock.rlock cimport create_fastrlock
+
+from rocarray._core.runtime import settings
+
+cdef size_t EXACT_IDLE_LIMIT = 64 << 20
+
+
+@cython.no_gc
+cdef class Pool:
+    cdef Block* grow(self, Arena* arena, size_t nbytes) except? NULL:
+        cdef size_t size = self.blocks.segment_size(nbytes)
+        cdef void* pointer
+        with self.lock:  # a thread that is emptying the cache finishes before we conclude that memory has run out
+            if self.pinned:
+                pointer = self.driver.allocate_pinned(self.index, size)
+            else:
+                pointer = self.driver.allocate(self.index, size)
+            if pointer == NULL:
+                return NULL
+            self.blocks.add_segment(arena, <char*>pointer, size, nbytes)
+            return self.blocks.take(arena, nbytes)
+
+    cdef int trim(self, size_t idle_bytes) except -1:
+        cdef char* pointer = NULL
+        cdef size_t size = 0
+        cdef list segments = []
+        self.blocks.merge_recent()
+        while self.blocks.idle > idle_bytes and self.blocks.pop_idle(&pointer, &size):
+            segments.append((<size_t>pointer, size))
+        if segments and not self.pinned:
+            self.driver.synchronize(self.index)  # a block is free as soon as its last kernel has been launched
+        for address, size in segments:
+            if self.pinned:
+                self.driver.free_pinned(self.index, <void*><size_t>address, size)
+            else:
+                self.driver.free(self.index, <void*><size_t>address, size)
+        return 0
+
+
+cdef Pool new_pool(Driver driver, int index, bint pinned, size_t granule, size_t idle_limit):
+    cdef Pool pool = Pool.__new__(Pool)
+    pool.driver = driver
+    pool.index = index
+    pool.pinned = pinned
+    pool.lock = create_fastrlock()
+    pool.blocks.exact = settings.exact_allocations()
+    pool.blocks.granule = 1 if pool.blocks.exact else granule
+    pool.idle_limit = EXACT_IDLE_LIMIT if pool.blocks.exact else idle_limit
+    pool.shared = pool.blocks.new_arena()
+    pool.orphans = pool.blocks.new_arena()
+    return pool
