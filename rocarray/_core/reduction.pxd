@@ -4,7 +4,7 @@ cdef enum:
     SUM, PROD, MIN, MAX, ANY, ALL, ARGMIN, ARGMAX
 
 # `array` is an array or anything that converts to one. `initial`, `mean` and `out` are None when absent, `where` is
-# True. `keepdims` is read as NumPy reads it.
+# True.
 
 # SUM to ALL. Pass None for the arguments that a method lacks.
 cdef object reduce(

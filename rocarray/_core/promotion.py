@@ -1,0 +1,84 @@
+"""Chooses the loop for given operand types. NumPy decides, once for each combination, and raises the errors."""
+
+import functools
+from typing import Any
+
+import numpy
+
+from rocarray._core.codegen import folds
+from rocarray._core.codegen.ops import CONSTANT_POWERS, OPS
+from rocarray._core.codegen.types import TYPE_CHARS
+from rocarray._core.dtypes import type_code
+from rocarray._core.window.operation import Operation, operation
+
+# What an operand's type can be: a dtype, at the position of its code, or the type of a Python scalar, which is weak.
+KINDS: tuple[Any, ...] = (*map(numpy.dtype, TYPE_CHARS), int, float, complex)
+PUBLIC_NAMES = tuple(name for name in OPS if not name.startswith("_"))
+COMPARISONS = frozenset(("equal", "not_equal", "less", "less_equal", "greater", "greater_equal"))
+
+
+def model(name: str) -> numpy.ufunc:
+    """NumPy's ufunc for a row of the table."""
+    return numpy._core.umath.clip if name == "_clip" else getattr(numpy, name)
+
+
+def category(kind: int) -> str:
+    """One of the letters of `dtype.kind`."""
+    return numpy.dtype(KINDS[kind]).kind
+
+
+def _chars(dtypes: tuple) -> str:
+    return "".join(TYPE_CHARS[type_code(dtype)] for dtype in dtypes)
+
+
+@functools.lru_cache(maxsize=4096)
+def resolve(
+    name: str,
+    kinds: tuple[int, ...],
+    out_kinds: tuple[int | None, ...] = (),
+    signature: Any = None,
+    casting: str = "same_kind",
+) -> Operation:
+    """The loop of a call. An output that is not given has the kind None."""
+    op = OPS[name]
+    inputs = [KINDS[kind] for kind in kinds]
+    if name == "_where":
+        branches = [kind() if isinstance(kind, type) else kind for kind in inputs[1:]]
+        return operation(op.loop("?" + _chars((numpy.result_type(*branches),)) * 2))
+    if name in COMPARISONS and inputs[0] is inputs[1] is int:  # NumPy compares these as objects
+        inputs[0] = numpy.dtype(int)
+    outputs = [None if kind is None else KINDS[kind] for kind in out_kinds or (None,) * op.nout]
+    chosen = {} if signature is None else {"signature": signature}
+    dtypes = model(name).resolve_dtypes((*inputs, *outputs), casting=casting, **chosen)
+    return operation(op.loop(_chars(dtypes[: op.nin]), _chars(dtypes[op.nin :])))
+
+
+def constant_powers(code: int) -> dict[float, Operation]:
+    """The operations that stand in for `power` in one type, by exponent."""
+    char = TYPE_CHARS[code]
+    return {value: operation(op.loop(char)) for value, op in CONSTANT_POWERS.items() if f"{char}->{char}" in op.types}
+
+
+@functools.lru_cache(maxsize=4096)
+def resolve_reduction(name: str, code: int, chosen_code: int | None = None, out_code: int | None = None) -> Operation:
+    """The fold of `ufunc.reduce`, from the types of the array and, where given, of `dtype=` and `out=`."""
+    chosen, out = (None if given is None else KINDS[given] for given in (chosen_code, out_code))
+    dtypes = model(name).resolve_dtypes(
+        (out, KINDS[code], None), signature=(chosen, None, None), casting="unsafe", reduction=True
+    )
+    return operation(folds.reduction(name, _chars(dtypes[-1:])))
+
+
+def moments(code: int) -> tuple[Operation, Operation, Operation]:
+    """The folds of the mean, the variance and the standard deviation of an array of this type."""
+    char = TYPE_CHARS[code] if category(code) in "fc" else "d"
+    return (
+        operation(folds.mean(char)),
+        operation(folds.squared_deviation(char)),
+        operation(folds.squared_deviation(char, root=True)),
+    )
+
+
+def arg_extreme(name: str, code: int) -> Operation:
+    """The fold of "argmin" or "argmax"."""
+    return operation(folds.arg_extreme(name, TYPE_CHARS[code]))
