@@ -1,0 +1,137 @@
+"""Source for a GPU kernel: the arguments and the body, set into one of the loop skeletons in kernels/gpu_*.h."""
+
+from rocarray._core.codegen.body import Body, block, memory_type
+from rocarray._core.codegen.description import Description, Lift, Literal, Load, Skeleton, Stepping, Store
+from rocarray._core.codegen.source import assemble
+from rocarray._core.codegen.types import C_TYPES
+from rocarray._core.drivers.target import Target
+
+_SKELETONS = {
+    Skeleton.ELEMENTS: ("gpu_elements.h", ("elements",)),
+    Skeleton.TILES: ("gpu_tiles.h", ("tiles",)),
+    Skeleton.ROWS: ("gpu_reduction.h", ("reduce", "finish")),
+    Skeleton.COLUMNS: ("gpu_reduction.h", ("reduce", "finish")),
+}
+
+
+def entry_points(description: Description) -> tuple[str, ...]:
+    return _SKELETONS[description.skeleton][1]
+
+
+def generate(description: Description, target: Target) -> str:
+    body = Body(description)
+    function = _body_function(description, body)
+    lines = [
+        *body.definitions(),
+        *_settings(description),
+        *_arguments(description, body),
+        *(_folds(body) if body.folds else ()),
+        *function,
+        f'#include "{_SKELETONS[description.skeleton][0]}"\n',
+    ]
+    return assemble(target, "\n".join(lines))
+
+
+def _settings(description: Description) -> list[str]:
+    lines = [
+        f"using index_t = {'u64' if description.wide else 'u32'};",
+        f"constexpr int RANK = {description.rank}, RUN = {description.run}, UNROLL = {description.unroll};",
+        '#include "gpu_cursor.h"',
+    ]
+    if description.skeleton == Skeleton.TILES:
+        turned = [memory_type(operand.char) for operand in description.operands if operand.stepping == Stepping.TILED]
+        lines += [
+            f"constexpr int TILE_AXIS = {description.tile_axis};",
+            f"union TileItem {{ {' '.join(f'{name} as_{name};' for name in sorted(set(turned)))} }};",
+            '#include "gpu_tile_cursor.h"',
+        ]
+    elif description.skeleton != Skeleton.ELEMENTS:
+        along_rows, scattered = int(description.skeleton == Skeleton.ROWS), int(description.scattered)
+        lines += [
+            f"constexpr int KEPT_RANK = {description.kept_rank};",
+            f"constexpr bool ALONG_ROWS = {along_rows}, SCATTERED = {scattered};",
+        ]
+    return lines
+
+
+def _arguments(description: Description, body: Body) -> list[str]:
+    """The struct that window/gpu_launch.pyx fills."""
+    step_sets = len({operand.step_set for operand in description.operands})
+    members = [
+        "Plan plan;",
+        "Divisor extents[RANK];",
+        *(f"i64 steps{index}[RANK];" for index in range(step_sets)),
+        *(f"Range box{index}[RANK];" for index in range(len(description.boxes))),
+        *(f"{'i64' if operand.is_counter else 'char*'} m{index};" for index, operand in enumerate(body.operands)),
+        *(f"FoldOutput out{index};" for index in range(len(body.folds))),
+        *body.constants(),
+    ]
+    return block("struct Arguments", members, "};")
+
+
+def _folds(body: Body) -> list[str]:
+    """All the folds of a kernel as one, whose state has a member for each."""
+    each = range(len(body.folds))
+    merges = ", ".join(f"fold{k}::merge(a.s{k}, b.s{k})" for k in each)
+    stores = [
+        f"(({C_TYPES[fold.outputs]}*)arguments.out{k}.pointer)[at] = fold{k}::finish(a.s{k}, arguments.out{k}.divisor);"
+        for k, fold in enumerate(body.folds)
+    ]
+    members = [
+        *block("struct State", [f"fold{k}::State s{k};" for k in each], "};"),
+        f"static RA_INLINE State start() {{ return {{{', '.join(f'fold{k}::start()' for k in each)}}}; }}",
+        f"static RA_INLINE State merge(State a, State b) {{ return {{{merges}}}; }}",
+        *block("static RA_INLINE void finish(const Arguments& arguments, State a, index_t at)", stores),
+    ]
+    return block("struct Folds", members, "};")
+
+
+def _body_function(description: Description, body: Body) -> list[str]:
+    """All loads come first, so that they are in flight together, and all stores last, since they may alias them."""
+    loads = [
+        f"const auto box{index} = at.template inside<{axes}>(arguments.box{index});"
+        for index, axes in enumerate(description.boxes)
+    ]
+    turns, results, statements, stores = [], [], [], []
+    for position, step in enumerate(body.steps):
+        values = body.results[position]
+        match step:
+            case Load(index):
+                operand = body.operands[index]
+                loads.append(f"auto m{index} = {_load(body, index)};")
+                if operand.stepping == Stepping.TILED:
+                    turns.append(f"m{index} = at.turn(m{index});")
+                statements.append(body.define(values[0], f"m{index}.of[lane]"))
+            case Literal():
+                statements.append(body.define(values[0], f"arguments.c{values[0]}"))
+            case Store(index, value):
+                operand = body.operands[index]
+                results.append(f"Several<{memory_type(operand.char)}, At::LANES> r{index};")
+                statements.append(f"r{index}.of[lane] = v{value};")
+                stores.append(f"at.template store{_access(body, index)}, r{index});")
+            case Lift():
+                statements.append(f"lifted.of[lane].s{body.fold_of[position]} = {body.lift(position, step)};")
+            case _:
+                statements.append(body.compute(position, "At::holds(box{}, lane)"))
+    if body.folds:
+        results.append("Several<Folds::State, At::LANES> lifted;")
+        stores.append("return lifted;")
+    lanes = block("RA_UNROLL for (int lane = 0; lane < At::LANES; ++lane)", statements)
+    signature = "template <class At> RA_INLINE auto body(const Arguments& arguments, const At& at)"
+    return block(signature, [*loads, *turns, *results, *lanes, *stores])
+
+
+def _access(body: Body, index: int) -> str:
+    """The template arguments and the first two arguments of a load or a store."""
+    operand = body.operands[index]
+    stepping = Stepping.STRIDED if operand.stepping == Stepping.TILED else operand.stepping
+    return f"<{memory_type(operand.char)}, {stepping.name}>(arguments.m{index}, arguments.steps{operand.step_set}"
+
+
+def _load(body: Body, index: int) -> str:
+    operand = body.operands[index]
+    if operand.is_counter:
+        return f"at.count(arguments.m{index}, arguments.steps{operand.step_set})"
+    cursor = "at.turned" if operand.stepping == Stepping.TILED else "at"
+    mask = f"{cursor}.valid" if operand.box is None else f"box{operand.box}"
+    return f"{cursor}.template load{_access(body, index)}, {mask})"

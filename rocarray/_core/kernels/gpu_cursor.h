@@ -1,0 +1,120 @@
+// The points that a GPU thread works on at once, and how operands are loaded and stored there.
+// Generated code defines RANK and index_t before it includes this.
+
+#include "gpu_plan.h"
+
+#define RA_UNROLL _Pragma("unroll")
+
+enum Stepping { STRIDED, UNIFORM, ADJACENT, VECTOR };
+
+struct Range {
+    i64 origin, extent;
+};
+
+struct FoldOutput {
+    void* pointer;
+    f64 divisor;
+};
+
+RA_INLINE u32 quotient(u32 n, const Divisor& by) { return (multiply_high(n, by.multiplier) + n) >> by.shift; }
+RA_INLINE u64 quotient(u64 n, const Divisor& by) { return n / u64(by.value); }
+
+// Offsets are summed without a sign, so that they may wrap on the way.
+RA_INLINE i32 with_sign(u32 offset) { return i32(offset); }
+RA_INLINE i64 with_sign(u64 offset) { return i64(offset); }
+
+struct Point {
+    index_t at[RANK];
+
+    // Set the axes from FIRST up to END from a flat position among them.
+    template <int FIRST, int END> RA_INLINE void unravel(index_t flat, const Divisor (&extents)[RANK]) {
+        RA_UNROLL for (int axis = END - 1; axis > FIRST; --axis) {
+            const index_t rest = quotient(flat, extents[axis]);
+            at[axis] = flat - rest * index_t(extents[axis].value);
+            flat = rest;
+        }
+        if constexpr (FIRST < END) at[FIRST] = flat;
+    }
+
+    RA_INLINE auto offset(const i64 (&steps)[RANK]) const {
+        index_t sum = 0;
+        RA_UNROLL for (int axis = 0; axis < RANK; ++axis) sum += at[axis] * index_t(steps[axis]);
+        return with_sign(sum);
+    }
+};
+
+template <class T, int COUNT> struct Several {
+    T of[COUNT];
+};
+
+template <class T, int COUNT>
+struct alignas(sizeof(T) * COUNT < VECTOR_BYTES ? sizeof(T) * COUNT : VECTOR_BYTES) Vector {
+    T of[COUNT];
+};
+
+// RUNS runs, each of RUN neighbouring points along AXIS. Lane i is point i % RUN of run i / RUN.
+template <int RUN, int RUNS, int AXIS> struct Cursor {
+    static constexpr int LANES = RUN * RUNS;
+    using Mask = Several<bool, RUNS>;
+
+    Point starts[RUNS];
+    Mask valid;
+
+    static RA_INLINE bool holds(const Mask& mask, int lane) { return mask.of[lane / RUN]; }
+
+    // The runs inside a box that is bounded along the axes in the bits of AXES.
+    template <int AXES> RA_INLINE Mask inside(const Range (&box)[RANK]) const {
+        Mask mask = valid;
+        RA_UNROLL for (int run = 0; run < RUNS; ++run) {
+            RA_UNROLL for (int axis = 0; axis < RANK; ++axis) {
+                if (AXES >> axis & 1) mask.of[run] &= starts[run].at[axis] - index_t(box[axis].origin) < index_t(box[axis].extent);
+            }
+        }
+        return mask;
+    }
+
+    RA_INLINE Several<i64, LANES> count(i64 first, const i64 (&steps)[RANK]) const {
+        Several<i64, LANES> values;
+        RA_UNROLL for (int lane = 0; lane < LANES; ++lane) {
+            values.of[lane] = first + starts[lane / RUN].offset(steps) + lane % RUN * steps[AXIS];
+        }
+        return values;
+    }
+
+    template <class T, Stepping STEPPING>
+    RA_INLINE Several<T, LANES> load(const char* base, const i64 (&steps)[RANK], const Mask& mask) const {
+        Several<T, LANES> values;
+        RA_UNROLL for (int run = 0; run < RUNS; ++run) {
+            const char* first = base + starts[run].offset(steps);
+            Vector<T, RUN> loaded = {};
+            if constexpr (STEPPING == VECTOR) {
+                if (mask.of[run]) loaded = *(const Vector<T, RUN>*)first;
+            } else {
+                RA_UNROLL for (int i = 0; i < RUN; ++i) {
+                    if (mask.of[run]) loaded.of[i] = *(const T*)(first + i * step<T, STEPPING>(steps));
+                }
+            }
+            RA_UNROLL for (int i = 0; i < RUN; ++i) values.of[run * RUN + i] = loaded.of[i];
+        }
+        return values;
+    }
+
+    template <class T, Stepping STEPPING>
+    RA_INLINE void store(char* base, const i64 (&steps)[RANK], const Several<T, LANES>& values) const {
+        RA_UNROLL for (int run = 0; run < RUNS; ++run) {
+            char* first = base + starts[run].offset(steps);
+            Vector<T, RUN> stored;
+            RA_UNROLL for (int i = 0; i < RUN; ++i) stored.of[i] = values.of[run * RUN + i];
+            if (!valid.of[run]) continue;
+            if constexpr (STEPPING == VECTOR) {
+                *(Vector<T, RUN>*)first = stored;
+            } else {
+                RA_UNROLL for (int i = 0; i < RUN; ++i) *(T*)(first + i * step<T, STEPPING>(steps)) = stored.of[i];
+            }
+        }
+    }
+
+    template <class T, Stepping STEPPING> static RA_INLINE i64 step(const i64 (&steps)[RANK]) {
+        return STEPPING == UNIFORM ? 0 : STEPPING == ADJACENT ? i64(sizeof(T)) : steps[AXIS];
+    }
+};

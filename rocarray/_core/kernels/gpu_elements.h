@@ -1,0 +1,21 @@
+// The elementwise loop of a GPU. Generated code defines RUN, UNROLL, Arguments and `body` first.
+
+RA_KERNEL(THREADS) elements(const Arguments arguments) {
+    const index_t points = arguments.plan.extents[0], whole = points - points % RUN;
+    for (index_t item = block_index(); item < index_t(arguments.plan.items); item += index_t(arguments.plan.blocks)) {
+        Cursor<RUN, UNROLL, RANK - 1> cursor;
+        RA_UNROLL for (int run = 0; run < UNROLL; ++run) {
+            const index_t flat = ((item * UNROLL + run) * THREADS + thread_index()) * RUN;
+            cursor.starts[run].unravel<0, RANK>(flat, arguments.extents);
+            cursor.valid.of[run] = flat < whole;
+        }
+        body(arguments, cursor);
+    }
+
+    // With more axes, runs are chosen only if they fill the rows.
+    if constexpr (RUN > 1 && RANK == 1) {
+        if (block_index() == 0 && whole + thread_index() < points) {
+            body(arguments, Cursor<1, 1, 0>{{{{whole + thread_index()}}}, {{true}}});
+        }
+    }
+}

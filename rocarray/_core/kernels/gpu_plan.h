@@ -1,0 +1,22 @@
+// The first arguments of every built-in GPU kernel. The package and the generated code both include this.
+
+enum { THREAD_BITS = 8, THREADS = 1 << THREAD_BITS, TILE = 32, VECTOR_BYTES = 16 };
+
+// With the constants that turn a division of 31-bit numbers into a multiplication.
+struct Divisor {
+    long long value;
+    unsigned multiplier, shift;
+};
+
+struct Plan {
+    long long items;       // each is the work of one block; block b takes b, b + blocks, and so on
+    long long blocks;
+    long long extents[2];  // elementwise: points. Tiles: along the tile axis and the last. Folds: kept and folded.
+
+    // In a fold, a team of 2^team_bits threads works on each run of outputs, so a block has a group of them.
+    // An item is one group and one of the `splits` pieces of the folded axes, of `span` positions each.
+    Divisor groups;
+    long long span, splits;
+    char* partials;  // splits by kept states, for the second kernel; null if there is one split
+    int team_bits, finish_bits;
+};

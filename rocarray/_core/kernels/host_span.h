@@ -1,0 +1,15 @@
+// What a CPU kernel is called with. The package and the generated code both include this.
+
+enum { BLOCK = 512 };  // the most points in a span, so that a kernel's intermediate arrays stay in the first cache
+
+// A rectangle of `rows` by `length` points.
+struct Span {
+    long rows, length;
+    char* const* pointers;  // to each operand's first element; a counter's first value
+    const long* row_steps;
+    const long* steps;
+    const void* constants;
+    unsigned inside;      // a bit for each box that holds the rectangle
+    char* const* states;  // where each fold's lifted elements go, with rows `pitch` elements apart
+    long pitch;
+};

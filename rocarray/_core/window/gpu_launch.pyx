@@ -1,0 +1,306 @@
+"""Shapes a program into one of the GPU's loop skeletons, and launches it."""
+
+from libc.stdint cimport INT32_MAX, int64_t, uint64_t
+from libc.stdlib cimport llabs
+from libc.string cimport memcmp, memcpy, memset
+
+from rocarray._core.drivers.driver cimport LaunchShape
+from rocarray._core.dtypes cimport item_size
+from rocarray._core.runtime.buffer cimport Buffer
+from rocarray._core.window.placement cimport place
+from rocarray._core.window.program cimport (
+    ADJACENT, COLUMNS, ELEMENTS, PROGRAM_WORDS, ROWS, STRIDED, TILED, TILES, UNIFORM, VECTOR, Loops, Operand, Range
+)
+
+
+cdef extern from "rocarray/_core/kernels/gpu_plan.h":
+    enum:
+        THREADS
+        THREAD_BITS
+        TILE
+        VECTOR_BYTES
+
+    ctypedef struct Divisor:
+        int64_t value
+        unsigned int multiplier
+        unsigned int shift
+
+    ctypedef struct Plan:
+        int64_t items
+        int64_t blocks
+        int64_t extents[2]
+        Divisor groups
+        int64_t span
+        int64_t splits
+        char* partials
+        int team_bits
+        int finish_bits
+
+cdef enum:
+    UNROLL = 4  # loads in flight for each operand of a thread, where they are narrow
+    REGISTER_BYTES = 256  # of operands that a thread holds at once
+    INLINED_COST = 1024  # of the body, times the lanes of a thread
+    BLOCKS_PER_UNIT = 1024  # the grid's cap, for each compute unit
+    FOLD_BLOCKS_PER_UNIT = 16  # a reduction is split until it has this many
+    LEAST_CHAIN = 8  # runs that a thread folds, for a split to be worth its second kernel
+    MOST_CHAIN = 1024  # bounds the rounding error of a long sum
+
+
+cdef void choose_loops(Program program, Device device) noexcept:
+    cdef Loops* loops = &program.loops
+    memset(loops, 0, sizeof(Loops))
+    program.collapse(True, 1)
+    loops.rank, loops.kept_rank = program.rank, program.kept_rank if program.fold_count else program.rank
+    if program.fold_count:
+        choose_reduction(program, device)
+    elif not choose_tiles(program):
+        choose_elements(program)
+    loops.wide = needs_wide_indices(program)
+    share_steps(program)
+
+
+cdef void choose_elements(Program program) noexcept:
+    """Runs of 16 bytes where every access allows it; otherwise single elements, with neighbours on neighbouring threads."""
+    cdef Loops* loops = &program.loops
+    cdef int index, widest = 1, axis = loops.rank - 1, lanes = most_lanes(program)
+    cdef bint packs
+    for index in range(program.operand_count):
+        if program.operands[index].buffer and program.operands[index].steps[axis]:
+            widest = max(widest, item_size(program.operands[index].code))
+    loops.skeleton, loops.run, loops.unroll = ELEMENTS, min(VECTOR_BYTES // widest, lanes), 1
+    packs = (axis == 0 or program.extents[axis] % loops.run == 0) and boxes_hold_runs(program, axis)
+    set_stepping(program, axis)
+    for index in range(program.operand_count):
+        if program.operands[index].buffer:
+            packs &= program.operands[index].stepping in (VECTOR, UNIFORM)
+    if not packs:
+        loops.run, loops.unroll = 1, min(<int>UNROLL, lanes)
+        set_stepping(program, -1)
+
+
+cdef bint choose_tiles(Program program) noexcept:
+    """Go through shared memory if an input is adjacent along another axis than the output is."""
+    cdef Loops* loops = &program.loops
+    cdef int index, axis, last = loops.rank - 1
+    cdef Operand* operand
+    if last == 0 or program.box_count or program.extents[last] < TILE // 2 or most_lanes(program) < UNROLL:
+        return False
+    set_stepping(program, -1)
+    for axis in reversed(range(last)):
+        if program.extents[axis] < TILE // 2:
+            continue
+        for index in range(program.operand_count):
+            operand = &program.operands[index]
+            if operand.buffer and not operand.stored and llabs(operand.steps[axis]) == item_size(operand.code):
+                if llabs(operand.steps[last]) > item_size(operand.code):
+                    operand.stepping, loops.skeleton = TILED, TILES
+        if loops.skeleton == TILES:
+            loops.tile_axis, loops.run, loops.unroll = axis, 1, TILE * TILE // THREADS
+            return True
+    return False
+
+
+cdef void choose_reduction(Program program, Device device) noexcept:
+    """Fix the order of summation, from the device, the three extents and the element's size, and nothing else."""
+    cdef Loops* loops = &program.loops
+    cdef int64_t steps, chain, kept = program.outer * program.inner
+    cdef int axis, place_bits
+    loops.run = min(VECTOR_BYTES // program.folded_item_size, 8)
+    if program.inner == 1:
+        loops.skeleton, axis = ROWS, loops.rank - 1
+        steps = ceil_divide(program.folded, loops.run)
+        program.team_bits = min(bits_for(ceil_divide(steps, UNROLL)), <int>THREAD_BITS)
+    else:
+        loops.skeleton, axis = COLUMNS, loops.kept_rank - 1
+        if program.inner % loops.run:
+            loops.run = 1
+        steps, kept = program.folded, kept // loops.run
+        place_bits = min(bits_for(program.inner // loops.run), <int>THREAD_BITS - 3)
+        program.team_bits = min(bits_for(ceil_divide(steps, LEAST_CHAIN)), THREAD_BITS - place_bits)
+
+    chain = ceil_divide(steps, 1 << program.team_bits)
+    program.splits = FOLD_BLOCKS_PER_UNIT * device.compute_units // ceil_divide(kept, THREADS >> program.team_bits)
+    program.splits = max(min(program.splits, chain // LEAST_CHAIN), ceil_divide(chain, MOST_CHAIN), 1)
+    chain = ceil_divide(chain, program.splits)
+    if program.splits > 1:
+        chain = ceil_divide(chain, UNROLL) * UNROLL
+    program.span = max(chain, 1) << program.team_bits
+    program.splits = max(ceil_divide(steps, program.span), 1)
+    if loops.skeleton == ROWS:
+        program.span *= loops.run
+
+    # The rest changes how elements are fetched, but not which thread adds them, or when.
+    loops.unroll = max(min(<int>UNROLL, most_lanes(program) // loops.run), 1) if chain > 1 else 1
+    loops.scattered = not boxes_hold_runs(program, axis) or (
+        program.extents[axis] % loops.run != 0 and (loops.skeleton == COLUMNS or axis > loops.kept_rank)
+    )
+    set_stepping(program, -1 if loops.scattered or loops.run == 1 else axis)
+
+
+cdef int most_lanes(Program program) noexcept:
+    """How many points a thread can work on at once without running out of registers or compiling for long."""
+    cdef int index, held = 0, lanes = VECTOR_BYTES
+    for index in range(program.operand_count):
+        held += max(item_size(program.operands[index].code), 2)
+    while lanes > 1 and (lanes * held > REGISTER_BYTES or lanes * program.cost > INLINED_COST):
+        lanes //= 2
+    return lanes
+
+
+cdef bint boxes_hold_runs(Program program, int axis) noexcept:
+    """Whether every run lies wholly inside or outside each box."""
+    cdef Range* bounds
+    cdef int box
+    for box in range(program.box_count):
+        bounds = &program.ranges[box][axis]
+        if program.bounded[box] >> axis & 1 and (bounds.origin | bounds.extent) % program.loops.run:
+            return False
+    return True
+
+
+cdef void set_stepping(Program program, int axis) noexcept:
+    """Classify the operands along the axis of the runs, or as strided if there is none."""
+    cdef Operand* operand
+    cdef int64_t starts
+    cdef int index, other, size
+    for index in range(program.operand_count):
+        operand = &program.operands[index]
+        size = item_size(operand.code)
+        operand.stepping = STRIDED
+        if axis < 0 or operand.buffer == NULL:
+            continue
+        if operand.steps[axis] == 0:
+            operand.stepping = UNIFORM
+        elif operand.steps[axis] == size:
+            starts = <int64_t>(<Buffer>operand.buffer).pointer + operand.offset  # the pool's blocks are aligned
+            for other in range(program.loops.rank):
+                if other != axis:
+                    starts |= operand.steps[other]
+            operand.stepping = ADJACENT if starts & (min(size * program.loops.run, <int>VECTOR_BYTES) - 1) else VECTOR
+
+
+cdef bint needs_wide_indices(Program program) noexcept:
+    cdef int64_t reach, limit = INT32_MAX - (1 << 16)  # a thread may look a little past the end
+    cdef int index, axis
+    for index in range(program.operand_count):
+        reach = 0
+        for axis in range(program.loops.rank):
+            reach += llabs(program.operands[index].steps[axis]) * (program.extents[axis] - 1)
+        if reach > limit:
+            return True
+    return program.outer * program.inner * max(program.folded, 1) > limit
+
+
+cdef void share_steps(Program program) noexcept:
+    cdef size_t nbytes = program.loops.rank * sizeof(int64_t)
+    cdef int index, earlier
+    program.step_sets = 0
+    for index in range(program.operand_count):
+        for earlier in range(index):
+            if memcmp(program.operands[index].steps, program.operands[earlier].steps, nbytes) == 0:
+                program.operands[index].step_set = program.operands[earlier].step_set
+                break
+        else:
+            program.operands[index].step_set = program.step_sets
+            program.step_sets += 1
+
+
+cdef int launch(Program program, Kernel kernel, Stream stream) except -1:
+    cdef int64_t arguments[PROGRAM_WORDS]
+    cdef Plan* plan = <Plan*>arguments
+    cdef int64_t kept = program.outer * program.inner
+    cdef size_t nbytes, partial_bytes = 0
+    cdef int index
+    if program.fold_count and program.splits > 1:
+        for index in range(program.fold_count):
+            partial_bytes += ((program.folds[index].state_size + 7) & ~7) * program.splits * kept
+    partials = place(program, stream, partial_bytes)
+    nbytes = pack(program, arguments)
+    plan.partials = <char*>NULL if partials is None else partials.pointer
+    run(kernel.entries[0], arguments, nbytes, stream)
+    if partials is not None:
+        plan.finish_bits = min(bits_for(ceil_divide(program.splits, UNROLL)), <int>THREAD_BITS)
+        plan.items = ceil_divide(kept, THREADS >> plan.finish_bits)
+        run(kernel.entries[1], arguments, nbytes, stream)
+    return 0
+
+
+cdef int run(void* function, int64_t* arguments, size_t nbytes, Stream stream) except -1:
+    cdef Plan* plan = <Plan*>arguments
+    cdef LaunchShape shape
+    plan.blocks = min(plan.items, BLOCKS_PER_UNIT * stream.device.compute_units)
+    shape.grid[0], shape.block[0], shape.shared_bytes = plan.blocks, THREADS, 0
+    shape.grid[1] = shape.grid[2] = shape.block[1] = shape.block[2] = 1
+    return stream.launch(function, &shape, arguments, nbytes, None)
+
+
+cdef size_t pack(Program program, int64_t* arguments) noexcept:
+    """Fill the struct that codegen.gpu declares as Arguments, and return its size."""
+    cdef Plan* plan = <Plan*>arguments
+    cdef Divisor* divisors = <Divisor*>(plan + 1)
+    cdef int index, sets = 0, rank = program.loops.rank
+    cdef int64_t* end = <int64_t*>(divisors + rank)
+    make_plan(program, plan, divisors)
+    for index in range(program.operand_count):
+        if program.operands[index].step_set == sets:
+            memcpy(end, program.operands[index].steps, rank * sizeof(int64_t))
+            end += rank
+            sets += 1
+    for index in range(program.box_count):
+        memcpy(end, program.ranges[index], rank * sizeof(Range))
+        end += 2 * rank
+    for index in range(program.operand_count):
+        end[0] = program.operands[index].address
+        end += 1
+    for index in range(program.fold_count):
+        end[0] = program.folds[index].address
+        memcpy(end + 1, &program.folds[index].divisor, sizeof(double))
+        end += 2
+    memcpy(end, program.constants, program.constant_count * sizeof(int64_t))
+    return (end + program.constant_count - arguments) * sizeof(int64_t)
+
+
+cdef void make_plan(Program program, Plan* plan, Divisor* divisors) noexcept:
+    cdef Loops* loops = &program.loops
+    cdef int64_t count, kept = program.outer * program.inner, units = 1
+    cdef int axis, last = loops.rank - 1
+    memset(plan, 0, sizeof(Plan))
+    for axis in range(loops.rank):
+        count = program.extents[axis]
+        if loops.skeleton == TILES and axis in (loops.tile_axis, last):
+            count = ceil_divide(count, TILE)
+        divisors[axis] = divisor_of(count)
+        units *= count
+
+    if loops.skeleton == ELEMENTS:
+        plan.extents[0] = program.points
+        plan.items = ceil_divide(program.points, THREADS * loops.run * loops.unroll)
+    elif loops.skeleton == TILES:
+        plan.extents[0], plan.extents[1] = program.extents[loops.tile_axis], program.extents[last]
+        plan.items = units
+    else:
+        plan.extents[0], plan.extents[1] = kept, program.folded
+        plan.team_bits, plan.splits, plan.span = program.team_bits, program.splits, program.span
+        count = ceil_divide(kept // loops.run if loops.skeleton == COLUMNS else kept, THREADS >> program.team_bits)
+        plan.groups = divisor_of(count)
+        plan.items = count * program.splits
+
+
+cdef inline Divisor divisor_of(int64_t value) noexcept:
+    """Granlund and Montgomery's constants for dividing a 31-bit number by multiplication."""
+    cdef int shift = bits_for(value)
+    if not 0 < value <= INT32_MAX:
+        return Divisor(value, 0, 0)
+    return Divisor(value, <unsigned int>(((<uint64_t>1 << shift) - value << 32) // value + 1), shift)
+
+
+cdef inline int bits_for(int64_t count) noexcept:
+    """The exponent of the least power of two that is at least `count`."""
+    cdef int bits = 0
+    while <int64_t>1 << bits < count:
+        bits += 1
+    return bits
+
+
+cdef inline int64_t ceil_divide(int64_t a, int64_t b) noexcept:
+    return (a + b - 1) // b

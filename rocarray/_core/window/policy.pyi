@@ -1,0 +1,3 @@
+from contextlib import AbstractContextManager
+
+def fusing_eagerly() -> AbstractContextManager[None]: ...

@@ -1,0 +1,108 @@
+"""The kernels of a device, and when a fused one is worth compiling.
+
+Fusing changes no bits, so the choice is one of time alone. A group runs unfused until the time that it has lost,
+scaled by how often it can be expected to come back, would have paid for the compile.
+"""
+
+cimport cython
+from libc.stdint cimport uintptr_t
+
+from rocarray._core.runtime.deferred cimport flush_all
+
+import contextlib
+import warnings
+
+from rocarray._core.codegen import gpu, host
+from rocarray._core.drivers.errors import CompileError
+from rocarray._core.runtime.kernel_cache import load_module
+
+cdef struct Costs:
+    # In seconds. Only their orders of magnitude matter.
+    double byte
+    double launch
+    double compile
+    double compile_per_node
+
+cdef Costs GPU_COSTS = Costs(1e-12, 4e-6, 0.04, 0.001)
+cdef Costs HOST_COSTS = Costs(5e-11, 2e-7, 0.08, 0.004)
+cdef double DISK_LOOKUP = 0.002  # generating the source, and loading it if an earlier process compiled it
+
+cdef enum:
+    MOST_OPTIMISM = 32
+    MOST_UNCOMPILED = 4096  # descriptions remembered in the hope that they come back
+
+cdef bint eager = False
+cdef int uncompiled = 0
+
+
+@cython.final
+@cython.no_gc
+cdef class Kernel:
+    """A compiled kernel, or the tally of one that is not compiled yet."""
+
+
+@contextlib.contextmanager
+def fusing_eagerly():
+    """Compile every group at first sight, so that a test exercises fused kernels without having to repeat."""
+    global eager
+    before, eager = eager, True
+    try:
+        yield
+        flush_all("test")
+    finally:
+        eager = before
+
+
+cdef Kernel find_kernel(Device device, Program program):
+    cdef bytes key = program.key()
+    cdef Kernel kernel = <Kernel>device.kernels.get(key)
+    if kernel is None:
+        kernel = Kernel.__new__(Kernel)
+        remember(device, key, kernel)
+    if kernel.entries[0] == NULL:
+        if program.group.end - program.group.start == 1:
+            load(device, program, kernel, True)
+        elif not kernel.broken:
+            consider(device, program, kernel)
+    return kernel if kernel.entries[0] else None
+
+
+cdef int remember(Device device, bytes key, Kernel kernel) except -1:
+    global uncompiled
+    uncompiled += 1
+    if uncompiled > MOST_UNCOMPILED:
+        uncompiled = 0
+        device.kernels = {known: value for known, value in device.kernels.copy().items() if (<Kernel>value).entries[0]}
+    device.kernels[key] = kernel
+    return 0
+
+
+cdef int consider(Device device, Program program, Kernel kernel) except -1:
+    cdef Costs* costs = &HOST_COSTS if device.is_host else &GPU_COSTS
+    cdef int nodes = program.group.end - program.group.start
+    cdef double expected
+    kernel.lost += (program.unfused_bytes - program.moved_bytes()) * costs.byte + (nodes - 1) * costs.launch
+    kernel.sightings = min(kernel.sightings + 1, MOST_OPTIMISM)
+    # What has been seen once may never come again. What has been seen several times is almost surely in a loop.
+    expected = kernel.lost * min(kernel.sightings * kernel.sightings, MOST_OPTIMISM)
+    try:
+        if eager or expected >= costs.compile + nodes * costs.compile_per_node:
+            load(device, program, kernel, True)
+        elif expected >= DISK_LOOKUP and kernel.sightings > 1 and not kernel.looked_on_disk:
+            kernel.looked_on_disk = True
+            load(device, program, kernel, False)
+    except CompileError as error:
+        kernel.broken = True
+        warnings.warn(f"a fused kernel did not compile, so its operations run one by one: {error}", RuntimeWarning)
+    return 0
+
+
+cdef int load(Device device, Program program, Kernel kernel, bint compile) except -1:
+    generator = host if device.is_host else gpu
+    description = program.describe()
+    module = load_module(device, generator.generate(description, device.target), compile)
+    if module is not None:
+        addresses = [module.function(name) for name in generator.entry_points(description)]
+        for index, address in enumerate(addresses):
+            kernel.entries[index] = <void*><uintptr_t>address
+    return 0

@@ -1,0 +1,154 @@
+"""The work recorded on one stream: cut into groups and launched when something needs it, or when it grows long."""
+
+cimport cython
+from fastrlock.rlock cimport lock_fastrlock, unlock_fastrlock
+
+from rocarray._core.runtime cimport trace
+from rocarray._core.runtime.buffer cimport Buffer
+from rocarray._core.window cimport gpu_launch, host_launch
+from rocarray._core.window.grouping cimport GROUP_NODES
+from rocarray._core.window.operation cimport Operation
+from rocarray._core.window.policy cimport Kernel, find_kernel
+from rocarray._core.window.tape cimport Node
+
+
+@cython.final
+cdef class Window(Deferred):
+    """A tape, with the scratch space for planning it. The lock guards all of it."""
+
+    def __cinit__(self):
+        self.tape = Tape()
+        self.group = Group(self.tape)
+        self.program = Program(self.group)
+
+    cdef int flush(self, str cause) except -1:
+        lock_fastrlock(self.lock, -1, True)
+        try:
+            if self.tape.count and not (self.launching and cause == "memory"):
+                self.launch(cause, False)
+        finally:
+            unlock_fastrlock(self.lock)
+        return 0
+
+    cdef int refuse_reentry(self) except -1:
+        if self.launching:
+            raise RuntimeError(
+                "rocarray was called from a finalizer or a signal handler while it was launching work on this stream"
+            )
+        return 0
+
+    cdef int launch(self, str cause, bint partly) except -1:
+        cdef Tape tape = self.tape
+        cdef int end
+        self.refuse_reentry()
+        self.launching = True
+        try:
+            tape.prune()
+            end = tape.count - min(2 * GROUP_NODES, tape.count // 2) if partly else tape.count
+            if trace.tracing():
+                trace.note_flush(cause, end)
+            while tape.first < end:
+                self.run_group()
+        finally:  # after a KeyboardInterrupt, what has not been launched stays on the tape
+            tape.rewind()
+            self.launching = False
+            failure, self.failure = self.failure, None
+            if tape.count == 0:
+                self.stream = None
+                self.set_waiting(False)
+        if failure is not None:
+            raise failure
+        return 0
+
+    cdef int run_group(self) except -1:
+        """Launch the next group as one kernel if that is possible and pays, or else node by node."""
+        cdef int end
+        self.group.gather(self.tape.first, self.tape.count)
+        end = self.group.end
+        if end - self.group.start > 1:
+            try:
+                if self.run():
+                    return 0
+            except Exception:
+                if self.tape.first == end:
+                    raise
+                # The node that is at fault will fail again on its own, and take only its dependents with it.
+        while self.tape.first < end:
+            self.run_alone()
+        return 0
+
+    cdef int run_alone(self) except -1:
+        cdef int index = self.tape.first
+        cdef Node* node = &self.tape.nodes[index]
+        failure = inherited_failure(node)
+        if failure is None and not node.is_assembly:
+            try:
+                self.group.gather(index, index + 1)
+                self.run()
+            except Exception as error:
+                if self.tape.first > index:
+                    raise
+                failure = error
+                error.add_note(f"The operation '{name_of(node)}' was dropped, along with all that needs its result.")
+        if failure is not None:
+            for position in range(node.inputs, node.inputs + node.outputs):
+                (<Buffer>node.accesses[position].buffer).failure = failure
+            if self.failure is None:
+                self.failure = failure
+        self.tape.retire(index + 1)
+        return 0
+
+    cdef bint run(self) except -1:
+        """Launch the gathered group and retire it. Returns False, with nothing done, if it should not be fused."""
+        cdef Program program = self.program
+        cdef Stream stream = self.stream
+        cdef Kernel kernel
+        cdef int index
+        for index in range(self.group.start, self.group.end):
+            if inherited_failure(&self.tape.nodes[index]) is not None:
+                return False
+        program.lower()
+        if stream.device.is_host:
+            host_launch.choose_loops(program)
+        else:
+            gpu_launch.choose_loops(program, stream.device)
+        kernel = find_kernel(stream.device, program)
+        if kernel is None:
+            return False
+
+        token = None
+        if trace.tracing():
+            row = report(program)
+            token = trace.begin_kernel(stream)
+        if stream.device.is_host:
+            host_launch.launch(program, kernel, stream)
+        else:
+            gpu_launch.launch(program, kernel, stream)
+        self.tape.retire(self.group.end)
+        if token is not None:
+            trace.end_kernel(token, row[0], row[1], row[2], row[3])
+        return True
+
+
+cdef inline object inherited_failure(Node* node):
+    cdef int position
+    for position in range(node.inputs + node.outputs):
+        if node.accesses[position].buffer and (<Buffer>node.accesses[position].buffer).failure is not None:
+            return (<Buffer>node.accesses[position].buffer).failure
+    return None
+
+
+cdef str name_of(Node* node):
+    return (<Operation>node.operation).definition.name.lstrip("_")
+
+
+cdef tuple report(Program program):
+    """The kernel's name, operations, source lines and bytes, for the profiler."""
+    cdef Node* node
+    names, lines = [], []
+    for index in range(program.group.start, program.group.end):
+        node = &program.group.tape.nodes[index]
+        if not node.is_assembly:
+            names.append(name_of(node))
+            lines.append(<object>node.line if node.line else None)
+    return names[0] if len(names) == 1 else "fused", names, lines, program.moved_bytes()
