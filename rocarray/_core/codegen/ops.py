@@ -32,6 +32,10 @@ def _wrapping(operator: str) -> str:
     return f"math::wrapping(a) {operator} math::wrapping(b)"
 
 
+def _first_if(condition: str) -> str:
+    return f"math::select(({condition}) | math::is_nan(a), a, b)"
+
+
 def _comparison(name: str, operator: str) -> Op:
     types = f"{_each('TT->?', EXACT)} lL->? Ll->? {_each('TT->?', INEXACT)}"
     plain = f"a {operator} b"
@@ -125,10 +129,11 @@ _ROWS = (
     _comparison("less_equal", "<="),
     _comparison("greater", ">"),
     _comparison("greater_equal", ">="),
-    Op("minimum", _binary(ALL), "math::minimum(a, b)"),
-    Op("maximum", _binary(ALL), "math::maximum(a, b)"),
-    Op("fmin", _binary(ALL), "math::fmin(a, b)"),
-    Op("fmax", _binary(ALL), "math::fmax(a, b)"),
+    # Between 0 and -0, NumPy's minimum and maximum pick the second, but for float16 and complex numbers the first.
+    Op("minimum", _binary(ALL), {"?": "a & b", "eFD": _first_if("a <= b"), REAL: "math::minimum(a, b)"}),
+    Op("maximum", _binary(ALL), {"?": "a | b", "eFD": _first_if("a >= b"), REAL: "math::maximum(a, b)"}),
+    Op("fmin", _binary(ALL), {"?": "a & b", NUMBERS: "math::fmin(a, b)"}),
+    Op("fmax", _binary(ALL), {"?": "a | b", NUMBERS: "math::fmax(a, b)"}),
     _logical("logical_and", "&", True),
     _logical("logical_or", "|", False),
     _logical("logical_xor", "^", False),
@@ -163,7 +168,7 @@ _ROWS = (
     Op("ldexp", "ei->e fi->f el->e fl->f di->d dl->d", "math::ldexp(a, i32(math::clip<i64>(b, -4096, 4096)))", cost=10),
     # Private
     Op("_where", _each("?TT->T", ALL), "math::select(a, stored_b, stored_c)"),
-    Op("_clip", _each("TTT->T", ALL), "math::clip(a, b, c)", cost=2),
+    Op("_clip", _each("TTT->T", ALL), {"e": "math::minimum(c, math::maximum(b, a))", ALL: "math::clip(a, b, c)"}),
 )
 OPS: dict[str, Op] = {op.name: op for op in _ROWS}
 

@@ -6,7 +6,6 @@
 
 namespace math {
 
-template <class T> RA_INLINE Complex<T> conjugate(Complex<T> z) { return {z.re, -z.im}; }
 template <class T> RA_INLINE Complex<T> times_i(Complex<T> z) { return {-z.im, z.re}; }
 template <class T> RA_INLINE Complex<T> over_i(Complex<T> z) { return {z.im, -z.re}; }
 template <class T> RA_INLINE Complex<T> rint(Complex<T> z) { return {rint(z.re), rint(z.im)}; }
@@ -76,7 +75,7 @@ template <class T> RA_INLINE Complex<T> expm1(Complex<T> z) {
 
 // {cosh(x) * weights.re, sinh(x) * weights.im}
 template <class T> RA_INLINE Complex<T> weighted_cosh_sinh(T x, Complex<T> weights) {
-    if (!(fabs(x) > 40)) return {cosh(x) * weights.re, sinh(x) * weights.im};
+    if (!(fabs(x) > 40)) return {rounded_product(cosh(x), weights.re), rounded_product(sinh(x), weights.im)};
     const T half_growth = T(1.1769263341851e17);  // e^40 / 2
     return times_exp(Complex<T>{weights.re, x < 0 ? -weights.im : weights.im} * half_growth, fabs(x) - 40);
 }
@@ -89,7 +88,7 @@ template <class T> RA_INLINE Complex<T> cosh(Complex<T> z) {
 }
 
 template <class T> RA_INLINE Complex<T> sinh(Complex<T> z) {
-    if ((z.re == 0 || is_inf(z.re)) && !is_finite(z.im)) return {z.re, not_a_number<T>()};
+    if ((z.re == 0 || is_inf(z.re)) && !is_finite(z.im)) return {fabs(z.re), not_a_number<T>()};
     const Complex<T> swapped = weighted_cosh_sinh(z.re, Complex<T>{sin(z.im), cos(z.im)});
     return {swapped.im, z.im == 0 ? z.im : swapped.re};
 }
@@ -108,7 +107,7 @@ template <class T> RA_INLINE Complex<T> tanh(Complex<T> z) {
 }
 
 template <class T> RA_INLINE Complex<T> cos(Complex<T> z) { return cosh(times_i(z)); }
-template <class T> RA_INLINE Complex<T> sin(Complex<T> z) { return over_i(sinh(times_i(z))); }
+template <class T> RA_INLINE Complex<T> sin(Complex<T> z) { return times_i(sinh(over_i(z))); }
 template <class T> RA_INLINE Complex<T> tan(Complex<T> z) { return over_i(tanh(times_i(z))); }
 
 // ---- Logarithms and powers
@@ -145,15 +144,18 @@ template <class T> RA_INLINE Complex<T> log1p(Complex<T> z) {
     return {rounded ? log1p(squared_length_plus(z, 2 * z.re)) / 2 : log_length(moved), atan2(moved.im, moved.re)};
 }
 
+// The product as C and NumPy's power have it, with every step rounded. It overflows differently from operator*.
+template <class T> RA_INLINE Complex<T> times(Complex<T> a, Complex<T> b) { return b * a.re + times_i(b * a.im); }
+
 // For 0 < |exponent| < 100 NumPy multiplies, which is exact for Gaussian integers.
 template <class T> RA_INLINE Complex<T> whole_power(Complex<T> z, i32 exponent) {
-    if (z.re == 0 && z.im == 0) return exponent > 0 ? Complex<T>{0, 0} : Complex<T>{not_a_number<T>(), not_a_number<T>()};
+    if (z.re == 0 && z.im == 0) return cast<Complex<T>>(0) * (exponent > 0 ? T(0) : not_a_number<T>());
     if (exponent == 1) return z;
-    if (exponent == 2) return z * z;
-    if (exponent == 3) return z * (z * z);
+    if (exponent == 2) return times(z, z);
+    if (exponent == 3) return times(z, times(z, z));
     Complex<T> result = {1, 0};
-    for (i32 rest = exponent < 0 ? -exponent : exponent; rest != 0; rest >>= 1, z = z * z) {
-        if (rest & 1) result = result * z;
+    for (i32 rest = exponent < 0 ? -exponent : exponent; rest != 0; rest >>= 1, z = times(z, z)) {
+        if (rest & 1) result = times(result, z);
     }
     return exponent < 0 ? Complex<T>{1, 0} / result : result;
 }
@@ -169,9 +171,10 @@ template <class T> RA_INLINE Complex<T> pow(Complex<T> z, Complex<T> w) {
     if (z.re == 0 && z.im == 0) return whole_power(z, w.re > 0 ? 1 : -1);
     if (w.im == 0 && fabs(w.re) < 100 && w.re == trunc(w.re)) return whole_power(z, i32(w.re));
     const Complex<T> logarithm = log(z);
-    Complex<T> product = w * logarithm;
-    if (is_nan(product.re) && is_nan(product.im) && (is_inf(w) || is_inf(logarithm))) {
-        product = direction(w) * direction(logarithm) * infinity<T>();
+    Complex<T> product = times(w, logarithm);
+    if (is_nan(product.re) && is_nan(product.im)) {  // C recovers an infinite product
+        const Complex<T> heading = times(direction(w), direction(logarithm));
+        if (is_inf(w) || is_inf(logarithm) || is_inf(heading)) product = heading * infinity<T>();
     }
     return exp(product);
 }

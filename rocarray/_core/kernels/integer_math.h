@@ -12,7 +12,7 @@ template <class T> RA_INLINE bool is_negative(T a) {
 template <class T> RA_INLINE traits::Word<T> magnitude(T a) { return is_negative(a) ? 0 - wrapping(a) : wrapping(a); }
 
 // -1, 0 or 1 as a is below, equal to or above b, where no one type holds both.
-RA_INLINE i32 compare(i64 a, u64 b) { return (a < 0) | (u64(a) < b) ? -1 : u64(a) > b; }
+RA_INLINE i32 compare(i64 a, u64 b) { return ((a >= 0) & (u64(a) > b)) - ((a < 0) | (u64(a) < b)); }
 RA_INLINE i32 compare(u64 a, i64 b) { return -compare(b, a); }
 
 // Rounds toward zero; b is not 0. A floating-point quotient truncates to the right integer if the format has bits
@@ -20,8 +20,8 @@ RA_INLINE i32 compare(u64 a, i64 b) { return -compare(b, a); }
 template <class T> RA_INLINE T truncated_quotient(T a, T b) {
     if constexpr (sizeof(T) <= 2) {
         return T(i32(f32(a) / f32(b)));
-    } else if constexpr (traits::same<T, i32> && !ON_GPU) {
-        return cast<i32>(f64(a) / f64(b));
+    } else if constexpr (sizeof(T) == 4 && !ON_GPU) {
+        return cast<T>(f64(a) / f64(b));
     } else {
         const bool negates = is_negative(b) & (b == T(-1));  // the most negative a would trap
         const T quotient = a / (negates ? T(1) : b);

@@ -29,6 +29,9 @@ RA_INLINE f16 narrow_half(f32 x) {
 
 #include "cast.h"
 
+RA_INLINE f32 multiply_add(f32 a, f32 b, f32 c) { return fmaf(a, b, c); }
+RA_INLINE f64 multiply_add(f64 a, f64 b, f64 c) { return fma(a, b, c); }
+
 RA_INLINE u32 thread_index() { return threadIdx.x; }
 RA_INLINE u32 block_index() { return blockIdx.x; }
 RA_INLINE u32 multiply_high(u32 a, u32 b) { return __umulhi(a, b); }

@@ -22,6 +22,9 @@ RA_INLINE f16 narrow_half(f32 x) {
 
 #include "cast.h"
 
+RA_INLINE f32 multiply_add(f32 a, f32 b, f32 c) { return __builtin_fmaf(a, b, c); }
+RA_INLINE f64 multiply_add(f64 a, f64 b, f64 c) { return __builtin_fma(a, b, c); }
+
 RA_INLINE u32 thread_index() { return __builtin_amdgcn_workitem_id_x(); }
 RA_INLINE u32 block_index() { return __builtin_amdgcn_workgroup_id_x(); }
 RA_INLINE u32 multiply_high(u32 a, u32 b) { return u32(u64(a) * b >> 32); }

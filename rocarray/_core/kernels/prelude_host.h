@@ -34,6 +34,14 @@ RA_INLINE f16 narrow_half(f32 x) {
 
 #include "cast.h"
 
+// Rounds once where the processor can, as NumPy's complex product does.
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA) || defined(__FP_FAST_FMA)
+RA_INLINE f32 multiply_add(f32 a, f32 b, f32 c) { return __builtin_fmaf(a, b, c); }
+RA_INLINE f64 multiply_add(f64 a, f64 b, f64 c) { return __builtin_fma(a, b, c); }
+#else
+template <class T> RA_INLINE T multiply_add(T a, T b, T c) { return a * b + c; }
+#endif
+
 // How real_math.h reaches the C library: overloads for f32 and f64 of the function that C calls `name`. Declared
 // under another name, it is one that the compiler cannot evaluate, merge or narrow, which could change its bits.
 #define RA_LIBM(T, name, symbol, parameters, arguments)                        \

@@ -81,7 +81,8 @@ template <class T> RA_INLINE Pair<T, i32> frexp(T a) {
     const bool tiny = fabs(a) < T(0x1p-64), unchanged = (a == 0) | !is_finite(a);
     const Word bits = bit_cast<Word>(a * (tiny ? T(0x1p64) : T(1))), field = bit_cast<Word>(infinity<T>());
     const i32 exponent = i32((bits & field) >> fraction_bits) - bias_of_half - (tiny ? 64 : 0);
-    return {unchanged ? a : bit_cast<T>((bits & ~field) | Word(bias_of_half) << fraction_bits), unchanged ? 0 : exponent};
+    const T fraction = bit_cast<T>((bits & ~field) | Word(bias_of_half) << fraction_bits);
+    return {unchanged ? a : fraction, unchanged ? 0 : exponent};
 }
 
 // The bits of the neighbour of a, whose own bits are given, in the direction of b.
