@@ -3,6 +3,11 @@
 #include <math.h>
 #include <stdint.h>
 
+#if !defined(__clang__)  // GCC 12 reports the deliberately undefined vectors in its own intrinsics
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+
 #if defined(__x86_64__)
 #include <immintrin.h>
 #elif defined(__aarch64__)

@@ -23,8 +23,9 @@ template <class V> INLINE V log_of_wide(Wide<V> x, V doublings = V{}) {
 
 // A logarithm of x, given its value where x is positive and finite.
 template <class V> INLINE V with_log_limits(V x, V ordinary) {
-    const V limit = x < 0 ? not_a_number<V>() : x == 0 ? -infinity<V>() : x;
-    return x > 0 ? (x < infinity<V>() ? ordinary : limit) : limit;
+    const auto special = Bits<V>(x) - 1 >= Bits<V>(infinity<V>()) - 1;
+    if (__builtin_expect(!any(special), true)) return ordinary;
+    return special ? (x < 0 ? not_a_number<V>() : x == 0 ? -infinity<V>() : x) : ordinary;
 }
 
 template <class V> INLINE V log_times(V x, const Scalar<V>* factor) {
@@ -81,7 +82,8 @@ template <class V> INLINE Wide<V> log_precise(V x) {
     const auto [fraction, exponent] = split(x);
     const Wide<V> s = quotient<V>({fraction - 1, V{}}, ordered_sum(splat<V>(1), fraction));
     const Wide<V> rounded = product(s.hi, s.hi), square = {rounded.hi, fma(s.hi + s.hi, s.lo, rounded.lo)};
-    const Wide<V> series = add_product(splat<V>(F::TWO_THIRDS[0]), narrow(square), polynomial(square.hi, F::ATANH_TAIL));
+    const V tail = polynomial(square.hi, F::ATANH_TAIL);
+    const Wide<V> series = add_product(splat<V>(F::TWO_THIRDS[0]), narrow(square), tail);
     const Wide<V> cubic = product(product(square, s), Wide<V>{series.hi, series.lo + F::TWO_THIRDS[1]});
     const Wide<V> sum = ordered_sum(s.hi + s.hi, cubic.hi);
     return add_multiple<V>(exponent, F::LN2, {sum.hi, sum.lo + fma(s.lo, 2, cubic.lo)});
@@ -98,9 +100,9 @@ template <class V> INLINE V with_pow_limits(V x, V y, V ordinary) {
     const V growth = (size - 1) * (y > 0 ? one : y < 0 ? -one : y);
     const V limit = growth > 0 ? inf : growth < 0 ? V{} : growth == 0 ? one : growth;
     const V finite = is_whole(extent) ? ordinary : x < 0 ? not_a_number<V>() : ordinary;
-    const V magnitude = (size > 0) & (size < inf) & (extent < inf) ? finite : limit;
-    const V result = is_whole(extent) & ~is_whole(extent / 2) ? flip_sign(magnitude, sign_bit(x)) : magnitude;
-    return (y == 0) | (x == 1) ? one : result;
+    const V magnitude = ((size > 0) & (size < inf) & (extent < inf)) ? finite : limit;
+    const V result = (is_whole(extent) & ~is_whole(extent / 2)) ? flip_sign(magnitude, sign_bit(x)) : magnitude;
+    return ((y == 0) | (x == 1)) ? one : result;
 }
 
 template <class V> INLINE V pow(V x, V y) {

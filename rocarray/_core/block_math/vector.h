@@ -40,7 +40,9 @@ template <class Mask> INLINE bool any(Mask mask) { return vmaxvq_u32(uint32x4_t(
 template <class Mask> INLINE bool any(Mask mask) { return _mm256_movemask_epi8(__m256i(mask)) != 0; }
 #else
 #define INTRINSIC(name) _mm512_##name
-template <class Mask> INLINE bool any(Mask mask) { return _mm512_movepi32_mask(__m512i(mask)) != 0; }
+template <class Mask> INLINE bool any(Mask mask) {
+    return sizeof(mask[0]) == 4 ? _mm512_movepi32_mask(__m512i(mask)) : _mm512_movepi64_mask(__m512i(mask));
+}
 #endif
 INLINE Floats fused(Floats a, Floats b, Floats c) { return INTRINSIC(fmadd_ps)(a, b, c); }
 INLINE Doubles fused(Doubles a, Doubles b, Doubles c) { return INTRINSIC(fmadd_pd)(a, b, c); }

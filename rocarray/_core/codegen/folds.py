@@ -53,7 +53,9 @@ def reduction(name: str, char: str) -> Fold:
     op.loop(char * 2, char)
     state = _SUMMED_IN.get(char, char) if name == "add" else computed(char)
     merge = op.loop(state * 2, state)
-    return Fold(name, char, char, C_TYPES[state], ITEM_SIZES[state], _start(name, char), "a", merge.body, "a", merge.cost)
+    return Fold(
+        name, char, char, C_TYPES[state], ITEM_SIZES[state], _start(name, char), "a", merge.body, "a", merge.cost
+    )
 
 
 def mean(char: str) -> Fold:

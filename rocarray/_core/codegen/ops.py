@@ -79,7 +79,9 @@ _ROWS = (
     Op("negative", _unary(NUMBERS), {INTEGERS: "0 - math::wrapping(a)", INEXACT: "-a"}),
     Op("conjugate", _unary(NUMBERS), {COMPLEX: "T{a.re, -a.im}", REAL: "stored_a"}),
     Op("square", _unary(NUMBERS), _SQUARE),
-    Op("reciprocal", _unary(NUMBERS), {INTEGERS: "1 / f32(a)", FLOATS: "1 / a", COMPLEX: "math::reciprocal(a)"}, cost=6),
+    Op(
+        "reciprocal", _unary(NUMBERS), {INTEGERS: "1 / f32(a)", FLOATS: "1 / a", COMPLEX: "math::reciprocal(a)"}, cost=6
+    ),
     Op(
         "absolute",
         _unary(EXACT + FLOATS) + " F->f D->d",
