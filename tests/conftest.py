@@ -21,6 +21,7 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "exhaustive: a thorough sweep, left out unless it is asked for")
     config.addinivalue_line("markers", "devices(cpu=True, gpus=None): run on the CPU or not, and on this many GPUs")
+    config.addinivalue_line("markers", "like_numpy: set by that decorator; selects the tests for a memory checker")
     os.environ["ROCARRAY_DEVICE"] = "cpu"  # for tests that ask for no device
     offered = {candidate.label: candidate for candidate in (devices.CPU, *_set_up_gpus())}
     labels = config.option.devices.split(",") if config.option.devices else list(offered)

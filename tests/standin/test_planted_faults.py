@@ -87,8 +87,8 @@ def test_fresh_memory_is_poisoned(hip):
 
 @on_its_own()
 def test_a_missing_wait_gives_stale_values(hip):
-    write, data, writer, reader, event = hip.kernel("data[t] = 7;"), hip.allocate(4), hip.stream(), hip.stream(), hip.event()
-    hip.launch(write, data, 1, stream=writer)
+    data, writer, reader, event = hip.allocate(4), hip.stream(), hip.stream(), hip.event()
+    hip.launch(hip.kernel("data[t] = 7;"), data, 1, stream=writer)
     hip.EventRecord(event, writer)
     assert hip.read(data, 1, reader) == hip.read(data, 1) == [-1]
     hip.StreamWaitEvent(reader, event, 0)

@@ -58,7 +58,7 @@ def like_numpy(dtypes=None, layouts=None, *, raises=None, order=True, signed_zer
         compare.__signature__ = inspect.Signature([inspect.Parameter(n, inspect.Parameter.KEYWORD_ONLY) for n in names])
         for name, values in settings.items():
             compare = pytest.mark.parametrize(name, list(values), ids=_label)(compare)
-        return compare
+        return pytest.mark.like_numpy(compare)
 
     return decorate
 

@@ -38,6 +38,13 @@ struct Options {
 
 bool starts_with(const std::string& text, const char* start) { return text.rfind(start, 0) == 0; }
 
+// Options that the real compiler takes, and that change nothing here.
+bool is_ignored(const std::string& option) {
+    for (const char* start : {"-O", "-W", "-f", "-m", "-std=", "-nogpuinc"})
+        if (starts_with(option, start)) return true;
+    return false;
+}
+
 Options read_options(const Words& words) {
     Options options;
     bool builtin_header = true;
@@ -48,7 +55,7 @@ Options read_options(const Words& words) {
             builtin_header = false;
         else if (starts_with(word, "-D"))
             options.preprocessor.push_back(word);
-        else if (word.size() < 2 || word[0] != '-' || !(strchr("OWfmgw", word[1]) || word == "-nogpuinc" || starts_with(word, "-std=")))
+        else if (!is_ignored(word))
             throw Failure{HIPRTC_ERROR_COMPILATION, "error: unsupported option '" + word + "'\n"};
     }
     const std::string& target = options.architecture;

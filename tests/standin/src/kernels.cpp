@@ -80,7 +80,8 @@ void run_blocks(const Launch& launch) {
     std::vector<const void*> addresses;
     for (size_t offset : launch.offsets) addresses.push_back(launch.arguments.data()->bytes + offset);
     unsigned threads = launch.block[0] * launch.block[1] * launch.block[2];
-    fibers::BlockPlan plan = {function.entry->run_thread, addresses.data(), threads, module.device->wave_size, false, true};
+    fibers::BlockPlan plan = {function.entry->run_thread, addresses.data(), threads, module.device->wave_size};
+    plan.all_must_reach = true;
     size_t blocks = size_t(launch.grid[0]) * launch.grid[1] * launch.grid[2];
     // Each kernel's blocks go the other way at each launch, and its threads at each block.
     bool backwards = function.launches++ % 2;
@@ -125,7 +126,7 @@ void check_shape(const Launch& launch, unsigned shared_bytes) {
         threads *= launch.block[axis];
         require(threads <= MAX_BLOCK_THREADS, hipErrorInvalidValue, "the block has too many threads");
     }
-    require(threads <= launch.function->entry->max_threads, hipErrorLaunchFailure, "the block exceeds the launch bounds");
+    require(threads <= launch.function->entry->max_threads, hipErrorLaunchFailure, "the launch bounds are exceeded");
     require(shared_bytes <= MAX_SHARED_BYTES, hipErrorInvalidValue, "too much shared memory");
 }
 
@@ -142,7 +143,8 @@ void take_arguments(Launch& launch, void** separate, void** extra) {
     launch.arguments.resize(nbytes / sizeof(ArgumentChunk) + 1);
     char* block = launch.arguments.data()->bytes;
     if (separate) {
-        for (size_t i = 0; i < launch.offsets.size(); i++) memcpy(block + launch.offsets[i], separate[i], parameters[i].size);
+        for (size_t i = 0; i < launch.offsets.size(); i++)
+            memcpy(block + launch.offsets[i], separate[i], parameters[i].size);
         return;
     }
     require(extra[0] == HIP_LAUNCH_PARAM_BUFFER_POINTER && extra[2] == HIP_LAUNCH_PARAM_BUFFER_SIZE &&

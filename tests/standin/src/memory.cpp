@@ -138,8 +138,8 @@ std::string locate(const Device& device, const void* address) {
     const Allocation* allocation = around(address);
     if (!allocation) return "memory that is not allocated";
     if (allocation->device && allocation->device != &device) return "memory of another device";
-    std::string size = std::to_string(allocation->nbytes);
-    return "byte " + std::to_string(static_cast<const char*>(address) - allocation->begin) + " of an allocation of " + size;
+    ptrdiff_t offset = static_cast<const char*>(address) - allocation->begin;
+    return "byte " + std::to_string(offset) + " of an allocation of " + std::to_string(allocation->nbytes);
 }
 
 void check_margins(const Device& device) {
@@ -148,7 +148,8 @@ void check_margins(const Device& device) {
         bool before = restore(std::max(allocation.pages, allocation.begin - 64), allocation.begin, allocation.canary);
         bool after = restore(allocation.end(), allocation.pages_end(), allocation.canary);
         if (before || after)
-            throw Refusal{hipErrorIllegalAddress, "wrote outside an allocation of " + std::to_string(allocation.nbytes)};
+            throw Refusal{hipErrorIllegalAddress,
+                          "wrote outside an allocation of " + std::to_string(allocation.nbytes)};
     }
 }
 

@@ -201,8 +201,8 @@ rocblas_status rocblas_gemm_strided_batched_ex(
     NOTE_CALL;
     for (rocblas_datatype type : {a_type, b_type, c_type, d_type})
         if (type != rocblas_datatype_f16_r) return rocblas_status_not_implemented;
-    if (compute_type != rocblas_datatype_f32_r || algorithm != rocblas_gemm_algo_standard || solution || flags || c != d)
-        return rocblas_status_not_implemented;
+    if (compute_type != rocblas_datatype_f32_r || c != d) return rocblas_status_not_implemented;
+    if (algorithm != rocblas_gemm_algo_standard || solution || flags) return rocblas_status_not_implemented;
     if (ldc != ldd || c_step != d_step) return rocblas_status_invalid_size;
     return gemm<float, _Float16>(handle, on_a, on_b, m, n, k, alpha, a, lda, a_step, b, ldb, b_step, beta, d, ldd,
                                  d_step, batches);

@@ -99,7 +99,7 @@ hipError_t hipDeviceSynchronize() {
     NOTE_CALL;
     return api([&] {
         for (auto& stream : current_device().streams)
-            forbid_in_capture(*stream, hipErrorStreamCaptureUnsupported, "the device was synchronized during a capture");
+            forbid_in_capture(*stream, hipErrorStreamCaptureUnsupported, "a capturing device was synchronized");
         drain(current_device());
         raise_fault(current_device());
     });
