@@ -1,0 +1,37 @@
+# Each target sets up .venv and builds what has changed. `make test TESTS="-k sum --devices cpu"` passes options on.
+PYTHON ?= python3
+BIN := .venv/bin
+BUILD_INPUTS := setup.py $(shell find rocarray -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
+BUILD_TOOLS := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")
+
+.PHONY: demo test test-exhaustive lint build
+
+demo: build
+	$(BIN)/python examples/double_slit.py
+
+test: build
+	$(BIN)/python -m pytest -n auto --maxprocesses 8 $(TESTS)
+
+test-exhaustive: build
+	$(BIN)/python -m pytest -n auto --maxprocesses 8 -m exhaustive $(TESTS)
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/cython-lint $(filter %.pyx %.pxd,$(BUILD_INPUTS))
+	$(BIN)/mypy
+
+build: .venv/built
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+# The build tools go into .venv itself, where later builds can use them without pip.
+.venv/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -c '$(BUILD_TOOLS)' | $(BIN)/pip install --quiet --requirement /dev/stdin
+	@echo "Building rocarray, which takes a few minutes on two cores"
+	$(BIN)/pip install --quiet --no-build-isolation --editable '.[test,lint]'
+	touch $@ .venv/built
+
+.venv/built: $(BUILD_INPUTS) | .venv/installed
+	@[ -z "$$(find $(BUILD_INPUTS) -newer $@)" ] || $(BIN)/python setup.py build_ext --inplace
+	touch $@
