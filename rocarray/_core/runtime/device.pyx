@@ -102,6 +102,7 @@ cdef object construct_device(PyTypeObject* cls, PyObject* arguments, PyObject* k
 
 
 (<Constructor*>&(<PyTypeObject*>Device).tp_new)[0] = construct_device
+(<PyTypeObject*>Device).tp_name = b"rocarray.Device"  # pickles hold this name, so it must be the public one
 
 
 cdef Device open_device(Driver driver, int index, str name):

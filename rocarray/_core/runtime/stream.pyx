@@ -118,10 +118,15 @@ cdef class Stream:
 
     cdef int wait(self, str action) except -1:
         refuse_use(self, action)
-        if not self.device.is_host:
+        if self.device.is_host:
+            return 0
+        passed, self.queue.unmarked = self.queue.unmarked, []  # these need no event
+        try:
             self.device.driver.synchronize_stream(self.device.index, self.handle)
-            collect(self.device, False)
-        return 0
+        except BaseException:
+            self.queue.unmarked += passed
+            raise
+        return collect(self.device, False)
 
 
 @cython.no_gc

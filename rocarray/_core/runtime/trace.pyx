@@ -5,6 +5,7 @@ cimport cython
 from rocarray._core.drivers.driver cimport DEVICE_TO_HOST, HOST_TO_DEVICE
 from rocarray._core.runtime.device cimport Device
 
+import contextlib
 import os
 import sys
 import threading
@@ -14,6 +15,7 @@ from time import perf_counter
 from rocarray._core.runtime.records import Record
 
 cdef str PACKAGE_FOLDER = __file__.rsplit(os.sep, 3)[0] + os.sep
+cdef object CONTEXTLIB_GLOBALS = vars(contextlib)
 cdef Py_ssize_t UNREAD_SPANS = 1024  # each holds two of the driver's events
 
 
@@ -114,12 +116,17 @@ cdef str this_thread():
     return threading.current_thread().name
 
 
+cdef bint is_internal(object frame) except -1:
+    # contextlib stands between the user and our context managers.
+    return frame.f_code.co_filename.startswith(PACKAGE_FOLDER) or frame.f_globals is CONTEXTLIB_GLOBALS
+
+
 cdef object source_line():
     try:
         frame = sys._getframe()
     except ValueError:  # called from C alone
         return None
-    while frame is not None and frame.f_code.co_filename.startswith(PACKAGE_FOLDER):
+    while frame is not None and is_internal(frame):
         frame = frame.f_back
     return None if frame is None else (frame.f_code.co_filename, frame.f_lineno)
 

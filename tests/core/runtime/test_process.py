@@ -1,0 +1,64 @@
+"""Forking and exiting with work, streams and threads outstanding."""
+
+from support import cpu_and_one_gpu, run_script
+
+
+def test_a_child_sees_finished_arrays_and_no_held_lock():
+    run_script(
+        """
+        import os, signal, sys, threading, numpy, rocarray
+        sys.setswitchinterval(1e-5)
+        x = rocarray.asarray(numpy.ones(200_000))
+        (x + 1).get()
+        done = False
+
+        def keep_busy():
+            while not done:
+                (x + 1).get()
+                rocarray.rocm.empty_cache()
+
+        thread = threading.Thread(target=keep_busy)
+        thread.start()
+        try:
+            for value in range(20):
+                pending = x + value
+                if os.fork() == 0:
+                    signal.alarm(60)
+                    rocarray.rocm.empty_cache()
+                    os._exit(0 if (pending.get() == value + 1).all() and ((x + 2).get() == 3).all() else 1)
+                assert os.wait()[1] == 0
+        finally:
+            done = True
+            thread.join()
+        """
+    )
+
+
+@cpu_and_one_gpu
+def test_exit_is_quiet_with_everything_still_alive(device):
+    script = """
+        import threading, numpy, rocarray
+        from rocarray import rocm
+        x = rocarray.asarray(numpy.ones(1000))
+        graph, event, stream = rocm.Graph(), rocm.Event(), rocm.Stream()
+        with graph.capture():
+            y = x + 1
+        with stream:
+            graph.replay()
+            event.record()
+            z = y + 1
+        started = threading.Event()
+
+        def linger():
+            with rocm.Stream():
+                mine = z + 1
+                started.set()
+                threading.Event().wait()
+
+        threading.Thread(target=linger, daemon=True).start()
+        started.wait()
+        rocm.Stream().__enter__()
+        cycle = [x + 1, graph, event, stream]
+        cycle.append(cycle)
+    """
+    assert run_script(script, device=str(device)).stderr == ""
