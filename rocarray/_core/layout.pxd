@@ -31,3 +31,4 @@ cdef bint is_dense(Strided array) noexcept  # contiguous once its axes are put i
 cdef const int* result_order(char order, PyObject** arrays, int count, int rank, int* axes) noexcept
 # The layout that `array.copy(order)` and `empty_like` give.
 cdef const int* copy_order(char order, Strided array, int* axes) noexcept
+cdef const int* stride_order(const int64_t* steps, int rank, int* axes) noexcept  # longest step first; never NULL

@@ -20,10 +20,14 @@ cdef class Strided:
     """A typed, strided view of a buffer: all that the layers beneath `ndarray` know of an array."""
 
     def __dealloc__(self):
-        if self.buffer is not None:
-            self.buffer.arrays -= 1
-        if self.rank > INLINE_DIMS:
-            PyMem_Free(self.extents)
+        detach(self)
+
+
+cdef inline void detach(Strided array) noexcept:
+    if array.buffer is not None:
+        array.buffer.arrays -= 1
+    if array.rank > INLINE_DIMS:
+        PyMem_Free(array.extents)
 
 
 cdef type ARRAY_TYPE = Strided
@@ -42,16 +46,16 @@ cdef inline Strided blank_array():
 
 
 cdef inline int reserve_axes(Strided array, int rank) except -1:
-    if rank <= INLINE_DIMS:
-        array.extents = array.inline_layout
-    elif rank <= MAX_DIMS:
-        array.extents = <int64_t*>PyMem_Malloc(2 * rank * sizeof(int64_t))
-        if array.extents == NULL:
-            raise MemoryError
-    else:
+    """Make room for a layout. If that succeeds, the array has left the place that it had before, if any."""
+    cdef int64_t* layout = array.inline_layout
+    if rank > MAX_DIMS:
         raise ValueError(f"maximum supported dimension for an ndarray is currently {MAX_DIMS}, found {rank}")
-    array.steps = array.extents + rank
-    array.rank = rank
+    if rank > INLINE_DIMS:
+        layout = <int64_t*>PyMem_Malloc(2 * rank * sizeof(int64_t))
+        if layout == NULL:
+            raise MemoryError
+    detach(array)
+    array.extents, array.steps, array.rank = layout, layout + rank, rank
     return 0
 
 

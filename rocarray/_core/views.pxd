@@ -23,3 +23,4 @@ cpdef Strided ravel(Strided array, object order=*, bint copy=*)  # contiguous; c
 
 cdef Strided new_like(Strided array, int code, char order)  # unallocated
 cdef Strided copy_as(Strided array, int code, char order)  # recorded, cast unchecked, and never a scalar
+cdef int warn_of_lost_imaginary(int source, int target) except -1  # NumPy's ComplexWarning, if this cast deserves it

@@ -1,0 +1,42 @@
+"""The pickle format. Stored pickles must open for ever: docs/arrays.md describes it, and a change is a new version."""
+
+import pickle
+from typing import Any
+
+import numpy
+
+from rocarray._core.construction import to_scalar
+from rocarray._core.drivers.errors import DeviceError
+from rocarray._core.runtime.device import as_device, current_device
+from rocarray._core.strided import Strided
+from rocarray._core.transfer import upload
+
+VERSION = 1
+
+
+def describe(array: Strided, is_scalar: bool, protocol: int) -> tuple[Any, ...]:
+    """Return what `__reduce_ex__` does."""
+    host = array.get()
+    axes = tuple(sorted(range(host.ndim), key=lambda axis: -host.strides[axis]))
+    elements = host.transpose(axes).ravel().view(numpy.uint8)
+    data = pickle.PickleBuffer(elements) if protocol >= 5 else elements.tobytes()
+    return _unpickle_array, (VERSION, host.dtype.str, host.shape, axes, data, is_scalar, str(array.device))
+
+
+def _unpickle_array(version: int, *fields: Any) -> Strided:
+    """Rebuild a pickled array, on the device that it came from or, if there is no such device, on the current one."""
+    if version != VERSION:
+        raise pickle.UnpicklingError(
+            f"this array was pickled in format {version!r}, and this rocarray reads format {VERSION}: upgrade rocarray"
+        )
+    dtype, shape, axes, data, is_scalar, device_name = fields
+    host = numpy.frombuffer(data, dtype).reshape([shape[axis] for axis in axes]).transpose(numpy.argsort(axes))
+    try:
+        device = as_device(device_name)
+    except DeviceError:
+        device = current_device()
+    array = upload(host, device)
+    return to_scalar(array) if is_scalar else array
+
+
+_unpickle_array.__module__ = "rocarray"  # the name that pickles hold, so that this module is free to move

@@ -1,0 +1,86 @@
+"""How NumPy's own functions treat our arrays: they hand the call to our function of that name, or raise."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy
+
+from rocarray._core import foreign
+from rocarray._core.conversion import find_device
+from rocarray._core.runtime.settings import strict_transfers
+from rocarray._core.strided import Strided
+from rocarray._core.transfer import download, share_with_numpy
+from rocarray._core.upcalls import ROUTINES
+
+
+def to_numpy(array: Strided, dtype: Any, copy: bool | None) -> Any:
+    """Do what `__array__` does."""
+    if copy is False:
+        if array.device.kind != "cpu":
+            raise ValueError(f"Unable to avoid copy: NumPy cannot view an array on {array.device}. Use .get().")
+        return numpy.asarray(share_with_numpy(array), dtype, copy=False)
+    if strict_transfers():
+        raise TypeError(
+            f"an array of shape {array.shape} on {array.device} would be copied to NumPy implicitly, "
+            "which ROCARRAY_STRICT_TRANSFERS forbids. Use .get() where the copy is intended."
+        )
+    return numpy.asarray(download(array), dtype)
+
+
+def _lacking(name: str) -> TypeError:
+    return TypeError(
+        f"rocarray has no counterpart of {name}, and does not move arrays to the host unasked. "
+        "To compute it there, pass array.get()."
+    )
+
+
+def call_ufunc(ufunc: Any, method: str, inputs: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    """Do what `__array_ufunc__` does."""
+    if foreign.claimants((*inputs, *keywords.get("out", ()), keywords.get("where"))):
+        return NotImplemented
+    name = ufunc.__name__
+    ours = ROUTINES.get(name) if getattr(numpy, name, None) is ufunc else None
+    if method != "__call__":
+        name, ours = f"{name}.{method}", getattr(ours, method, None)
+    if ours is None:
+        raise _lacking(f"the ufunc {name}")
+    if len(keywords.get("out", ())) == 1:
+        (keywords["out"],) = keywords["out"]
+    return ours(*inputs, **keywords)
+
+
+def call_function(
+    array: Strided, function: Any, types: Collection[type], arguments: tuple[Any, ...], keywords: dict[str, Any]
+) -> Any:
+    """Do what `__array_function__` does."""
+    if not all(issubclass(kind, Strided | numpy.ndarray) for kind in types):
+        return NotImplemented
+    name = f"{function.__module__}.{function.__name__}"
+    ours = ROUTINES.get(name.removeprefix("numpy."))
+    if ours is None:
+        raise _lacking(name)
+    if find_device((arguments, tuple(keywords.values()))) is None and _takes_like(ours):
+        keywords = {**keywords, "like": array}  # NumPy has taken that argument out
+    return ours(*arguments, **keywords)
+
+
+def _takes_like(function: Any) -> bool:
+    code = getattr(function, "__code__", None)
+    return code is not None and "like" in code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]
+
+
+def matmul(left: Any, right: Any) -> Any:
+    """Do what `@` does when only one operand is ours."""
+    other = right if isinstance(left, Strided) else left
+    if foreign.is_opaque(other) or (other is right and foreign.outranks(right, False)):
+        return NotImplemented
+    return numpy.matmul(left, right)
+
+
+def matmul_in_place(array: Strided, other: Any) -> Any:
+    """Do what `@=` does."""
+    if foreign.outranks(other, True):
+        return NotImplemented
+    if numpy.ndim(other) < 2:
+        raise ValueError("inplace matrix multiplication requires the second operand to have at least two dimensions")
+    return numpy.matmul(array, other, out=array)

@@ -1,0 +1,180 @@
+"""Element types and constants, which are NumPy's own, and the functions about types, which also take our arrays."""
+
+import builtins
+from typing import Any
+
+import numpy
+from numpy import (
+    False_,
+    True_,
+    bool,
+    bool_,
+    byte,
+    cdouble,
+    complex64,
+    complex128,
+    complexfloating,
+    csingle,
+    double,
+    dtype,
+    dtypes,
+    e,
+    euler_gamma,
+    exceptions,
+    float16,
+    float32,
+    float64,
+    floating,
+    generic,
+    get_printoptions,
+    half,
+    index_exp,
+    inexact,
+    inf,
+    int8,
+    int16,
+    int32,
+    int64,
+    int_,
+    intc,
+    integer,
+    intp,
+    isdtype,
+    issubdtype,
+    little_endian,
+    long,
+    longlong,
+    nan,
+    ndindex,
+    newaxis,
+    number,
+    pi,
+    printoptions,
+    promote_types,
+    s_,
+    set_printoptions,
+    short,
+    signedinteger,
+    single,
+    ubyte,
+    uint,
+    uint8,
+    uint16,
+    uint32,
+    uint64,
+    uintc,
+    uintp,
+    ulong,
+    ulonglong,
+    unsignedinteger,
+    ushort,
+)
+
+from rocarray._core.conversion import as_operand, find_device
+from rocarray._core.ndarray import ndarray
+
+__all__ = [
+    "False_",
+    "True_",
+    "bool",
+    "bool_",
+    "byte",
+    "can_cast",
+    "cdouble",
+    "complex64",
+    "complex128",
+    "complexfloating",
+    "csingle",
+    "double",
+    "dtype",
+    "dtypes",
+    "e",
+    "euler_gamma",
+    "exceptions",
+    "finfo",
+    "float16",
+    "float32",
+    "float64",
+    "floating",
+    "generic",
+    "get_printoptions",
+    "half",
+    "iinfo",
+    "index_exp",
+    "inexact",
+    "inf",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "int_",
+    "intc",
+    "integer",
+    "intp",
+    "iscomplexobj",
+    "isdtype",
+    "isrealobj",
+    "issubdtype",
+    "little_endian",
+    "long",
+    "longlong",
+    "nan",
+    "ndindex",
+    "newaxis",
+    "number",
+    "pi",
+    "printoptions",
+    "promote_types",
+    "result_type",
+    "s_",
+    "set_printoptions",
+    "short",
+    "signedinteger",
+    "single",
+    "ubyte",
+    "uint",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+    "uintc",
+    "uintp",
+    "ulong",
+    "ulonglong",
+    "unsignedinteger",
+    "ushort",
+]
+
+
+def _type_of(value: Any) -> Any:
+    return value.dtype if isinstance(value, ndarray | numpy.ndarray) else value
+
+
+def result_type(*arrays_and_dtypes: Any) -> numpy.dtype:
+    """Return the type that an operation on the arguments would give. Python's numbers adapt to the others."""
+    return numpy.result_type(*map(_type_of, arrays_and_dtypes))
+
+
+def can_cast(from_: Any, to: Any, casting: Any = "safe") -> builtins.bool:
+    """Return whether the casting rule allows a cast from one type, or an array's, to another."""
+    return numpy.can_cast(_type_of(from_), to, casting)
+
+
+def finfo(dtype: Any) -> numpy.finfo:
+    """Return the limits of a floating-point type, or of an array's."""
+    return numpy.finfo(_type_of(dtype))
+
+
+def iinfo(int_type: Any) -> numpy.iinfo:
+    """Return the limits of an integer type, or of an array's."""
+    return numpy.iinfo(_type_of(int_type))
+
+
+def iscomplexobj(x: Any) -> builtins.bool:
+    """Return whether the type of the elements is complex."""
+    return numpy.iscomplexobj(x) if find_device(x) is None else as_operand(x).dtype.kind == "c"
+
+
+def isrealobj(x: Any) -> builtins.bool:
+    """Return whether the type of the elements is not complex."""
+    return not iscomplexobj(x)
