@@ -95,27 +95,31 @@ def time_module(
     return steady, first, cold + to_host(xp, run())
 
 
-def lacks_routine(error: Exception, xp: ModuleType) -> bool:
-    """Whether the module has no such function or method, as opposed to one that fails."""
-    if isinstance(error, AttributeError):
+def lacks_routine(build: Build, xp: ModuleType) -> bool:
+    """Whether a run at a tiny size stops at a function or method that the module does not have."""
+    try:
+        build(xp, 1 / 4096)()
+    except AttributeError as error:
         return error.obj is xp or isinstance(error.obj, xp.ndarray)
-    return isinstance(error, NotImplementedError)
+    except Exception as error:  # any other is reported when the row is measured
+        return isinstance(error, NotImplementedError)
+    return False
 
 
-def measure(name: str, build: Build, modules: list[ModuleType], batch: int, args: argparse.Namespace) -> Row | None:
-    """Return a workload's row, or None if it is skipped for a routine that is missing."""
-    row = Row(seconds=[None] * len(modules), first=[None] * len(modules), faults=[])
-    results = {}
-    for index, xp in reversed(list(enumerate(modules))):  # the baseline last, so that a skipped row costs nothing
+def measure(name: str, build: Build, modules: list[ModuleType], batch: int, args: argparse.Namespace) -> Row:
+    row, reference = Row(seconds=[], first=[], faults=[]), None
+    for xp in modules:
         try:
-            row["seconds"][index], row["first"][index], results[index] = time_module(name, build, xp, batch, args)
+            steady, first, results = time_module(name, build, xp, batch, args)
+            if reference is None:
+                reference = results
+            elif not agree(name, results, reference):
+                row["faults"].append(f"{xp.__name__}: WRONG RESULT")
         except Exception as error:
-            if args.skip_missing and lacks_routine(error, xp):
-                return None
+            steady = first = None
             row["faults"].append(f"{xp.__name__}: {type(error).__name__}: {error}"[:120])
-    for index in sorted(results)[1:]:
-        if not agree(name, results[index], results[min(results)]):
-            row["faults"].append(f"{modules[index].__name__}: WRONG RESULT")
+        row["seconds"].append(steady)
+        row["first"].append(first)
     return row
 
 
@@ -168,12 +172,11 @@ def main() -> int:
             print(f"\n{group:24}" + "".join(f"{name + ' us':>14}" for name in args.modules) + "  speed-up  first run")
         ratios = []
         for name in names:
-            batch = CALLS_PER_SAMPLE if group == "calls" else 1
-            row = measure(name, workloads.GROUPS[group][name], modules, batch, args)
-            if row is None:
+            build, batch = workloads.GROUPS[group][name], CALLS_PER_SAMPLE if group == "calls" else 1
+            if args.skip_missing and lacks_routine(build, modules[-1]):
                 skipped.append(f"{group}/{name}")
                 continue
-            rows[f"{group}/{name}"] = row
+            row = rows[f"{group}/{name}"] = measure(name, build, modules, batch, args)
             print(format_row(group, name, row, args.scale), flush=True)
             if not row["faults"]:
                 ratios.append(speed_up(row))

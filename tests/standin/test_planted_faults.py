@@ -72,10 +72,11 @@ def test_an_access_outside_an_allocation_is_a_fault(hip):
 
 @on_its_own()
 def test_a_misaligned_vector_access_is_a_fault(hip):
-    body = "struct alignas(16) Four {{ i32 lane[4]; }}; *(Four*)data = *(Four*)(data + {offset});"
-    assert hip.run(hip.kernel(body.format(offset=4)), 8, 1) == [4, 5, 6, 7] * 2
-    with pytest.raises(Refused, match="misaligned"):
-        hip.run(hip.kernel(body.format(offset=2)), 8, 1)
+    body = "struct alignas(16) Four {{ i32 lane[4]; }}; *(Four*)(data + {}) = *(Four*)(data + {});"
+    assert hip.run(hip.kernel(body.format(0, 4)), 8, 1) == [4, 5, 6, 7] * 2
+    for offsets in ((0, 2), (2, 0)):
+        with pytest.raises(Refused, match="misaligned"):
+            hip.run(hip.kernel(body.format(*offsets)), 8, 1)
 
 
 @on_its_own()

@@ -176,7 +176,7 @@ std::string compile(const _hiprtcProgram& program, const Options& options) {
     std::string rewritten = rewrite(read_file(expanded), options.architecture);
     std::ofstream(expanded) << rewritten;
 
-    // -Og compiles as fast as -O0 and never duplicates a call, so each barrier keeps one return address.
+    // -Og compiles nearly as fast as -O0. Higher levels may duplicate a barrier, giving it two return addresses.
     workspace.run_compiler({"-Og", "-pipe", "-shared", "-fPIC", "-nostdlib", "-fvisibility=hidden", "-fsigned-char",
                             "-fno-exceptions", "-fno-rtti", "-fno-asynchronous-unwind-tables", "-fno-stack-protector",
                             "-fno-math-errno", "-ffp-contract=off", "-fno-use-linker-plugin",
