@@ -41,8 +41,11 @@ cdef class ufunc:
     cdef Elementwise row
     cdef dict __dict__
 
-    def __init__(self, *arguments, **keywords):
-        raise TypeError("cannot create 'rocarray.ufunc' instances")
+    def __cinit__(self, row=None):
+        if not isinstance(row, Elementwise):
+            raise TypeError("cannot create 'rocarray.ufunc' instances")
+        self.row = row
+        self.entry = enter
 
     def __call__(self, *arguments, **keywords):
         return ufunc_calls.call(self.row, *arguments, **keywords)
@@ -131,9 +134,7 @@ cdef list input_names(Elementwise row):
 
 
 cdef ufunc new_ufunc(str name):
-    cdef ufunc function = ufunc.__new__(ufunc)
-    function.entry = enter
-    function.row = ufunc_calls.row(name)
+    cdef ufunc function = ufunc(ufunc_calls.row(name))
     function.__name__ = function.__qualname__ = name
     function.__module__ = "rocarray"
     usage = f"{name}({', '.join(input_names(function.row))}, /, out=None, *, {USAGE})"
