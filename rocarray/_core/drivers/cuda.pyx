@@ -1,0 +1,107 @@
+"""NVIDIA GPUs, through the CUDA driver API."""
+
+from cpython.mem cimport PyMem_Calloc, PyMem_Free
+
+from rocarray._core.drivers cimport api
+from rocarray._core.drivers.api cimport CudaApi
+from rocarray._core.drivers.binding cimport bind
+from rocarray._core.drivers.gpu cimport GpuDriver
+
+from pathlib import Path
+
+from rocarray._core.drivers import discovery, symbols
+from rocarray._core.drivers.library import load_library
+from rocarray._core.drivers.properties import DeviceProperties
+from rocarray._core.drivers.rtc import Nvrtc
+from rocarray._core.drivers.target import Target
+
+
+cdef class CudaDriver(GpuDriver):
+    """Works in each device's primary context, so memory and streams are shared with CuPy and PyTorch."""
+
+    cdef CudaApi cuda
+    cdef void** contexts  # each is NULL until its device is first used
+    cdef int major
+
+    def __init__(self):
+        cdef int number = 0
+        self.kind = "cuda"
+        self.launch_end = api.CUDA_LAUNCH_END
+        self.library = load_library(
+            "NVIDIA's driver",
+            [Path("libcuda.so.1")],  # only the loader's own choice is sure to match the kernel's module
+            [*symbols.CUDA_GPU.values(), *symbols.CUDA.values()],
+            "Install a driver for CUDA 12 or newer; start a container with `--gpus all`.",
+        )
+        bind(&self.api, sizeof(self.api), self.library, symbols.CUDA_GPU.values())
+        bind(&self.cuda, sizeof(self.cuda), self.library, symbols.CUDA.values())
+        self.start("NVIDIA's driver", "CUDA_LAUNCH_BLOCKING")
+        self.api.version(&number)
+        self.major = number // 1000
+        self.version = f"{self.major}.{number // 10 % 100}"
+        self.contexts = <void**>PyMem_Calloc(self.count, sizeof(void*))
+        if self.contexts == NULL:
+            raise MemoryError
+
+    def __dealloc__(self):
+        PyMem_Free(self.contexts)
+
+    def load_companion(self, name, stem, functions, wheel, needs=None):
+        """Load a library of the CUDA toolkit, from a release that this driver can run."""
+        candidates = discovery.cuda_candidates(stem, self.major)
+        return load_library(name, candidates, functions, discovery.cuda_remedy(wheel, self.major), needs=needs)
+
+    cdef int handle(self, int device) except? -1:
+        cdef int handle
+        self.require(device)
+        self.check(self.cuda.get_device(&handle, device), "finding a device")
+        return handle
+
+    cdef int make_current(self, int device) except -1:
+        cdef void* context
+        cdef int handle, status
+        if self.contexts[device] == NULL:
+            handle = self.handle(device)
+            with nogil:
+                status = self.cuda.retain_primary_context(&context, handle)
+            self.check(status, "starting a device")
+            self.contexts[device] = context
+        status = self.cuda.get_context(&context)  # other libraries change it too
+        if status == api.SUCCESS and context != self.contexts[device]:
+            status = self.cuda.set_context(self.contexts[device])
+        return 0 if status in (api.SUCCESS, api.DEINITIALIZED) else self.check(status, "selecting a device")
+
+    cdef str describe(self, int status):
+        cdef const char* name
+        cdef const char* text
+        if self.cuda.error_name(status, &name) != api.SUCCESS or self.cuda.error_string(status, &text) != api.SUCCESS:
+            return f"error {status}"
+        return f"{text.decode()} ({name.decode()})"
+
+    cdef object new_compiler(self):
+        return Nvrtc(newest_major=self.major)
+
+    cdef int attribute(self, int device, int which) except? -1:
+        cdef int value
+        self.check(self.cuda.attribute(&value, which, self.handle(device)), "reading a device's properties")
+        return value
+
+    cpdef object properties(self, int device):
+        cdef char name[256]
+        cdef size_t total
+        self.check(self.cuda.device_name(name, sizeof(name), self.handle(device)), "reading a device's name")
+        self.check(self.cuda.total_memory(&total, self.handle(device)), "reading a device's memory size")
+        target = self.target(device)
+        return DeviceProperties(
+            name=name.decode("utf-8", "replace"),
+            total_memory=total,
+            multi_processor_count=self.attribute(device, api.CUDA_MULTIPROCESSOR_COUNT),
+            max_threads_per_block=self.attribute(device, api.CUDA_MAX_THREADS_PER_BLOCK),
+            warp_size=target.wave_size,
+            gcn_arch=target.architecture,
+        )
+
+    cpdef object target(self, int device):
+        major = self.attribute(device, api.CUDA_CAPABILITY_MAJOR)
+        minor = self.attribute(device, api.CUDA_CAPABILITY_MINOR)
+        return Target("cuda", f"sm_{major}{minor}", self.attribute(device, api.CUDA_WARP_SIZE))

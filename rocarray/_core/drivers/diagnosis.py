@@ -1,0 +1,104 @@
+"""Why a GPU is not usable, from what the operating system shows. Nothing here loads a library."""
+
+import grp
+import os
+import re
+from pathlib import Path
+
+SYSTEM_ROOT = Path("/")
+
+_AMD_VISIBILITY = ("ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL")
+_NVIDIA_VISIBILITY = ("CUDA_VISIBLE_DEVICES",)
+_NO_DEVICES = ("", "-1", "NoDevFiles")  # the last is Slurm's
+_AMD_VENDOR = "0x1002"
+_GPU_CLASSES = ("0x03", "0x12")  # display controllers and processing accelerators
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(errors="replace").strip()
+    except OSError:
+        return ""
+
+
+def _amd_architectures() -> list[str]:
+    """Name the GPUs that the kernel's compute driver has taken on."""
+    names = []
+    for path in sorted(SYSTEM_ROOT.glob("sys/class/kfd/kfd/topology/nodes/*/properties")):
+        if match := re.search(r"^gfx_target_version ([1-9]\d*)$", _read(path), re.MULTILINE):
+            version = int(match[1])
+            names.append(f"gfx{version // 10000}{version // 100 % 100:x}{version % 100:x}")
+    return names
+
+
+def _amd_gpu_present() -> bool:
+    return bool(_amd_architectures()) or any(
+        _read(device / "vendor") == _AMD_VENDOR and _read(device / "class").startswith(_GPU_CLASSES)
+        for device in SYSTEM_ROOT.glob("sys/bus/pci/devices/*")
+    )
+
+
+def _all_hidden(variables: tuple[str, ...]) -> bool:
+    return any(os.environ.get(name) in _NO_DEVICES for name in variables)
+
+
+def amd_gpu_expected() -> bool:
+    """Return whether the machine has an AMD GPU that the user has not hidden on purpose."""
+    return not _all_hidden(_AMD_VISIBILITY) and _amd_gpu_present()
+
+
+def nvidia_gpu_expected() -> bool:
+    """Return whether the machine has an NVIDIA GPU that the user has not hidden on purpose."""
+    return not _all_hidden(_NVIDIA_VISIBILITY) and any(SYSTEM_ROOT.glob("dev/nvidia[0-9]*"))
+
+
+def _accessible(node: Path) -> bool:
+    return os.access(node, os.R_OK | os.W_OK)
+
+
+def _access_remedy(node: Path) -> str:
+    group = node.stat().st_gid
+    if group in (os.getgid(), *os.getgroups()):
+        return "Check its permissions, and the devices that this container or job was given."
+    try:
+        name = grp.getgrgid(group).gr_name
+    except KeyError:
+        return f"It belongs to group {group} and you are not a member: start the container with `--group-add {group}`."
+    return (
+        f"It belongs to group {name!r} and you are not a member: "
+        f"run `sudo usermod -aG {name} $USER`, then log in again."
+    )
+
+
+def _amd_access_problem() -> str | None:
+    """ROCm needs /dev/kfd and at least one render node."""
+    kfd = SYSTEM_ROOT / "dev/kfd"
+    render_nodes = sorted(SYSTEM_ROOT.glob("dev/dri/renderD*"))
+    if not kfd.exists() or not render_nodes:
+        return (
+            f"{'/dev/dri' if kfd.exists() else '/dev/kfd'} is missing.\nLoad the kernel's driver with "
+            "`sudo modprobe amdgpu`; start a container with `--device /dev/kfd --device /dev/dri`."
+        )
+    for nodes in ([kfd], render_nodes):
+        if not any(map(_accessible, nodes)):
+            return f"/{nodes[0].relative_to(SYSTEM_ROOT)} is not accessible.\n{_access_remedy(nodes[0])}"
+    return None
+
+
+def _visibility_note(variables: tuple[str, ...]) -> str:
+    settings = [f"{name}={os.environ[name]!r}" for name in variables if name in os.environ]
+    return f"\nDevices may be hidden by {' and '.join(settings)}: correct or unset that." if settings else ""
+
+
+def explain_amd(problem: str) -> str:
+    """Explain the lack of a usable AMD GPU. `problem` is what went wrong in loading or starting HIP."""
+    if not _amd_gpu_present():
+        return f"no AMD GPU was found, and {problem}{_visibility_note(_AMD_VISIBILITY)}"
+    architectures = ", ".join(dict.fromkeys(_amd_architectures()))
+    gpu = f"an AMD GPU ({architectures})" if architectures else "an AMD GPU"
+    return f"{gpu} is present, but {_amd_access_problem() or problem + _visibility_note(_AMD_VISIBILITY)}"
+
+
+def explain_nvidia(problem: str) -> str:
+    """Explain the lack of a usable NVIDIA GPU. `problem` is what went wrong in loading or starting its driver."""
+    return f"no NVIDIA GPU is usable: {problem}{_visibility_note(_NVIDIA_VISIBILITY)}"

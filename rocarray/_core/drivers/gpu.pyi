@@ -1,0 +1,9 @@
+from rocarray._core.drivers.driver import Driver
+from rocarray._core.drivers.library import Library
+
+class GpuDriver(Driver):
+    library: Library
+    problem: str
+    launch_blocking: bool
+    forked: bool
+    def require(self, device: int) -> None: ...

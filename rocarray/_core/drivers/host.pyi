@@ -1,0 +1,3 @@
+from rocarray._core.drivers.driver import Driver
+
+class HostDriver(Driver): ...
