@@ -1,0 +1,158 @@
+"""Real hipRTC compiles every loop skeleton for AMD's GPUs, without scratch memory and with 16-byte loads."""
+
+import functools
+import pickle
+import tempfile
+from pathlib import Path
+
+import pytest
+import standin
+from core.window.gpu_kernels import STREAMING
+from support import rocm_packages, run_script
+
+from rocarray._core.codegen import gpu
+from rocarray._core.codegen.description import Lift, Skeleton, Stepping
+from rocarray._core.codegen.source import assemble
+from rocarray._core.drivers import registry
+from rocarray._core.drivers.errors import DeviceError
+from rocarray._core.drivers.target import Target
+
+TARGETS = {
+    **{name: Target("hip", name, 64) for name in ("gfx906", "gfx908", "gfx90a", "gfx942", "gfx950")},
+    **{name: Target("hip", name, 32) for name in ("gfx1011", "gfx1030", "gfx1100", "gfx1151", "gfx1201")},
+}
+KNOWN = [(version, name) for version in ("6.3", "7") for name in TARGETS if (version, name) != ("6.3", "gfx950")]
+WIDE_LOADS = {"global_load_dwordx4", "global_load_b128"}
+
+CALL = """
+    import pickle, sys
+    from pathlib import Path
+    from core.window import gpu_kernels
+
+    path = Path(sys.argv[1])
+    name, arguments = pickle.loads(path.read_bytes())
+    path.write_bytes(pickle.dumps(getattr(gpu_kernels, name)(*arguments)))
+"""
+
+
+def call(run, name, *arguments):
+    """Call a function of gpu_kernels in the process that `run` starts."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "call")
+        path.write_bytes(pickle.dumps((name, arguments)))
+        run(CALL, path, timeout=1200)
+        return pickle.loads(path.read_bytes())
+
+
+@functools.cache
+def collected(name, *arguments):
+    on_stand_in = functools.partial(run_script, device="rocm:0", env=standin.environment())
+    return call(on_stand_in, name, *arguments)
+
+
+def with_real_rocm(version, name, subject, architecture):
+    rocm = rocm_packages.require(version)
+    return call(rocm.run_script, name, subject, TARGETS[architecture], next(rocm.libraries.glob("libamd_comgr.so*")))
+
+
+def features(description):
+    """What selects a part of a skeleton."""
+    skeleton = description.skeleton
+    return {
+        (skeleton, "packed" if description.run > 1 else "single"),
+        *((skeleton, operand.stepping) for operand in description.operands),
+        *["scattered"] * description.scattered,
+        *["boxes"] * bool(description.boxes),
+        *["counter"] * any(operand.is_counter for operand in description.operands),
+        *["several folds"] * (sum(isinstance(step, Lift) for step in description.steps) > 1),
+    }
+
+
+def templates():
+    """A few of the calls' kernels that have all their features between them, and each skeleton with wide indices."""
+    chosen, seen = {}, set()
+    for key, listed in collected("of_calls").items():
+        for description in listed:
+            if not features(description) <= seen:
+                seen |= features(description)
+                chosen.setdefault(key, []).append(description)
+                chosen.setdefault(("wide", description.skeleton.name), [description._replace(wide=True)])
+    return chosen
+
+
+def with_scratch(compiled):
+    kernels = [
+        (key, name, code) for key, modules in compiled.items() for module in modules for name, code in module.items()
+    ]
+    assert kernels
+    return {(key, name): code.scratch_bytes for key, name, code in kernels if code.scratch_bytes}
+
+
+def tiers(cases, first):
+    return [pytest.param(*case, marks=() if case in first else pytest.mark.exhaustive) for case in cases]
+
+
+def test_the_calls_reach_every_part_of_every_skeleton():
+    calls = collected("of_calls")
+    assert [key for key, listed in calls.items() if not listed] == []
+    reached = set().union(*(features(description) for listed in calls.values() for description in listed))
+    assert {"scattered", "boxes", "counter", "several folds", (Skeleton.TILES, Stepping.TILED)} <= reached
+    for skeleton in (Skeleton.ELEMENTS, Skeleton.ROWS, Skeleton.COLUMNS):
+        assert {(skeleton, "packed"), (skeleton, Stepping.VECTOR)} <= reached
+    assert {(Skeleton.ELEMENTS, "single"), (Skeleton.ELEMENTS, Stepping.UNIFORM)} <= reached
+
+
+@pytest.mark.parametrize(("version", "architecture"), tiers(KNOWN, first=[("6.3", "gfx1100"), ("7", "gfx942")]))
+def test_common_kernels_use_no_scratch_and_stream_with_16_byte_loads(version, architecture):
+    compiled = with_real_rocm(version, "compile_for_amd", collected("of_calls"), architecture)
+    assert with_scratch(compiled) == {}
+    first_kernels = {key: compiled[key][0].get("elements") or compiled[key][0]["reduce"] for key in STREAMING}
+    assert [key for key, code in first_kernels.items() if not code.mnemonics & WIDE_LOADS] == []
+
+
+@pytest.mark.parametrize(
+    ("version", "architecture"),
+    tiers(
+        [*KNOWN, ("5.7", "gfx90a"), ("5.7", "gfx1030")], first=[("5.7", "gfx90a"), ("6.3", "gfx906"), ("7", "gfx1201")]
+    ),
+)
+def test_every_template_compiles(version, architecture):
+    descriptions = templates()
+    compiled = with_real_rocm(version, "compile_for_amd", descriptions, architecture)
+    for key, listed in descriptions.items():
+        assert [set(module) for module in compiled[key]] == [set(gpu.entry_points(each)) for each in listed]
+
+
+@pytest.mark.parametrize(
+    ("version", "architecture", "group"),
+    tiers(
+        [(v, a, g) for v in ("6.3", "7") for a in ("gfx942", "gfx1100") for g in ("programs", "applications")],
+        first=[("7", "gfx942", "programs")],
+    ),
+)
+def test_fused_programs_use_no_scratch(version, architecture, group):
+    assert with_scratch(with_real_rocm(version, "compile_for_amd", collected("of_programs", group), architecture)) == {}
+
+
+def test_scratch_and_narrow_loads_would_be_seen():
+    text = """
+        RA_KERNEL(64) spills(i32* data) {
+            volatile i32 table[100];
+            for (int i = 0; i < 100; ++i) table[i] = i;
+            data[thread_index()] = table[data[thread_index()]];
+        }
+    """
+    code = with_real_rocm("7", "inspect_source", assemble(TARGETS["gfx942"], text), "gfx942")["spills"]
+    assert code.scratch_bytes >= 400
+    assert "global_load_dword" in code.mnemonics and not code.mnemonics & WIDE_LOADS
+
+
+def test_nvrtc_compiles_every_template():
+    try:
+        compiler = registry.new_compiler("cuda")
+    except DeviceError:
+        rocm_packages.missing("NVRTC is not installed: pip install nvidia-cuda-nvrtc")
+    target = Target("cuda", "sm_90", 32)
+    for description in (description for listed in templates().values() for description in listed):
+        code = compiler.compile(gpu.generate(description, target), target)
+        assert all(f"{name}\0".encode() in code for name in gpu.entry_points(description))
