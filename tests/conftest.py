@@ -77,8 +77,7 @@ def pytest_collection_modifyitems(config, items):
 @pytest.fixture
 def device(request):
     """Each device in turn, as a rocarray.Device that is current during the test."""
-    chosen = rocarray.Device(request.param.name)
-    with rocarray.rocm.device(chosen):
+    with rocarray.rocm.device(request.param.name) as chosen:
         yield chosen
         rocarray.rocm.synchronize()  # a fault in deferred work belongs to the test that caused it
 
