@@ -12,4 +12,3 @@ cpdef int64_t folded_count(Strided array, uint64_t axes) noexcept
 cpdef Strided new_result(Strided array, uint64_t axes, bint keepdims, int code, bint c_order=*)
 cpdef int check_result(Strided array, uint64_t axes, bint keepdims, Strided out) except -1
 cpdef Strided fold(Operation operation, Strided array, Strided second, uint64_t axes, double divisor, Strided out)
-cpdef Strided finished(Strided result)

@@ -4,7 +4,7 @@ from cpython.object cimport PyObject
 
 from rocarray._core.elementwise cimport require_writeable
 from rocarray._core.layout cimport axis_mask, has_shape, result_order, shape_text
-from rocarray._core.strided cimport MAX_DIMS, as_scalar, new_array
+from rocarray._core.strided cimport MAX_DIMS, new_array
 from rocarray._core.window.record cimport Input, record_reduction
 
 
@@ -75,8 +75,3 @@ cpdef Strided fold(Operation operation, Strided array, Strided second, uint64_t 
     inputs[1].array = <PyObject*>NULL if second is None else <PyObject*>second
     record_reduction(operation, inputs, axes, divisor, out)
     return out
-
-
-cpdef Strided finished(Strided result):
-    """Return a new result as the user gets it: as a scalar if it has no axes."""
-    return as_scalar(result) if result.rank == 0 else result

@@ -50,6 +50,8 @@ def outranks(operand: object, in_place: bool) -> bool:
 
 def is_opaque(operand: object) -> bool:
     """Whether an operand is no number and no collection of them, so that only its own methods could use it."""
+    if isinstance(operand, str | bytes):
+        return True
     if isinstance(operand, Strided | numpy.ndarray | numpy.generic | Number | list | tuple):
         return False
     if _handler(operand) is not _PLAIN or hasattr(operand, "__array__"):

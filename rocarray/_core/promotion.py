@@ -4,6 +4,7 @@ import functools
 from typing import Any
 
 import numpy
+from numpy._core import umath
 
 from rocarray._core.codegen import folds
 from rocarray._core.codegen.ops import CONSTANT_POWERS, OPS
@@ -19,7 +20,7 @@ COMPARISONS = frozenset(("equal", "not_equal", "less", "less_equal", "greater", 
 
 def model(name: str) -> numpy.ufunc:
     """NumPy's ufunc for a row of the table."""
-    return numpy._core.umath.clip if name == "_clip" else getattr(numpy, name)
+    return umath.clip if name == "_clip" else getattr(numpy, name)
 
 
 def category(kind: int) -> str:
@@ -37,7 +38,7 @@ def resolve(
     kinds: tuple[int, ...],
     out_kinds: tuple[int | None, ...] = (),
     signature: Any = None,
-    casting: str = "same_kind",
+    casting: Any = "same_kind",
 ) -> Operation:
     """The loop of a call. An output that is not given has the kind None."""
     op = OPS[name]

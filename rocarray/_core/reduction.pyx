@@ -4,9 +4,9 @@ from libc.stdint cimport int64_t, uint64_t
 
 from rocarray._core.conversion cimport as_operand, find_device
 from rocarray._core.dtypes cimport INT64, TYPE_COUNT, promote
-from rocarray._core.folding cimport check_result, finished, fold, folded_axes, folded_count, new_result
+from rocarray._core.folding cimport check_result, fold, folded_axes, folded_count, new_result
 from rocarray._core.layout cimport as_tuple
-from rocarray._core.strided cimport MAX_DIMS, Strided, positions
+from rocarray._core.strided cimport MAX_DIMS, Strided, as_scalar, positions
 from rocarray._core.window.operation cimport Operation
 
 from rocarray._core import promotion, reduction_calls, ufunc_calls
@@ -36,7 +36,8 @@ cdef inline Strided fold_anew(
     Operation operation, Strided array, Strided second, uint64_t axes, bint keepdims, double divisor
 ):
     cdef Strided out = new_result(array, axes, keepdims, operation.codes[operation.inputs])
-    return finished(fold(operation, array, second, axes, divisor, out))
+    fold(operation, array, second, axes, divisor, out)
+    return out if out.rank else as_scalar(out)
 
 
 cdef object reduce(
@@ -110,4 +111,6 @@ cdef object arg_reduce(int which, object array, object axis, object out, object 
         if promote(target.code, INT64) != INT64:
             raise TypeError(f"{NAMES[which]}: out= must have an integer type that int64 can hold, not {out.dtype}")
     fold(default_fold(which, source.code), source, folded_positions(source, axes), axes, 1, target)
-    return finished(target) if out is None else ufunc_calls.deliver(target, out)
+    if out is not None:
+        return ufunc_calls.deliver(target, out)
+    return target if target.rank else as_scalar(target)

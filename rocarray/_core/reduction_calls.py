@@ -8,6 +8,7 @@ from rocarray._core import folding, promotion
 from rocarray._core.caller import warn
 from rocarray._core.codegen.folds import REORDERABLE
 from rocarray._core.codegen.ops import OPS
+from rocarray._core.construction import to_scalar
 from rocarray._core.conversion import as_operand
 from rocarray._core.dtypes import type_code
 from rocarray._core.elementwise import kind_of
@@ -89,7 +90,7 @@ class _Reduction:
         """What the caller gets, once `result` (which is the target, if there is one) has been recorded."""
         if self.target is not None:
             return deliver(self.target, self.out)
-        return result if self.out is Ellipsis else folding.finished(result)
+        return result if self.out is Ellipsis else to_scalar(result)
 
 
 def reduce(name: str, array: Any, axis: Any, dtype: Any, out: Any, keepdims: Any, initial: Any, where: Any) -> Any:

@@ -120,9 +120,10 @@ cdef object enter(ufunc function, PyObject** arguments, size_t flagged_count, Py
     result = None
     if count == row.nin and named == 0:
         result = row.apply(arguments, None)
-    elif count == row.nin and named == 1 and row.nout == 1 and (<tuple>names)[0] is "out":
-        if isinstance(<object>arguments[count], Strided) or <object>arguments[count] is None:
-            result = row.apply(arguments, <Strided>arguments[count])
+    elif count + named == row.nin + 1 and row.nout == 1 and (named == 0 or (named == 1 and (<tuple>names)[0] is "out")):
+        out = <object>arguments[row.nin]
+        if out is None or isinstance(out, Strided):
+            result = row.apply(arguments, <Strided>out)
     if result is not None:
         return result
     keywords = {(<tuple>names)[position]: <object>arguments[count + position] for position in range(named)}

@@ -42,8 +42,8 @@ def call(function: Elementwise, /, *arguments: Any, **keywords: Any) -> Any:
         raise TypeError(
             f"{name}() takes from {nin} to {nin + nout} positional arguments but {len(arguments)} were given"
         )
-    for keyword in keywords.keys() - _KEYWORDS:
-        raise TypeError(f"{name}() got an unexpected keyword argument {keyword!r}")
+    if unknown := keywords.keys() - _KEYWORDS:
+        raise TypeError(f"{name}() got an unexpected keyword argument {min(unknown)!r}")
     inputs = arguments[:nin]
     scalars = keywords.get("out") is not Ellipsis
     outs = _outputs(function, arguments[nin:], keywords.pop("out", ABSENT))
@@ -77,16 +77,16 @@ def _compute(
     where: Any = True,
     casting: Any = "same_kind",
     order: Any = None,
-    dtype: Any = ABSENT,
+    dtype: Any = None,
     subok: Any = True,
-    signature: Any = ABSENT,
+    signature: Any = None,
 ) -> Any:
     if not isinstance(subok, bool):
         raise TypeError(f"{function.name}: 'subok' must be a boolean")
-    if dtype is not ABSENT and signature is not ABSENT:
-        raise TypeError(f"{function.name}: cannot specify both 'signature' and 'dtype'")
-    if signature is ABSENT:
-        signature = None if dtype is ABSENT or dtype is None else (None,) * function.nin + (dtype,) * function.nout
+    if dtype is not None:
+        if signature is not None:
+            raise TypeError(f"{function.name}: cannot specify both 'signature' and 'dtype'")
+        signature = (None,) * function.nin + (dtype,) * function.nout
 
     device = device_for(inputs, outs, where)
     targets = [None if out is None else as_target(out, device) for out in outs]
@@ -99,7 +99,7 @@ def _compute(
     kinds = tuple(map(kind_of, operands))
     out_kinds = tuple(None if target is None else kind_of(target) for target in targets)
     operation = promotion.resolve(function.name, kinds, out_kinds, signature, casting)
-    if function.compares and (signature is None or dtype is not ABSENT):
+    if function.compares and (signature is None or dtype is not None):
         operation, operands = _compare_exactly(function, operation, operands)
     loop = operation.definition
     if casting == "unsafe":

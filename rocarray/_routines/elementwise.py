@@ -2,15 +2,14 @@
 
 import math
 import operator
-from typing import Any
+from typing import Any, cast
 
 import numpy
 from numpy.typing import ArrayLike
 
 from rocarray._core import foreign
-from rocarray._core.construction import blank_like, is_scalar
+from rocarray._core.construction import blank_like, is_scalar, to_scalar
 from rocarray._core.conversion import as_operand
-from rocarray._core.folding import finished
 from rocarray._core.joining import concatenate
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
@@ -81,11 +80,11 @@ def round(a: ArrayLike, decimals: int = 0, out: Any = None) -> ndarray:
     if out is None and decimals == 0 and array.dtype.kind in "bf":
         return ufuncs.rint(array)
     if out is None:
-        whole = array.dtype.kind in "iu" and decimals >= 0
-        target = blank_like(array, None, "K" if whole else "C" if array.dtype.kind == "c" else "A", None, None)
+        copied = array.dtype.kind == "c" or (array.dtype.kind in "iu" and decimals >= 0)
+        target = blank_like(array, None, "K" if copied else "A", None, None)
     else:
         target = as_target(out, array.device)
-        if target.size != array.size:
+        if target.shape != array.shape:
             raise ValueError(f"round: out= has the shape {target.shape}, not {array.shape}")
     if array.dtype.kind == "c":
         if target.dtype.kind != "c":
@@ -94,7 +93,7 @@ def round(a: ArrayLike, decimals: int = 0, out: Any = None) -> ndarray:
         _round_into(target.imag, array.imag, decimals)
     else:
         _round_into(target, array, decimals)
-    return finished(target) if out is None else deliver(target, out)
+    return to_scalar(target) if out is None else deliver(target, out)
 
 
 def _round_into(target: ndarray, array: ndarray, decimals: int) -> None:
@@ -169,15 +168,17 @@ def nan_to_num(
     """Replace NaNs and infinities, by default with zero and the type's extremes. `copy=False` changes `x` itself."""
     array = as_array(x, nan, posinf, neginf)
     in_place = not copy and isinstance(x, ndarray | numpy.ndarray) and not is_scalar(x)
-    target = as_target(x, array.device) if in_place else array.copy("K")
-    if array.dtype.kind in "fc":
-        limits = numpy.finfo(array.dtype)
-        highest = limits.max if posinf is None else posinf
-        lowest = limits.min if neginf is None else neginf
-        for part in (target.real, target.imag) if array.dtype.kind == "c" else (target,):
-            finite = where(part == math.inf, highest, where(part == -math.inf, lowest, part))
-            part[...] = where(ufuncs.isnan(part), nan, finite)
-    return deliver(target, x) if in_place else finished(target)
+    if array.dtype.kind not in "fc":
+        return cast(ndarray, x) if in_place else to_scalar(array.copy("K"))
+    target = as_target(x, array.device) if in_place else blank_like(array, None, "K", None, None)
+    limits = numpy.finfo(array.dtype)
+    highest = limits.max if posinf is None else posinf
+    lowest = limits.min if neginf is None else neginf
+    for name in ("real", "imag") if array.dtype.kind == "c" else ("real",):
+        part = getattr(array, name)
+        finite = where(part == math.inf, highest, where(part == -math.inf, lowest, part))
+        ufuncs.positive(where(ufuncs.isnan(part), nan, finite), out=getattr(target, name))
+    return deliver(target, x) if in_place else to_scalar(target)
 
 
 def _equals_infinity(name: str, x: ArrayLike, infinity: float, out: Any) -> ndarray:
@@ -207,7 +208,7 @@ def angle(z: ArrayLike, deg: bool = False) -> ndarray:
 def sinc(x: ArrayLike) -> ndarray:
     """Return sin(pi x) / (pi x), which is 1 at zero."""
     phase = as_array(x) * math.pi
-    return finished(where(phase == 0, 1, ufuncs.sin(phase) / phase))
+    return to_scalar(where(phase == 0, 1, ufuncs.sin(phase) / phase))
 
 
 def diff(a: ArrayLike, n: int = 1, axis: int = -1, prepend: ArrayLike = ABSENT, append: ArrayLike = ABSENT) -> ndarray:
