@@ -20,8 +20,15 @@ from rocarray._core.runtime import settings
 cdef extern from *:
     """
     static thread_local PyObject* this_thread = nullptr;
+
+    static void set_constructor(PyTypeObject* type, newfunc constructor) {
+        type->tp_new = constructor;
+        type->tp_vectorcall = nullptr;  // a call would take this shortcut past tp_new
+    }
     """
     PyObject* this_thread  # a ThreadState, borrowed from `per_thread`, which is many times slower to read
+    ctypedef object (*Constructor "newfunc")(PyTypeObject*, PyObject*, PyObject*)
+    void set_constructor(PyTypeObject* type, Constructor constructor)
 
 cdef enum:
     GPU_ALIGNMENT = 256
@@ -91,7 +98,6 @@ cdef class Device:
 
 
 # `Device(name)` must return the one object for that device, and a Cython class cannot define `__new__`.
-ctypedef object (*Constructor)(PyTypeObject*, PyObject*, PyObject*)
 cdef Constructor allocate_device = <Constructor>(<PyTypeObject*>Device).tp_new
 
 
@@ -101,7 +107,7 @@ cdef object construct_device(PyTypeObject* cls, PyObject* arguments, PyObject* k
     return as_device((<tuple>arguments)[0])
 
 
-(<Constructor*>&(<PyTypeObject*>Device).tp_new)[0] = construct_device
+set_constructor(<PyTypeObject*>Device, construct_device)
 (<PyTypeObject*>Device).tp_name = b"rocarray.Device"  # pickles hold this name, so it must be the public one
 
 
