@@ -155,6 +155,7 @@ cdef int enable_vectorcall(ufunc example) except -1:
 UFUNCS = {name: new_ufunc(name) for name in promotion.PUBLIC_NAMES}
 CLIP = new_ufunc("_clip")
 enable_vectorcall(CLIP)
+(<PyTypeObject*>ufunc).tp_name = "rocarray.ufunc"  # its public name, for messages
 
 cdef tuple OPERATORS = tuple(map(ufunc_calls.row, """
     add subtract multiply divide floor_divide remainder divmod power

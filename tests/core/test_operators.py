@@ -200,3 +200,7 @@ FOREIGN_CALLS = {
 @like_numpy(case=FOREIGN_CALLS)
 def test_other_types_take_over_as_they_do_from_numpy(xp, case):
     return FOREIGN_CALLS[case](xp, xp.ones(2))
+
+
+def test_integer_powers_are_exact(device):
+    assert (rocarray.array([3, 7, -11]) ** rocarray.array([39, 22, 17])).tolist() == [3**39, 7**22, -(11**17)]

@@ -248,3 +248,18 @@ def test_float32_sums_are_as_accurate_as_numpys(device, shape, axis):
 def test_the_variance_survives_a_large_mean(device):
     values = 1e9 + numpy.arange(100.0)
     assert_same(rocarray.array(values).var(), numpy.float64(833.25), ulp=1)
+
+
+@pytest.mark.exhaustive
+@cpu_only
+def test_a_sum_of_more_than_2_to_the_32_elements(device):
+    side = 65_537
+    assert rocarray.broadcast_to(rocarray.ones(side, "uint8"), (side, side)).sum() == side**2
+
+
+@pytest.mark.exhaustive
+@cpu_only
+def test_a_position_past_2_to_the_31(device):
+    rows = rocarray.zeros((32_769, 1), "int8")
+    rows[-1] = 9
+    assert rocarray.broadcast_to(rows, (32_769, 65_537)).argmax() == 32_768 * 65_537

@@ -289,3 +289,9 @@ def test_host_operands_join_the_arrays_and_not_the_current_device(gpu):
     ]
     assert {result.device for result in results} == {a.device}
     assert rocarray.add(1, 2).device is gpu
+
+
+def test_a_mask_on_a_comparison_with_an_integer_out_of_range(device):  # NumPy 2.4 crashes on this
+    out = rocarray.ones(3, bool)
+    rocarray.less(rocarray.ones(3, "uint8"), -1, out=out, where=[True, False, True])
+    assert out.tolist() == [False, True, False]
