@@ -18,6 +18,7 @@ from rocarray._routines.elementwise import *
 from rocarray._routines.float_errors import *
 from rocarray._routines.joining import *
 from rocarray._routines.matrices import *
+from rocarray._routines.products import *
 from rocarray._routines.ranges import *
 from rocarray._routines.reductions import *
 from rocarray._routines.shape import *

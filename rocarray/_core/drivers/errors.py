@@ -15,3 +15,7 @@ class CompileError(DeviceError):
 
 class MissingLibraryError(DeviceError):
     """No file of the library's name is installed, as opposed to one that is there and does not work."""
+
+
+class UnsupportedGpuError(DeviceError):
+    """A vendor's library is installed, but has no code for this GPU."""
