@@ -165,7 +165,7 @@ cdef inline bint clashes(Strided source, Strided out) noexcept:
 cdef bint overlaps_itself(Strided array) noexcept:
     cdef int64_t extents[MAX_DIMS]
     cdef int64_t steps[MAX_DIMS]
-    cdef Region region = Region(0, item_size(array.code), 0, extents, steps)
+    cdef Region region = Region(0, item_size(array.code), 0, &extents[0], &steps[0])
     cdef int axis, position
     for axis in range(array.rank):
         if array.extents[axis] != 1:
@@ -322,7 +322,8 @@ cdef inline bint append(Call* call, Window window, object line) noexcept:
 
     for position in range(call.inputs + call.outputs):
         access = &node.accesses[position]
-        access.words, access.buffer = words, NULL
+        access.words = words
+        access.buffer = NULL
         if call.arrays[position] == NULL:
             access.source, access.code = CONSTANT, (<Operation>call.operation).codes[position]
             words[0], words[1] = call.constants[position].constant.words[0], call.constants[position].constant.words[1]

@@ -11,6 +11,8 @@ from rocarray._core.window.operation cimport Operation
 from rocarray._core.window.policy cimport Kernel, find_kernel
 from rocarray._core.window.tape cimport Node
 
+import copy
+
 
 @cython.final
 cdef class Window(Deferred):
@@ -57,7 +59,7 @@ cdef class Window(Deferred):
                 self.stream = None
                 self.set_waiting(False)
         if failure is not None:
-            raise failure
+            raise copy.copy(failure)
         return 0
 
     cdef int run_group(self) except -1:
@@ -88,8 +90,8 @@ cdef class Window(Deferred):
             except Exception as error:
                 if self.tape.first > index:
                     raise
-                failure = error
                 error.add_note(f"The operation '{name_of(node)}' was dropped, along with all that needs its result.")
+                failure = copy.copy(error)  # without the traceback, which would keep the caller's arrays for ever
         if failure is not None:
             for position in range(node.inputs, node.inputs + node.outputs):
                 (<Buffer>node.accesses[position].buffer).failure = failure
