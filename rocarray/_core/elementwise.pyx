@@ -104,6 +104,10 @@ cdef class Elementwise:
             kinds[position] = kind_of(<object>operands[position])
             if kinds[position] < 0:
                 return None
+            if self.nin == 1 and kinds[0] == WEAK_INT:  # with nothing to adapt to, it is as its array would be
+                if not surely_fits(<object>operands[0], INT64):
+                    return None
+                kinds[0] = INT64
             index = index * KIND_COUNT + kinds[position]
         if self.operations is None:
             self.operations = [None] * int(KIND_COUNT) ** int(self.nin)
@@ -131,7 +135,7 @@ cdef class Elementwise:
                 if kinds[position] == WEAK_INT and is_integer(operation.codes[position]):
                     if not surely_fits(<object>operands[position], operation.codes[position]):
                         return True
-        return self.nin == 1 and kinds[0] == WEAK_INT
+        return False
 
     cdef object execute(
         self, Operation operation, PyObject** operands, Strided out, Strided second, Strided mask, char order,

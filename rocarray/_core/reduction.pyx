@@ -3,7 +3,7 @@
 from libc.stdint cimport int64_t, uint64_t
 
 from rocarray._core.conversion cimport as_operand, find_device
-from rocarray._core.dtypes cimport INT64, TYPE_COUNT, promote
+from rocarray._core.dtypes cimport FLOAT16, INT64, TYPE_COUNT, is_complex, promote, type_code
 from rocarray._core.folding cimport check_result, fold, folded_axes, folded_count, new_result
 from rocarray._core.layout cimport as_tuple
 from rocarray._core.strided cimport MAX_DIMS, Strided, as_scalar, positions
@@ -40,27 +40,36 @@ cdef inline Strided fold_anew(
     return out if out.rank else as_scalar(out)
 
 
+cdef inline bint is_usual(object array, object dtype, object out, object where) noexcept:
+    """Whether a call has nothing to convert, mask or warn about."""
+    if not isinstance(array, Strided) or out is not None or where is not True:
+        return False
+    return (<Strided>array).count > 0 and (dtype is None or not is_complex((<Strided>array).code))
+
+
 cdef object reduce(
     int which, object array, object axis, object dtype, object out, object keepdims, object initial, object where
 ):
     cdef Strided source
-    cdef uint64_t axes
-    if isinstance(array, Strided) and dtype is None and out is None and initial is None and where is True:
+    cdef Operation operation
+    if is_usual(array, dtype, out, where) and initial is None:
         source = <Strided>array
-        if source.count:
-            axes = folded_axes(source, axis, False)
-            return fold_anew(default_fold(which, source.code), source, None, axes, keepdims, 1)
+        if dtype is None:
+            operation = default_fold(which, source.code)
+        else:
+            operation = promotion.resolve_reduction(NAMES[which], source.code, type_code(dtype))
+        return fold_anew(operation, source, None, folded_axes(source, axis, False), keepdims, 1)
     return reduction_calls.reduce(NAMES[which], array, axis, dtype, out, keepdims, initial, where)
 
 
 cdef object average(object array, object axis, object dtype, object out, object keepdims, object where):
     cdef Strided source
     cdef uint64_t axes
-    if isinstance(array, Strided) and dtype is None and out is None and where is True:
+    if is_usual(array, dtype, out, where) and (dtype is None or type_code(dtype) >= FLOAT16):
         source = <Strided>array
-        if source.count:
-            axes = folded_axes(source, axis, True)
-            return fold_anew(moment(0, source.code), source, None, axes, keepdims, folded_count(source, axes))
+        axes = folded_axes(source, axis, True)
+        operation = moment(0, source.code if dtype is None else type_code(dtype))
+        return fold_anew(operation, source, None, axes, keepdims, folded_count(source, axes))
     return reduction_calls.average(array, axis, dtype, out, keepdims, where)
 
 
@@ -71,12 +80,12 @@ cdef object variance(
     cdef Strided source, centre
     cdef uint64_t axes
     cdef double count, freedom
-    if isinstance(array, Strided) and dtype is None and out is None and where is True and mean is None:
+    if is_usual(array, None, out, where) and dtype is None and mean is None:
         source = <Strided>array
         axes = folded_axes(source, axis, True)
         count = folded_count(source, axes)
         freedom = count - <double>ddof
-        if count > 0 and freedom > 0:
+        if freedom > 0:
             centre = fold_anew(moment(0, source.code), source, None, axes, True, count)
             return fold_anew(moment(1 + root, source.code), source, centre, axes, keepdims, freedom)
     return reduction_calls.variance(root, array, axis, dtype, out, ddof, keepdims, where, mean)

@@ -15,3 +15,5 @@ cdef object binary_operator(int which, object left, object right)
 # `target <which>= operand`. Returns `target`, or a new array if `target` stands for a scalar.
 cdef object inplace_operator(int which, Strided target, object operand)
 cdef object unary_operator(int which, Strided operand)
+# A plain call of the `numpy.ufunc` `model`, such as `numpy.float32(2) * a` makes. None if it is not the usual kind.
+cdef object call_for_numpy(object model, tuple inputs)

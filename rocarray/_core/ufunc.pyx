@@ -5,6 +5,7 @@ Each tries `Elementwise.apply`, and leaves whatever that declines to `ufunc_call
 
 cimport cython
 from cpython.object cimport PyObject, PyTypeObject
+from cpython.sequence cimport PySequence_Fast_ITEMS
 
 from rocarray._core.dtypes cimport BOOL
 from rocarray._core.elementwise cimport Elementwise
@@ -163,6 +164,7 @@ cdef tuple OPERATORS = tuple(map(ufunc_calls.row, """
     less less_equal equal not_equal greater greater_equal
     negative positive absolute invert
 """.split()))  # in the order of the enumeration
+cdef dict ROWS_BY_MODEL = {promotion.model(name): ufunc_calls.row(name) for name in UFUNCS}
 cdef Elementwise SQUARE = ufunc_calls.row("square")
 cdef Elementwise WHERE = ufunc_calls.row("_where")
 
@@ -205,6 +207,13 @@ cdef object inplace_operator(int which, Strided target, object operand):
 cdef object unary_operator(int which, Strided operand):
     cdef PyObject* pointer = <PyObject*>operand
     return (<Elementwise>OPERATORS[which]).apply(&pointer, None)
+
+
+cdef object call_for_numpy(object model, tuple inputs):
+    cdef Elementwise row = ROWS_BY_MODEL.get(model)
+    if row is None or len(inputs) != row.nin:
+        return None
+    return row.apply(PySequence_Fast_ITEMS(inputs), None)
 
 
 def where(condition, x=ufunc_calls.ABSENT, y=ufunc_calls.ABSENT, /):

@@ -17,6 +17,10 @@ BINARY = [name for name, function in UFUNCS.items() if function.nin == 2]
 CASTINGS = ("no", "safe", "same_kind", "unsafe")
 COMPARISONS = ("equal", "not_equal", "less", "less_equal", "greater", "greater_equal")
 
+since_numpy_2_1 = pytest.mark.skipif(
+    numpy.lib.NumpyVersion(numpy.__version__) < "2.1.0", reason="NumPy 2.0 has other rules for these Python scalars"
+)
+
 
 def outcome(xp, name, operands, keywords):
     """The result's dtypes, or the kind of error. A dtype among the arguments stands for an empty array."""
@@ -72,6 +76,7 @@ def test_the_default_rule_for_out_is_same_kind():
 
 @pytest.mark.parametrize("name", ["add", "divide", "less", "divmod", "power"])
 @pytest.mark.parametrize("casting", CASTINGS)
+@since_numpy_2_1
 def test_every_chosen_dtype(name, casting):
     for dtype in ALL_DTYPES:
         cases = itertools.product(ONE_OF_EACH_KIND, [*ONE_OF_EACH_KIND, 3, 2.5])
@@ -85,6 +90,7 @@ def test_signature(signature):
     check("add", itertools.product(ALL_DTYPES, repeat=2), signature=signature)
 
 
+@since_numpy_2_1
 def test_where_and_clip_promote_all_their_operands():
     values = [*ALL_DTYPES, True, 3, 300, -3, 2.5, 1j, numpy.float32(1)]
     check("where", itertools.product([numpy.dtype(bool), numpy.dtype("f4")], values, values))
@@ -157,5 +163,6 @@ def test_true_division_and_logic_take_any_integer(xp, sample):
 @cpu_only
 @like_numpy(value=[3.5, 300.5, numpy.int64(300), numpy.complex64(2 + 1j)], raises=False)
 @pytest.mark.filterwarnings("ignore::numpy.exceptions.ComplexWarning")
+@since_numpy_2_1
 def test_a_scalar_is_cast_unsafely_as_an_array_would_be(xp, sample, value):
     return xp.add(sample(5, "uint8"), value, dtype="uint8", casting="unsafe")

@@ -11,6 +11,8 @@ from rocarray._core.codegen.folds import REORDERABLE
 
 WAVE_EDGES = (1, 31, 32, 33, 63, 64, 65, 511, 512, 513, 1025, 4099)
 NAMES = ("sum", "prod", "min", "max", "argmin", "argmax", "any", "all", "mean", "var", "std", "ptp", "count_nonzero")
+if numpy.lib.NumpyVersion(numpy.__version__) < "2.3.0":  # whose count_nonzero gives a Python int
+    NAMES = NAMES[:-1]
 # Sums differ from NumPy's in their order. NumPy also rounds float16 at every step of a variance.
 CLOSE = {"rtol": {"float16": 4e-3, "float32": 2e-6, "float64": 4e-15}}
 
@@ -63,7 +65,8 @@ def test_nans_and_infinities(xp, name):
 @like_numpy(raises=False, **CLOSE)
 def test_small_types_are_accumulated_in_wide_ones(xp, sample):
     small, half = sample(900, "uint8", low=200, high=256), sample(900, "float16", low=200, high=256)
-    return small.sum(), small.sum(dtype="uint8"), small.mean(), half.mean(), half.mean(where=half > 0)
+    totals = small.sum(), small.sum(dtype="uint8")
+    return totals, small.mean(), half.mean(), half.mean(dtype="float64"), half.mean(where=half > 0)
 
 
 @like_numpy(dtypes=["complex64"], raises=False, **CLOSE)

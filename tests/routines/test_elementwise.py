@@ -52,7 +52,7 @@ def test_round(xp, sample, decimals):
 
 
 @cpu_only
-@like_numpy(dtypes=["bool", "float64", "complex128"], layouts=["F"], decimals=[0, 1, 25, 400])
+@like_numpy(dtypes=["bool", "float64", "complex128"], layouts=["F"], decimals=[0, 1, 25, 400], order=NUMPY >= "2.4.0")
 def test_round_of_other_types_and_extreme_places(xp, sample, decimals):
     return sample((4, 9)).round(decimals)
 
