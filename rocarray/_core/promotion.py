@@ -20,7 +20,7 @@ COMPARISONS = frozenset(("equal", "not_equal", "less", "less_equal", "greater", 
 
 def model(name: str) -> numpy.ufunc:
     """NumPy's ufunc for a row of the table."""
-    return umath.clip if name == "_clip" else getattr(numpy, name)
+    return getattr(umath, "clip") if name == "_clip" else getattr(numpy, name)  # noqa: B009 (NumPy's stubs omit it)
 
 
 def category(kind: int) -> str:

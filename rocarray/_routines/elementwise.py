@@ -63,12 +63,10 @@ def clip(
         limits = numpy.iinfo(array.dtype)
         low = None if type(low) is int and low <= limits.min else low
         high = None if type(high) is int and high >= limits.max else high
+    if low is None and high is None:
+        return ufuncs.positive(array, out=out, **keywords)
     if low is None:
-        return (
-            ufuncs.positive(array, out=out, **keywords)
-            if high is None
-            else ufuncs.minimum(array, high, out=out, **keywords)
-        )
+        return ufuncs.minimum(array, high, out=out, **keywords)
     if high is None:
         return ufuncs.maximum(array, low, out=out, **keywords)
     return CLIP(array, low, high, out=out, **keywords)
