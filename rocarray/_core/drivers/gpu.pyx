@@ -63,7 +63,9 @@ cdef class GpuDriver(Driver):
 
     cdef int finished(self, int status, str action) except -1:
         """Read the answer to a query."""
-        if status != api.NOT_READY:
+        if status == api.NOT_READY:
+            self.forget_error()
+        else:
             self.check(status, action)
         return status == api.SUCCESS
 

@@ -126,7 +126,8 @@ def _load_from_memory(code: bytes, number: int) -> int:
     with open(os.memfd_create("rocarray-kernel"), "wb") as file:
         file.write(code)
         file.flush()
-        return _open(f"/proc/self/fd/{spelling}{file.fileno()}")
+        # A debugger opens this path too, and would hang on its own descriptor if the path said "self".
+        return _open(f"/proc/{os.readlink('/proc/self')}/fd/{spelling}{file.fileno()}")
 
 
 def load_shared_object(code: bytes) -> int:

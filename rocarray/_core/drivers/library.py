@@ -35,6 +35,14 @@ class Library:
         return f"{path} ({status.st_size} bytes, {int(status.st_mtime)})"
 
 
+def _explain(path: Path, error: OSError) -> str:
+    message = str(error).removeprefix(f"{path}: ")
+    newer = path.with_name("libstdc++.so.6")
+    if ("GLIBCXX_" in message or "CXXABI_" in message) and newer.exists():
+        return f"{message}. An older C++ library was loaded first: start Python with LD_PRELOAD={newer}"
+    return message
+
+
 def load_library(
     name: str,
     candidates: Iterable[Path],
@@ -58,7 +66,7 @@ def load_library(
             library = Library(path)
         except OSError as error:
             if path.is_absolute() or not str(error).startswith(f"{path}: cannot open"):
-                refusals.append(f"{path} does not load: {str(error).removeprefix(f'{path}: ')}")
+                refusals.append(f"{path} does not load: {_explain(path, error)}")
             continue
         missing = [symbol for symbol in symbols if library.address(symbol) is None]
         refusal = f"lacks {', '.join(missing[:3])}" if missing else objection(library)

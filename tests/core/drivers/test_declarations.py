@@ -1,0 +1,95 @@
+"""Every signature, constant and struct layout that dlopen cannot check is that of the real headers."""
+
+import struct
+
+import pytest
+from support import rocm_packages
+from support.declarations import Declarations, cuda_flags, failures
+
+from rocarray._core.drivers import symbols
+
+OURS = Declarations("drivers")
+HIP_HEADERS = ["hip/hip_runtime_api.h", "hip/hiprtc.h"]
+
+SHARED_CONSTANTS = {
+    "SUCCESS": ("hipSuccess | HIPRTC_SUCCESS", "CUDA_SUCCESS"),
+    "OUT_OF_MEMORY": ("hipErrorOutOfMemory", "CUDA_ERROR_OUT_OF_MEMORY"),
+    "DEINITIALIZED": ("hipErrorDeinitialized", "CUDA_ERROR_DEINITIALIZED"),
+    "NO_DEVICE": ("hipErrorNoDevice", "CUDA_ERROR_NO_DEVICE"),
+    "NOT_FOUND": ("hipErrorNotFound", "CUDA_ERROR_NOT_FOUND"),
+    "NOT_READY": ("hipErrorNotReady", "CUDA_ERROR_NOT_READY"),
+    "PINNED_PORTABLE": ("hipHostMallocPortable", "CU_MEMHOSTALLOC_PORTABLE"),
+    "STREAM_NON_BLOCKING": ("hipStreamNonBlocking", "CU_STREAM_NON_BLOCKING"),
+    "EVENT_DISABLE_TIMING": ("hipEventDisableTiming", "CU_EVENT_DISABLE_TIMING"),
+    "CAPTURE_RELAXED": ("hipStreamCaptureModeRelaxed", "CU_STREAM_CAPTURE_MODE_RELAXED"),
+    "LAUNCH_BUFFER_POINTER": ("MARKER(HIP_LAUNCH_PARAM_BUFFER_POINTER)", "MARKER(CU_LAUNCH_PARAM_BUFFER_POINTER)"),
+    "LAUNCH_BUFFER_SIZE": ("MARKER(HIP_LAUNCH_PARAM_BUFFER_SIZE)", "MARKER(CU_LAUNCH_PARAM_BUFFER_SIZE)"),
+}
+HIP_CONSTANTS, CUDA_CONSTANTS = symbols.by_vendor(SHARED_CONSTANTS)
+HIP_CONSTANTS |= {"HIP_LAUNCH_END": "MARKER(HIP_LAUNCH_PARAM_END)"}
+CUDA_CONSTANTS |= {
+    "CUDA_LAUNCH_END": "MARKER(CU_LAUNCH_PARAM_END)",
+    "CUDA_MAX_THREADS_PER_BLOCK": "CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK",
+    "CUDA_WARP_SIZE": "CU_DEVICE_ATTRIBUTE_WARP_SIZE",
+    "CUDA_MULTIPROCESSOR_COUNT": "CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT",
+    "CUDA_CAPABILITY_MAJOR": "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR",
+    "CUDA_CAPABILITY_MINOR": "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR",
+}
+
+
+def layout_conditions(layout):
+    conditions = OURS.functions("HipPropertiesApi", {"properties": layout.symbol})
+    conditions.append(f"sizeof(hipDeviceProp_t) == {layout.size}")
+    for name, (offset, code) in layout.fields.items():
+        conditions.append(f"offsetof(hipDeviceProp_t, {name}) == {offset}")
+        conditions.append(f"sizeof(hipDeviceProp_t::{name}) == {struct.calcsize(code)}")
+    return conditions
+
+
+@pytest.mark.parametrize(("version", "layout"), [("7", symbols.HIP_PROPERTIES), ("5.7", symbols.HIP_5_PROPERTIES)])
+def test_hip(version, layout):
+    conditions = [
+        *OURS.functions("GpuApi", symbols.HIP_GPU),
+        *OURS.functions("HipApi", symbols.HIP),
+        *OURS.functions("RtcApi", symbols.HIP_RTC),
+        *OURS.values(HIP_CONSTANTS),
+        *layout_conditions(layout),
+    ]
+    assert failures(HIP_HEADERS, conditions, rocm_packages.require(version).compiler_flags) == []
+
+
+def test_cuda():
+    conditions = [
+        *OURS.functions("GpuApi", symbols.CUDA_GPU),
+        *OURS.functions("CudaApi", symbols.CUDA),
+        *OURS.values(CUDA_CONSTANTS),
+    ]
+    assert failures(["cuda.h"], conditions, cuda_flags("cuda.h")) == []
+
+
+def test_nvrtc():
+    conditions = [
+        *OURS.functions("RtcApi", symbols.CUDA_RTC),
+        *OURS.functions("NvrtcApi", symbols.NVRTC),
+        *OURS.values({"SUCCESS": "NVRTC_SUCCESS"}),
+    ]
+    assert failures(["nvrtc.h"], conditions, cuda_flags("nvrtc.h")) == []
+
+
+def test_nothing_is_left_unchecked():
+    assert set(OURS.constants) == {*HIP_CONSTANTS, *CUDA_CONSTANTS}
+    assert set(OURS.structs) == {"GpuApi", "HipApi", "HipPropertiesApi", "CudaApi", "RtcApi", "NvrtcApi"}
+
+
+def test_wrong_declarations_are_caught():
+    wrong = [
+        "Declared<int(void**, int)>::matches(hipMalloc)",
+        "Declared<int(int*, int*)>::matches(hipMemGetInfo)",
+        "Declared<int(double*, void*, void*)>::matches(hipEventElapsedTime)",
+        "Declared<int(void*, void*)>::matches(hipStreamWaitEvent)",
+        "Declared<int(int)>::matches(hipGetErrorName)",
+        *OURS.values({"CUDA_LAUNCH_END": "MARKER(HIP_LAUNCH_PARAM_END)"}),
+        "offsetof(hipDeviceProp_t, gcnArchName) == 396",
+    ]
+    errors = failures(HIP_HEADERS, wrong, rocm_packages.require("7").compiler_flags)
+    assert [error.partition("static assertion failed: ")[2] for error in errors] == wrong
