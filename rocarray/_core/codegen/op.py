@@ -34,13 +34,19 @@ class Op:
         wanted = f"{input_chars}->{output_chars or ''}"
         for signature in self.types:
             if signature.startswith(wanted):
-                cost = self.cost * 4 if input_chars[0] in COMPLEX else self.cost
+                cost = self._cost(input_chars[0])
                 return Loop(self.name, input_chars, signature[-self.nout :], self._body(input_chars), cost)
         raise TypeError(f"{self.name} has no loop for the types {wanted!r}")
 
     def loops(self) -> list[Loop]:
         """Every loop, in order."""
         return [self.loop(*signature.split("->")) for signature in self.types]
+
+    def _cost(self, char: str) -> int:
+        if char not in COMPLEX:
+            return self.cost
+        # Complex arithmetic is a few real operations. A complex function is several real ones, with branches.
+        return self.cost * (4 if self.cost < 8 else 20)
 
     def _body(self, input_chars: str) -> str:
         if isinstance(self._bodies, str):

@@ -62,6 +62,10 @@ def _division(name: str, pattern: str, member: str) -> Op:
 _TO_RADIANS = "a * (T(math::PI) / 180)"
 _TO_DEGREES = "a * (180 / T(math::PI))"
 _SQUARE = {INTEGERS: "math::wrapping(a) * math::wrapping(a)", INEXACT: "a * a"}
+# The sign of a float16 is handled on its stored bits: NVIDIA's conversions drop that of a NaN.
+_HALF_NEGATIVE = "f16{u16(stored_a.bits ^ 0x8000)}"
+_HALF_COPYSIGN = "f16{u16((stored_a.bits & 0x7fff) | (stored_b.bits & 0x8000))}"
+_FABS = {"e": "f16{u16(stored_a.bits & 0x7fff)}", "fd": "math::fabs(a)"}
 
 _ROWS = (
     # Arithmetic
@@ -76,7 +80,7 @@ _ROWS = (
     Op("power", _binary(NUMBERS), {INTEGERS: "math::integer_power(a, b)", INEXACT: "math::pow(a, b)"}, cost=60),
     Op("float_power", "dd->d DD->D", "math::pow(a, b)", cost=60),
     Op("positive", _unary(NUMBERS), "stored_a"),
-    Op("negative", _unary(NUMBERS), {INTEGERS: "0 - math::wrapping(a)", INEXACT: "-a"}),
+    Op("negative", _unary(NUMBERS), {INTEGERS: "0 - math::wrapping(a)", "e": _HALF_NEGATIVE, INEXACT: "-a"}),
     Op("conjugate", _unary(NUMBERS), {COMPLEX: "T{a.re, -a.im}", REAL: "stored_a"}),
     Op("square", _unary(NUMBERS), _SQUARE),
     Op(
@@ -85,10 +89,10 @@ _ROWS = (
     Op(
         "absolute",
         _unary(EXACT + FLOATS) + " F->f D->d",
-        {EXACT: "math::magnitude(a)", FLOATS: "math::fabs(a)", COMPLEX: "math::hypot(a.re, a.im)"},
+        {EXACT: "math::magnitude(a)", **_FABS, COMPLEX: "math::hypot(a.re, a.im)"},
         cost=2,
     ),
-    Op("fabs", _unary(FLOATS), "math::fabs(a)"),
+    Op("fabs", _unary(FLOATS), _FABS),
     Op("sign", _unary(NUMBERS), {INTEGERS: "(a > 0) - math::is_negative(a)", INEXACT: "math::sign(a)"}, cost=3),
     Op("heaviside", _binary(FLOATS), "math::heaviside(a, b)", cost=3),
     Op("gcd", _binary(INTEGERS), "math::gcd(a, b)", identity=0, cost=200),
@@ -156,18 +160,13 @@ _ROWS = (
     Op("isnan", _each("T->?", ALL), "math::is_nan(a)"),
     Op("isinf", _each("T->?", ALL), {EXACT: "false", INEXACT: "math::is_inf(a)"}),
     Op("isfinite", _each("T->?", ALL), {EXACT: "true", INEXACT: "math::is_finite(a)"}),
-    # NVIDIA's conversion from float16 drops the sign of a NaN, so these two read the stored bits.
     Op("signbit", _each("T->?", FLOATS), {"e": "stored_a.bits >> 15", "fd": "math::sign_bit(a)"}),
-    Op(
-        "copysign",
-        _binary(FLOATS),
-        {"e": "f16{u16((stored_a.bits & 0x7fff) | (stored_b.bits & 0x8000))}", "fd": "math::copysign(a, b)"},
-    ),
+    Op("copysign", _binary(FLOATS), {"e": _HALF_COPYSIGN, "fd": "math::copysign(a, b)"}),
     Op("nextafter", _binary(FLOATS), "math::nextafter(stored_a, stored_b)", cost=8),
     Op("spacing", _unary(FLOATS), "math::spacing(stored_a)", cost=8),
     Op("modf", _each("T->TT", FLOATS), "math::modf(a)", cost=4),
     Op("frexp", _each("T->Ti", FLOATS), "math::frexp(a)", cost=10),
-    Op("ldexp", "ei->e fi->f el->e fl->f di->d dl->d", "math::ldexp(a, i32(math::clip<i64>(b, -4096, 4096)))", cost=10),
+    Op("ldexp", "ei->e fi->f el->e fl->f di->d dl->d", "math::ldexp(a, b)", cost=20),
     # Private
     Op("_where", _each("?TT->T", ALL), "math::select(a, stored_b, stored_c)"),
     Op("_clip", _each("TTT->T", ALL), {"e": "math::minimum(c, math::maximum(b, a))", ALL: "math::clip(a, b, c)"}),
@@ -185,15 +184,15 @@ def _whole_power(exponent: int, product: str, cost: int) -> Op:
 
 
 # What stands in for `power` with a constant exponent, for the types that it has a loop for. Each keeps the special
-# values of `pow`, except that for 0.5 NumPy itself takes the square root.
+# values of `pow`, except that for 2, 0.5 and -1 it is what NumPy's `**` itself does instead.
 CONSTANT_POWERS: dict[float, Op] = {
     2: OPS["square"],
     3: _whole_power(3, "a * a * a", 2),
     4: _whole_power(4, "(a * a) * (a * a)", 2),
-    0.5: Op("_power_0.5", _unary(FLOATS), "math::sqrt(a)", cost=8),
+    0.5: OPS["sqrt"],
     1.5: Op("_power_1.5", _unary(FLOATS), "math::fabs(a) * math::power_root(a)", cost=10),
     -0.5: Op("_power_-0.5", _unary(FLOATS), "1 / math::power_root(a)", cost=15),
-    -1: Op("_power_-1", _unary(FLOATS), "1 / a", cost=6),
+    -1: Op("_power_-1", _unary(INEXACT), {FLOATS: "1 / a", COMPLEX: "math::reciprocal(a)"}, cost=6),
     -1.5: Op("_power_-1.5", _unary(FLOATS), "math::reciprocal_of_product(math::fabs(a), math::power_root(a))", cost=18),
     -2: Op("_power_-2", _unary(FLOATS), "math::reciprocal_of_product(a, a)", cost=9),
 }

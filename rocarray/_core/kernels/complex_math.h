@@ -58,7 +58,7 @@ template <class T> RA_INLINE Complex<T> times_exp(Complex<T> z, T x) {
     return z * exp(x);
 }
 
-template <class T> RA_INLINE Complex<T> exp(Complex<T> z) {
+template <class T> RA_LARGE Complex<T> exp(Complex<T> z) {
     if (is_inf(z.re) && !is_finite(z.im)) {
         return z.re < 0 ? Complex<T>{0, copysign(T(0), z.im)} : Complex<T>{z.re, not_a_number<T>()};
     }
@@ -68,7 +68,7 @@ template <class T> RA_INLINE Complex<T> exp(Complex<T> z) {
 
 template <class T> RA_INLINE Complex<T> exp2(Complex<T> z) { return exp(z * T(LN2)); }
 
-template <class T> RA_INLINE Complex<T> expm1(Complex<T> z) {
+template <class T> RA_LARGE Complex<T> expm1(Complex<T> z) {
     const T half_sine = sin(z.im / 2);  // cos(y) - 1 is -2 sin(y / 2)^2, with nothing cancelled
     return {expm1(z.re) * cos(z.im) - 2 * half_sine * half_sine, exp(z.re) * sin(z.im)};
 }
@@ -80,20 +80,20 @@ template <class T> RA_INLINE Complex<T> weighted_cosh_sinh(T x, Complex<T> weigh
     return times_exp(Complex<T>{weights.re, x < 0 ? -weights.im : weights.im} * half_growth, fabs(x) - 40);
 }
 
-template <class T> RA_INLINE Complex<T> cosh(Complex<T> z) {
+template <class T> RA_LARGE Complex<T> cosh(Complex<T> z) {
     if (is_inf(z.re) && !is_finite(z.im)) return {infinity<T>(), not_a_number<T>()};
     if (z.re == 0 && !is_finite(z.im)) return {not_a_number<T>(), 0};
     const Complex<T> result = weighted_cosh_sinh(z.re, Complex<T>{cos(z.im), sin(z.im)});
     return {result.re, z.im == 0 ? z.im * copysign(T(1), z.re) : result.im};
 }
 
-template <class T> RA_INLINE Complex<T> sinh(Complex<T> z) {
+template <class T> RA_LARGE Complex<T> sinh(Complex<T> z) {
     if ((z.re == 0 || is_inf(z.re)) && !is_finite(z.im)) return {fabs(z.re), not_a_number<T>()};
     const Complex<T> swapped = weighted_cosh_sinh(z.re, Complex<T>{sin(z.im), cos(z.im)});
     return {swapped.im, z.im == 0 ? z.im : swapped.re};
 }
 
-template <class T> RA_INLINE Complex<T> tanh(Complex<T> z) {
+template <class T> RA_LARGE Complex<T> tanh(Complex<T> z) {
     if (is_inf(z.re) && !is_finite(z.im)) return {sign(z.re), copysign(T(0), z.im)};
     if (z.re == 0 && !is_finite(z.im)) return {z.re, not_a_number<T>()};
     if (is_nan(z)) return {not_a_number<T>(), z.im == 0 ? z.im : not_a_number<T>()};
@@ -134,11 +134,11 @@ template <class T> RA_INLINE T log_length(Complex<T> z) {
     return log(hypot(z.re * scale, z.im * scale)) - doublings * T(LN2);
 }
 
-template <class T> RA_INLINE Complex<T> log(Complex<T> z) { return {log_length(z), atan2(z.im, z.re)}; }
+template <class T> RA_LARGE Complex<T> log(Complex<T> z) { return {log_length(z), atan2(z.im, z.re)}; }
 template <class T> RA_INLINE Complex<T> log2(Complex<T> z) { return log(z) * T(LOG2_E); }
 template <class T> RA_INLINE Complex<T> log10(Complex<T> z) { return log(z) * T(LOG10_E); }
 
-template <class T> RA_INLINE Complex<T> log1p(Complex<T> z) {
+template <class T> RA_LARGE Complex<T> log1p(Complex<T> z) {
     const Complex<T> moved = {z.re + 1, z.im};
     const bool rounded = fabs(z.re) < T(0.5) && fabs(z.im) < 2;  // the addition lost bits that matter
     return {rounded ? log1p(squared_length_plus(z, 2 * z.re)) / 2 : log_length(moved), atan2(moved.im, moved.re)};
@@ -147,9 +147,13 @@ template <class T> RA_INLINE Complex<T> log1p(Complex<T> z) {
 // The product as C and NumPy's power have it, with every step rounded. It overflows differently from operator*.
 template <class T> RA_INLINE Complex<T> times(Complex<T> a, Complex<T> b) { return b * a.re + times_i(b * a.im); }
 
+template <class T> RA_INLINE Complex<T> power_of_zero(bool positive) {
+    return positive ? Complex<T>{0, 0} : Complex<T>{not_a_number<T>(), not_a_number<T>()};
+}
+
 // For 0 < |exponent| < 100 NumPy multiplies, which is exact for Gaussian integers.
 template <class T> RA_INLINE Complex<T> whole_power(Complex<T> z, i32 exponent) {
-    if (z.re == 0 && z.im == 0) return cast<Complex<T>>(0) * (exponent > 0 ? T(0) : not_a_number<T>());
+    if (z.re == 0 && z.im == 0) return power_of_zero<T>(exponent > 0);
     if (exponent == 1) return z;
     if (exponent == 2) return times(z, z);
     if (exponent == 3) return times(z, times(z, z));
@@ -166,9 +170,9 @@ template <class T> RA_INLINE Complex<T> direction(Complex<T> z) {
     return {is_nan(z.re) ? 0 : z.re, is_nan(z.im) ? 0 : z.im};
 }
 
-template <class T> RA_INLINE Complex<T> pow(Complex<T> z, Complex<T> w) {
+template <class T> RA_LARGE Complex<T> pow(Complex<T> z, Complex<T> w) {
     if (w.re == 0 && w.im == 0) return {1, 0};
-    if (z.re == 0 && z.im == 0) return whole_power(z, w.re > 0 ? 1 : -1);
+    if (z.re == 0 && z.im == 0) return power_of_zero<T>(w.re > 0);
     if (w.im == 0 && fabs(w.re) < 100 && w.re == trunc(w.re)) return whole_power(z, i32(w.re));
     const Complex<T> logarithm = log(z);
     Complex<T> product = times(w, logarithm);
@@ -182,7 +186,7 @@ template <class T> RA_INLINE Complex<T> pow(Complex<T> z, Complex<T> w) {
 // ---- Inverse functions. The products of square roots are from W. Kahan, "Branch Cuts for Complex Elementary
 // Functions" (1987): each root carries one cut, and no sum in them cancels.
 
-template <class T> RA_INLINE Complex<T> asin(Complex<T> z) {
+template <class T> RA_LARGE Complex<T> asin(Complex<T> z) {
     if (is_huge(z)) return {atan2(z.re, fabs(z.im)), copysign(log_length(z) + T(LN2), z.im)};
     if (z.re == 0 && is_nan(z.im)) return z;
     const Complex<T> left = sqrt(Complex<T>{1 + z.re, z.im}), right = sqrt(Complex<T>{1 - z.re, -z.im});
@@ -190,7 +194,7 @@ template <class T> RA_INLINE Complex<T> asin(Complex<T> z) {
     return {atan2(z.re, right.re * left.re - right.im * left.im), copysign(rise, z.im)};
 }
 
-template <class T> RA_INLINE Complex<T> acos(Complex<T> z) {
+template <class T> RA_LARGE Complex<T> acos(Complex<T> z) {
     if (is_huge(z)) return {atan2(fabs(z.im), z.re), copysign(log_length(z) + T(LN2), -z.im)};
     if (z.re == 0 && is_nan(z.im)) return {T(PI / 2), z.im};
     const Complex<T> left = sqrt(Complex<T>{1 + z.re, z.im}), right = sqrt(Complex<T>{1 - z.re, -z.im});
@@ -202,7 +206,7 @@ template <class T> RA_INLINE Complex<T> acosh(Complex<T> z) {
     return {fabs(angle.im), copysign(angle.re, z.im)};
 }
 
-template <class T> RA_INLINE Complex<T> atanh(Complex<T> z) {
+template <class T> RA_LARGE Complex<T> atanh(Complex<T> z) {
     const T x = fabs(z.re), y = z.im;
     if (is_inf(z)) return {copysign(T(0), z.re), is_nan(y) ? y : copysign(T(PI / 2), y)};
     if (x == 0 && is_nan(y)) return z;

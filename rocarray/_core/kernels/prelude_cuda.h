@@ -1,6 +1,7 @@
 // What every built-in kernel starts with on NVIDIA GPUs. It needs only what NVRTC has built in.
 
 #define RA_INLINE __device__ __forceinline__
+#define RA_LARGE __device__ __noinline__  // a copy for each use would take too long to compile
 #define RA_KERNEL(max_threads) extern "C" __global__ __launch_bounds__(max_threads) void
 #define RA_SHARED __shared__
 

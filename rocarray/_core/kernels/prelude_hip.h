@@ -1,6 +1,7 @@
 // What every built-in kernel starts with on AMD GPUs. It needs no header, and does not mind hipRTC's own.
 
 #define RA_INLINE __attribute__((device)) inline __attribute__((always_inline))
+#define RA_LARGE RA_INLINE  // a call could need scratch memory
 #define RA_KERNEL(max_threads) \
     extern "C" __attribute__((global)) __attribute__((amdgpu_flat_work_group_size(1, max_threads))) void
 #define RA_SHARED __attribute__((shared))

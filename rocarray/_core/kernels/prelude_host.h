@@ -1,6 +1,7 @@
 // What every built-in kernel starts with on the CPU, under GCC or Clang. It includes no system header.
 
 #define RA_INLINE inline __attribute__((always_inline))
+#define RA_LARGE static __attribute__((noinline))  // a copy for each use would take too long to compile
 
 #include "types.h"
 

@@ -7,7 +7,6 @@ namespace math {
 #define RA_ONE(T) (T a)
 #define RA_TWO(T) (T a, T b)
 #define RA_THREE(T) (T a, T b, T c)
-#define RA_SCALED(T) (T a, i32 b)
 #define RA_UNARY(name) RA_LIBRARY(name, RA_ONE, (a))
 #define RA_BINARY(name) RA_LIBRARY(name, RA_TWO, (a, b))
 
@@ -24,7 +23,6 @@ RA_UNARY(log) RA_UNARY(log2) RA_UNARY(log10) RA_UNARY(log1p)
 RA_UNARY(sin) RA_UNARY(cos) RA_UNARY(tan) RA_UNARY(asin) RA_UNARY(acos) RA_UNARY(atan)
 RA_UNARY(sinh) RA_UNARY(cosh) RA_UNARY(tanh) RA_UNARY(asinh) RA_UNARY(acosh) RA_UNARY(atanh)
 RA_BINARY(atan2) RA_BINARY(pow) RA_BINARY(fmod)
-RA_LIBRARY(ldexp, RA_SCALED, (a, b))
 
 constexpr f64 PI = 3.141592653589793, LN2 = 0.6931471805599453;
 constexpr f64 LOG2_E = 1.4426950408889634, LOG10_E = 0.4342944819032518;
@@ -58,7 +56,7 @@ template <class T> RA_INLINE T hypot(T a, T b) {
 }
 
 // Python's floor division and remainder. The remainder is exact, and the quotient is derived from it.
-template <class T> RA_INLINE Pair<T> divmod(T a, T b) {
+template <class T> RA_LARGE Pair<T> divmod(T a, T b) {
     T rest = fmod(a, b);
     if (b == 0) return {a / b, rest};
     T quotient = (a - rest) / b;
@@ -83,6 +81,17 @@ template <class T> RA_INLINE Pair<T, i32> frexp(T a) {
     const i32 exponent = i32((bits & field) >> fraction_bits) - bias_of_half - (tiny ? 64 : 0);
     const T fraction = bit_cast<T>((bits & ~field) | Word(bias_of_half) << fraction_bits);
     return {unchanged ? a : fraction, unchanged ? 0 : exponent};
+}
+
+// The power of two is applied in two halves, each a normal number. Only the second product can round.
+template <class T> RA_INLINE T ldexp(T a, i64 doublings) {
+    using Word = traits::Word<T>;
+    constexpr i32 fraction_bits = sizeof(T) == 4 ? 23 : 52, bias = sizeof(T) == 4 ? 127 : 1023, reach = bias + 60;
+    const Pair<T, i32> parts = frexp(a);
+    const i32 exponent = clip(parts.second + i32(clip<i64>(doublings, -4096, 4096)), -reach, reach);
+    const i32 half = exponent / 2;
+    const T exact = parts.first * bit_cast<T>(Word(bias + half) << fraction_bits);
+    return exact * bit_cast<T>(Word(bias + exponent - half) << fraction_bits);
 }
 
 // The bits of the neighbour of a, whose own bits are given, in the direction of b.

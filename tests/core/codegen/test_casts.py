@@ -57,4 +57,5 @@ def test_narrowing_to_float16_rounds_once_to_even(device, source):
 def test_float16_nan_keeps_its_sign_for_signbit_and_copysign(device):
     nans = rocarray.asarray(numpy.array([0x7E00, 0xFE00], "H").view("e"))
     assert rocarray.signbit(nans).tolist() == [False, True]
+    assert rocarray.signbit(-nans).tolist() == [True, False]
     assert rocarray.copysign(rocarray.ones(2, "e"), nans).tolist() == [1, -1]

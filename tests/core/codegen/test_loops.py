@@ -187,11 +187,12 @@ def test_constant_powers_keep_the_values_of_pow(device, char):
 
 
 @pytest.mark.parametrize("char", "bHlD")
-def test_small_whole_powers_of_integers_and_complex_numbers(device, char):
+def test_constant_powers_of_integers_and_complex_numbers(device, char):
     (x,) = operands(char)
     on_device = rocarray.asarray(x)
+    exponents = (2, 3, 4, 0.5, -1) if char in COMPLEX else (2, 3, 4)
     with fusing_eagerly():
-        results = {exponent: on_device**exponent for exponent in (2, 3, 4)}
+        results = {exponent: on_device**exponent for exponent in exponents}
     for exponent, result in results.items():
         assert_same(result, x**exponent, ulp=4, where=f"x ** {exponent}")
 
@@ -210,6 +211,14 @@ def test_complex_arithmetic_has_the_same_bits_fused_or_not(device, char):
         with fusing_eagerly():
             together = operation(a, b) - c.conj()
         assert_same(together, apart)
+
+
+@pytest.mark.parametrize("char", FLOATS)
+def test_ldexp_rounds_once_over_the_whole_range(device, char):
+    random, limits = numpy.random.default_rng(4), numpy.finfo(char)
+    span = limits.maxexp - limits.minexp + limits.nmant + 2
+    x, doublings = any_values(char, 40_000, random), random.integers(-span, span, 40_000, "i")
+    assert_same(rocarray.ldexp(rocarray.asarray(x), rocarray.asarray(doublings)), numpy.ldexp(x, doublings))
 
 
 def test_float16_rounds_after_every_operation(device):
