@@ -4,8 +4,11 @@ from libc.string cimport memcpy, memmove
 
 from rocarray._core.drivers.driver cimport DEVICE_TO_HOST, HOST_TO_DEVICE, LaunchShape
 from rocarray._core.runtime.pinned cimport PinnedMemory, allocate_pinned
+from rocarray._core.runtime.queue cimport collect
 from rocarray._core.runtime.stream cimport refuse_capture
 from rocarray._core.runtime.trace cimport begin_kernel, end_transfer
+
+cdef Py_ssize_t KEPT_LIMIT = 1024  # a loop that neither waits nor needs more memory has no other reason to collect
 
 
 cdef struct Copy:
@@ -44,4 +47,6 @@ cdef int copy_bytes(Stream stream, void* to, const void* source, size_t nbytes, 
         end_transfer(token, kind, nbytes)
     if keep is not None:
         stream.keep(keep)
+        if len(stream.queue.unmarked) >= KEPT_LIMIT:
+            collect(stream.device, False)
     return 0

@@ -6,7 +6,9 @@ from cpython.buffer cimport PyBuffer_FillInfo
 from rocarray._core.runtime.memory cimport describe_size, obtain
 from rocarray._core.runtime.pool cimport Pool
 
-cdef size_t ADDRESS_SPACE = 1ULL << 56  # beyond it, rounding a size up could overflow
+import os
+
+cdef size_t HOST_MEMORY = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 
 
 @cython.no_gc
@@ -28,8 +30,10 @@ cdef class PinnedMemory:
 cpdef PinnedMemory allocate_pinned(Device device, size_t nbytes):
     """Host memory for transfers to and from a device. For the CPU it is ordinary memory."""
     cdef Pool pool = device.pinned_pool
-    if nbytes > ADDRESS_SPACE:
-        raise MemoryError(f"cannot allocate {describe_size(nbytes)} ({nbytes} bytes) of pinned host memory")
+    if nbytes > HOST_MEMORY:
+        raise MemoryError(
+            f"cannot pin {describe_size(nbytes)} ({nbytes} bytes): the host has {describe_size(HOST_MEMORY)} in all"
+        )
     cdef PinnedMemory memory = PinnedMemory.__new__(PinnedMemory)
     memory.device = device
     memory.block = pool.blocks.take(pool.shared, nbytes)

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import sys
 import textwrap
 
 import numpy
@@ -12,6 +13,7 @@ from support import cpu_and_one_gpu, run_script
 import rocarray
 from rocarray import rocm
 from rocarray._core.runtime.pinned import allocate_pinned
+from rocarray._core.transfer import upload
 
 PRELUDE = """
 import gc, numpy, pytest, rocarray
@@ -51,9 +53,8 @@ def test_blocks_are_aligned_and_fit_best_and_split_and_merge(device):
         rocm.empty_cache()
         assert reserved() == 2 * MiB
         many = [block(1024) for _ in range(2000)]
-        del many, tiny
-        halves = block(MiB), block(MiB)
-        assert reserved() == 2 * MiB
+        del many
+        assert block(MiB).size == MiB and reserved() == 2 * MiB
         """,
         device,
     )
@@ -135,6 +136,19 @@ def test_a_block_that_another_stream_reads_is_not_reused_until_it_has():
         assert (y.get() == numpy.arange(1000.0) + 1).all()
         rocm.synchronize()
         assert rocarray.empty(1000).data.ptr == address
+        """
+    )
+
+
+def test_the_cache_of_a_busy_stream_is_not_given_to_another():
+    run_on_standin(
+        """
+        with rocm.Stream() as busy:
+            x = block(4 * MiB)
+            address = x.data.ptr
+            x[:8] = 1
+            del x
+        assert block(4 * MiB).data.ptr != address
         """
     )
 
@@ -227,6 +241,13 @@ def test_pinned_memory_is_a_buffer_that_lives_as_long_as_its_views(device):
 def test_too_much_pinned_memory_is_a_memory_error(device, nbytes):
     with pytest.raises(MemoryError, match=f"{nbytes} bytes"):
         allocate_pinned(device, nbytes)
+
+
+def test_a_loop_of_uploads_that_never_waits_does_not_pile_up_their_owners(gpu):
+    host = numpy.frombuffer(allocate_pinned(gpu, 8), "int64")
+    for _ in range(8000):
+        upload(host, gpu, True)
+    assert sys.getrefcount(host) < 6000
 
 
 def test_staging_memory_is_not_reused_before_its_copy(device):

@@ -6,8 +6,9 @@ from support import cpu_and_one_gpu, run_script
 def test_a_child_sees_finished_arrays_and_no_held_lock():
     run_script(
         """
-        import os, signal, sys, threading, numpy, rocarray
-        sys.setswitchinterval(1e-5)
+        import os, signal, threading, time
+        os.register_at_fork(before=lambda: time.sleep(0.001))  # lets other threads run after rocarray's own hook
+        import numpy, rocarray
         x = rocarray.asarray(numpy.ones(200_000))
         (x + 1).get()
         done = False
@@ -30,6 +31,12 @@ def test_a_child_sees_finished_arrays_and_no_held_lock():
         finally:
             done = True
             thread.join()
+
+        with rocarray.rocm.profiler.profile() as profile:
+            pending = x + 1
+            if os.fork() == 0:
+                os._exit(0)
+        assert os.wait()[1] == 0 and [row.name for row in profile.flushes] in (["fork"], ["not deferred"])
         """
     )
 
