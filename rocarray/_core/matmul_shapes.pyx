@@ -39,6 +39,10 @@ cdef int find_shape(Strided a, Strided b, Strided out, Shape* shape) except -1:
     shape.stack_rank = max(stack_rank(a), stack_rank(b))
     cdef int out_stack_rank = 0 if out is None else out.rank - shape.has_rows - shape.has_columns
     shape.stack_rank = max(shape.stack_rank, out_stack_rank)
+    while out is not None and shape.stack_rank > max(out_stack_rank, 0):  # `out` may lack leading axes of extent 1
+        if stack_extent(a, shape.stack_rank - 1) != 1 or stack_extent(b, shape.stack_rank - 1) != 1:
+            break
+        shape.stack_rank -= 1
     for axis in range(shape.stack_rank):
         from_end = shape.stack_rank - 1 - axis
         left, right = stack_extent(a, from_end), stack_extent(b, from_end)

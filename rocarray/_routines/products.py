@@ -133,7 +133,8 @@ def dot(a: Any, b: Any, out: Any = None) -> ndarray:
 
 def _dot(a: Strided, b: Strided, shape: tuple[int, ...], out: Strided | None) -> Any:
     if a.ndim == 0 or b.ndim == 0:
-        return ufunc_calls.apply("multiply", a, b, out=out)
+        numpy_uses_blas = len(shape) <= 2 and numpy.promote_types(a.dtype, b.dtype).char in "fdFD"
+        return ufunc_calls.apply("multiply", a, b, out=out, order="C" if numpy_uses_blas else "K")
     if b.ndim <= 2:
         return multiply(a, b, -1, out, "C")
     # Every row of `a` meets every column of `b`, so it is one product of two matrices.

@@ -66,6 +66,13 @@ def test_every_layout(xp, sample):
     return [sample(left, low=0) @ sample(right, low=0) for left, right in CORE_SHAPES + STACK_SHAPES]
 
 
+@like_numpy(signed_zeros=False)
+def test_complex_operands_aligned_only_as_their_parts(xp, whole):
+    shifted = whole(xp, (9,), "float64", 1)[1:].view("complex128").reshape(2, 2)
+    padded = whole(xp, (2, 5), "float64", 2)[:, :4].view("complex128")
+    return shifted @ padded
+
+
 @cpu_and_one_gpu
 @like_numpy(dtypes=["int8", "int64", "uint64"])
 def test_integers_are_exact_and_wrap(xp, sample, dtype):
@@ -108,7 +115,8 @@ def test_out(xp, sample, whole, dtype):
     outs = [sample((5, 3)), sample((2, 5, 3)), sample((5, 3), "complex128")]
     for out in outs:
         assert xp.matmul(whole(xp, (5, 7), dtype, 1), whole(xp, (7, 3), dtype, 2), out=out) is out
-    return outs
+    stack_of_one = whole(xp, (1, 5, 7), dtype, 1)
+    return outs, xp.matmul(stack_of_one, whole(xp, (7, 3), dtype, 2), out=sample((5, 3)))
 
 
 @like_numpy(dtypes=BOTH_ROUTES, signed_zeros=False)
@@ -188,6 +196,7 @@ def test_dot(xp, whole, dtype):
         out = xp.empty(xp.dot(a, b).shape, dtype)
         xp.dot(a, b, out=out)
         results += [xp.dot(a, b), out]
+    results.append(xp.dot(whole(xp, (3, 2), dtype, 1).T, 2))
     return results, xp.dot(xp.ones(3, "float32"), 2.0), xp.dot([1, 2], [3, 4])
 
 

@@ -1,6 +1,6 @@
 """The CPU as a device. Its streams are synchronous: work is done when the call that issued it returns."""
 
-from libc.stdlib cimport calloc, free
+from libc cimport stdlib
 from libc.string cimport memcpy
 from posix.dlfcn cimport dlsym
 from posix.mman cimport MADV_HUGEPAGE, MAP_ANONYMOUS, MAP_FAILED, MAP_PRIVATE, PROT_READ, PROT_WRITE
@@ -61,7 +61,7 @@ cdef void* map_huge_pages(size_t nbytes) noexcept nogil:
 
 cdef void* new_handle() except NULL:
     """Make a stream or an event. An event holds the time of its record, in milliseconds."""
-    cdef void* handle = calloc(1, sizeof(double))
+    cdef void* handle = stdlib.calloc(1, sizeof(double))
     if handle == NULL:
         raise MemoryError
     return handle
@@ -120,7 +120,7 @@ cdef class HostDriver(Driver):
             with nogil:
                 munmap(pointer, whole_huge_pages(nbytes))
         else:
-            free(pointer)
+            stdlib.free(pointer)
         return 0
 
     cdef void* allocate_pinned(self, int device, size_t nbytes) except? NULL:
@@ -142,7 +142,7 @@ cdef class HostDriver(Driver):
         return new_handle()
 
     cdef int destroy_stream(self, int device, void* stream) except -1:
-        free(stream)
+        stdlib.free(stream)
         return 0
 
     cdef int synchronize_stream(self, int device, void* stream) except -1:
@@ -158,7 +158,7 @@ cdef class HostDriver(Driver):
         return new_handle()
 
     cdef int destroy_event(self, int device, void* event) except -1:
-        free(event)
+        stdlib.free(event)
         return 0
 
     cdef int record_event(self, int device, void* event, void* stream) except -1:
