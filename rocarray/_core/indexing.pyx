@@ -3,11 +3,14 @@
 from cpython.number cimport PyIndex_Check, PyNumber_AsSsize_t
 from cpython.object cimport PyObject
 from libc.stdint cimport int64_t
+from libc.string cimport memcpy
 
 from rocarray._core.conversion cimport as_operand, find_device
-from rocarray._core.dtypes cimport Constant, dtype_of, from_constant, is_integer, scalar_code, to_constant
+from rocarray._core.dtypes cimport Constant, dtype_of, from_constant, is_integer, item_size, scalar_code, to_constant
 from rocarray._core.layout cimport same_view, shape_text
-from rocarray._core.strided cimport MAX_DIMS, as_scalar, new_view
+from rocarray._core.runtime.device cimport Device
+from rocarray._core.runtime.stream cimport Stream, current_stream
+from rocarray._core.strided cimport MAX_DIMS, as_scalar, new_array, new_view
 from rocarray._core.transfer cimport read_element
 from rocarray._core.views cimport copy_as, warn_of_lost_imaginary
 from rocarray._core.window.record cimport record_copy, record_fill
@@ -142,14 +145,31 @@ cdef inline Strided view_of(Strided array, const Selection* selection):
     return new_view(array, array.code, selection.rank, selection.extents, selection.steps, selection.offset)
 
 
+cdef Strided copy_element(Strided array, const Selection* selection):
+    cdef Device device = array.buffer.device
+    cdef Strided element = new_array(device, array.code, 0, NULL, NULL)
+    cdef Stream stream
+    cdef const char* source
+    # On the CPU, with no work to wait for, moving a few bytes costs far less than recording that they should be moved.
+    if device.is_host and array.buffer.pending is None and array.buffer.failure is None:
+        stream = current_stream(device)
+        if stream.capture is None:
+            source = array.buffer.borrow(stream, False, "read") + selection.offset
+            element.buffer.allocate(stream)
+            memcpy(element.buffer.pointer, source, item_size(array.code))
+            return element
+    record_copy(element, view_of(array, selection))
+    return element
+
+
 cdef object get_item(Strided array, object key):
     cdef Selection selection
     cdef int kind = select(array, key, &selection)
     if kind == ADVANCED:
         return get_advanced(array, key)
-    cdef Strided view = view_of(array, &selection)
     if kind == ELEMENT:
-        return as_scalar(copy_as(view, view.code, b"C"))
+        return as_scalar(copy_element(array, &selection))
+    cdef Strided view = view_of(array, &selection)
     return copy_as(view, view.code, b"K") if kind == COPY or array.is_scalar else view
 
 

@@ -16,8 +16,8 @@ from rocarray._core.strided cimport Strided, as_scalar, register_array_type
 from rocarray._core.transfer cimport download
 from rocarray._core.ufunc cimport (
     ABSOLUTE, ADD, BITWISE_AND, BITWISE_OR, BITWISE_XOR, DIVIDE, DIVMOD, FLOOR_DIVIDE, INVERT, LEFT_SHIFT, LESS,
-    MULTIPLY, NEGATIVE, POSITIVE, POWER, REMAINDER, RIGHT_SHIFT, SUBTRACT, binary_operator, inplace_operator,
-    unary_operator,
+    MULTIPLY, NEGATIVE, POSITIVE, POWER, REMAINDER, RIGHT_SHIFT, SUBTRACT, binary_operator, call_for_numpy,
+    inplace_operator, unary_operator,
 )
 from rocarray._core.views cimport complex_part, ravel, reshape, squeeze, swap_axes, transpose
 
@@ -331,6 +331,9 @@ cdef class ndarray(Strided):
         return protocols.to_numpy(self, dtype, copy)
 
     def __array_ufunc__(self, ufunc, method, /, *inputs, **keywords):
+        result = call_for_numpy(ufunc, inputs) if method == "__call__" and not keywords else None
+        if result is not None:
+            return result
         return protocols.call_ufunc(ufunc, method, inputs, keywords)
 
     def __array_function__(self, function, types, arguments, keywords):

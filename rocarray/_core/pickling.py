@@ -19,7 +19,7 @@ def describe(array: Strided, is_scalar: bool, protocol: int) -> tuple[Any, ...]:
     host = array.get()
     axes = tuple(sorted(range(host.ndim), key=lambda axis: -host.strides[axis]))
     elements = host.transpose(axes).ravel().view(numpy.uint8)
-    data = pickle.PickleBuffer(elements) if protocol >= 5 else elements.tobytes()
+    data = pickle.PickleBuffer(elements.data) if protocol >= 5 else elements.tobytes()
     return _unpickle_array, (VERSION, host.dtype.str, host.shape, axes, data, is_scalar, str(array.device))
 
 

@@ -77,7 +77,7 @@ def matmul(left: Any, right: Any) -> Any:
     return numpy.matmul(left, right)
 
 
-def matmul_in_place(array: Strided, other: Any) -> Any:
+def matmul_in_place(array: Any, other: Any) -> Any:
     """Do what `@=` does."""
     if foreign.outranks(other, True):
         return NotImplemented

@@ -77,6 +77,7 @@ cdef inline int64_t count_elements(int code, int rank, const int64_t* extents) e
 cdef int attach(
     Strided array, Buffer buffer, int code, int rank, const int64_t* extents, const int64_t* steps, int64_t offset
 ) except -1:
+    """An array that already has a place moves: that is how `array.shape = ...` works."""
     cdef int axis
     array.count = count_elements(code, rank, extents)
     reserve_axes(array, rank)

@@ -8,7 +8,6 @@ from numpy.typing import DTypeLike
 
 from rocarray._core import views
 from rocarray._core.conversion import as_operand, find_device
-from rocarray._core.hints import AxisLike
 from rocarray._core.joining import concatenate, rotate
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
@@ -63,7 +62,7 @@ def column_stack(tup: Sequence[Any]) -> ndarray:
     return concatenate(operands, 1)
 
 
-def roll(a: Any, shift: Any, axis: AxisLike | None = None) -> ndarray:
+def roll(a: Any, shift: Any, axis: Any = None) -> ndarray:
     """Return a copy with the elements moved on by `shift` along `axis`; those that leave the end enter at the start."""
     a = as_operand(a)
     if axis is None:

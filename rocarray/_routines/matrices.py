@@ -152,6 +152,6 @@ def fromfunction(
     **kwargs: Any,
 ) -> Any:
     """Return `function` of one array for each axis, which holds each point's index along that axis."""
-    shape, place = tuple(map(operator.index, shape)), as_device(chosen_device(device, like))
+    extents, place = tuple(map(operator.index, shape)), as_device(chosen_device(device, like))
     # Separate arrays, unlike the parts of `indices`, need never be stored.
-    return function(*(positions(place, shape, step).astype(dtype, "C") for step in _unit_steps(len(shape))), **kwargs)
+    return function(*(positions(place, extents, step).astype(dtype, "C") for step in _unit_steps(len(extents))), **kwargs)

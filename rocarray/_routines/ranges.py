@@ -69,7 +69,7 @@ def arange(
         start, stop = None, start
     if stop is None:
         raise TypeError("arange() requires stop to be specified.")
-    limits = (0 if start is None else start, stop, 1 if step is None else step)
+    limits: tuple[Any, ...] = (0 if start is None else start, stop, 1 if step is None else step)
     place = as_device(chosen_device(device, like) or find_device(limits))
     start, stop, step = limits = tuple(value.get()[()] if isinstance(value, ndarray) else value for value in limits)
     if dtype is None:

@@ -190,13 +190,13 @@ def _outline(value: Any) -> tuple[object, Any]:
     return space, numpy.asarray(SimpleNamespace(__array_interface__={**interface, "data": (origin + address, True)}))
 
 
-def shares_memory(a: Any, b: Any, /, max_work: int | None = None) -> bool:
+def shares_memory(a: Any, b: Any, /, max_work: Any = None) -> bool:
     """Return whether two arrays have an element's memory in common. `max_work` limits the search, as in NumPy."""
     (first_space, first), (second_space, second) = _outline(a), _outline(b)
     return first_space == second_space and numpy.shares_memory(first, second, max_work)
 
 
-def may_share_memory(a: Any, b: Any, /, max_work: int | None = None) -> bool:
+def may_share_memory(a: Any, b: Any, /, max_work: Any = None) -> bool:
     """Return whether the ranges of memory that two arrays span overlap."""
     (first_space, first), (second_space, second) = _outline(a), _outline(b)
     return first_space == second_space and numpy.may_share_memory(first, second, max_work)
