@@ -1,6 +1,7 @@
 // What a CPU kernel is called with. The package and the generated code both include this.
 
-enum { BLOCK = 512 };  // the most points in a span, so that a kernel's intermediate arrays stay in the first cache
+// The most points in a span for a kernel with intermediate arrays, so that those stay in the first cache.
+enum { BLOCK = 512 };
 
 // A rectangle of `rows` by `length` points.
 struct Span {

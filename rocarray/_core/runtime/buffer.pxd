@@ -31,10 +31,13 @@ cdef class Buffer:
     cdef Usage usage
     cdef Block* block  # NULL unless the memory is the pool's
     cdef object owner  # of foreign memory
+    cdef unsigned long borrower  # the one thread that has had its pointer; 0 for none, ANYONE once others may hold it
 
     cdef int allocate(self, Stream stream) except -1  # from the pool; nothing to do if it has memory
     # Take over the memory of a dead buffer of the same size, if `stream` alone uses it. Returns whether it did.
     cdef bint inherit(self, Buffer donor, Stream stream) noexcept
+    # Hand the memory to a new buffer and become unallocated. Returns None if someone may still rely on the address.
+    cdef Buffer detach(self)
     cdef int check(self) except -1  # raises if `failure` is set
     # Make `stream` wait for conflicting work launched on other streams. A caller may skip this
     # while `self.stream is stream and self.readers is None`.

@@ -1,6 +1,7 @@
 """The memory behind an array and its views, and the ordering of its uses on different streams."""
 
 cimport cython
+from cpython.pythread cimport PyThread_get_thread_ident
 
 from rocarray._core.runtime.memory cimport describe_size, obtain
 from rocarray._core.runtime.pool cimport Pool
@@ -8,6 +9,8 @@ from rocarray._core.runtime.queue cimport Queue, collect
 from rocarray._core.runtime.stream cimport current_stream
 
 import copy
+
+cdef unsigned long ANYONE = 1  # no thread has this identity
 
 
 @cython.final
@@ -48,6 +51,7 @@ cdef class Buffer:
         self.stream = stream
         if stream.capture is not None:
             stream.capture.born.add(<size_t><void*>self)
+            self.borrower = ANYONE
         return 0
 
     cdef bint inherit(self, Buffer donor, Stream stream) noexcept:
@@ -61,6 +65,16 @@ cdef class Buffer:
         self.stream = stream
         donor.block = NULL
         return True
+
+    cdef Buffer detach(self):
+        if self.escaped or (self.borrower and self.borrower != <unsigned long>PyThread_get_thread_ident()):
+            return None
+        cdef Buffer old = new_buffer(self.device, self.nbytes)
+        old.pointer, old.block, old.stream, old.readers = self.pointer, self.block, self.stream, self.readers
+        self.pointer = NULL
+        self.block = NULL
+        self.stream = self.readers = None
+        return old
 
     cdef int check(self) except -1:
         if self.failure is not None:
@@ -104,6 +118,8 @@ cdef class Buffer:
             self.allocate(stream)
         if self.stream is not stream or self.readers is not None:
             self.order(stream, write)
+        cdef unsigned long thread = PyThread_get_thread_ident()
+        self.borrower = thread if self.borrower in (0, thread) else ANYONE
         return self.pointer
 
     cdef char* export(self) except? NULL:
@@ -128,6 +144,7 @@ cdef int join_capture(Buffer buffer, Stream stream, bint write) except -1:
     cdef dict buffers = stream.capture.buffers
     if buffer not in buffers:
         buffer.arrays += 1  # a replay reads it as an array would, so no store to it is dead
+        buffer.borrower = ANYONE
         buffers[buffer] = write
     elif write:
         buffers[buffer] = True

@@ -141,7 +141,7 @@ cdef int most_lanes(Program program) noexcept:
     """How many points a thread can work on at once without running out of registers or compiling for long."""
     cdef int index, held = 0, lanes = VECTOR_BYTES
     for index in range(program.operand_count):
-        held += max(item_size(program.operands[index].code), 2)
+        held += max(item_size(program.operands[index].code), 4)  # a narrow value fills a register too
     while lanes > 1 and (lanes * held > REGISTER_BYTES or lanes * program.cost > INLINED_COST):
         lanes //= 2
     return lanes

@@ -10,6 +10,8 @@ namespace rocarray {
 
 constexpr int MOST_AXES = 64, MOST_OPERANDS = 520, MOST_FOLDS = 8;  // as MAX_DIMS, GROUP_SLOTS and GROUP_FOLDS
 
+constexpr long LONGEST_ROW = 8192, LARGE_SPAN = 4 * LONGEST_ROW;
+
 inline long ceil_divide(long a, long b) { return (a + b - 1) / b; }
 
 struct JobFold {
@@ -26,6 +28,7 @@ struct Job {
     long operand_count, box_count, fold_count;
     long outer, folded, inner;
     long cost, threads, tasks, splits;
+    long span_points;  // BLOCK, or more for a kernel that has no arrays of its own
     char* partials;
 
     long* extents() const { return (long*)(this + 1); }
@@ -65,8 +68,8 @@ class Walker {
             rest = within ? 0 : rest / extents[axis];
         }
         for (long position = begin; position < end;) {
-            const long room = std::min(end - position, long(BLOCK));
-            const long length = std::min(extents[last] - at[last], room);
+            const long room = std::min(end - position, job.span_points);
+            const long length = std::min({extents[last] - at[last], room, LONGEST_ROW});
             long rows = 1;
             if (length == extents[last] && room >= 2 * length) {
                 rows = until_edge(last - 1, std::min(extents[last - 1] - at[last - 1], room / length));
@@ -124,14 +127,14 @@ class Walker {
 
     // Outside its box an operand has no memory. It reads zeros there, and the kernel discards what comes of them.
     void aim() {
-        alignas(64) static const char zeros[BLOCK * 16] = {};
+        alignas(64) static char zeros[LONGEST_ROW * 16];
         const long* operand_steps = job.steps(0);
         const long *addresses = job.addresses(), *guards = job.guards();
         for (long operand = 0, count = job.operand_count; operand < count; ++operand, operand_steps += last + 1) {
             long address = addresses[operand];
             for (long axis = 0; axis <= last; ++axis) address += at[axis] * operand_steps[axis];
             const bool present = guards[operand] < 0 || span.inside >> guards[operand] & 1;
-            pointers[operand] = present ? (char*)address : (char*)zeros;
+            pointers[operand] = present ? (char*)address : zeros;
             row_steps[operand] = present ? operand_steps[last - 1] : 0;
             steps[operand] = present ? operand_steps[last] : 0;
         }

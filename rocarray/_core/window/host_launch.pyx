@@ -10,6 +10,9 @@ from rocarray._core.window.program cimport ADJACENT, HOST, PROGRAM_WORDS, STRIDE
 
 
 cdef extern from "rocarray/_core/window/host_job.h" namespace "rocarray":
+    const int64_t BLOCK "BLOCK"
+    const int64_t LARGE_SPAN
+
     ctypedef struct JobFold:
         void* merge
         void* finish
@@ -22,7 +25,7 @@ cdef extern from "rocarray/_core/window/host_job.h" namespace "rocarray":
         void* kernel
         int64_t rank, operand_count, box_count, fold_count
         int64_t outer, folded, inner
-        int64_t cost, threads, tasks, splits
+        int64_t cost, threads, tasks, splits, span_points
         char* partials
         int64_t* extents()
         int64_t* addresses()
@@ -70,6 +73,7 @@ cdef int launch(Program program, Kernel kernel, Stream stream) except -1:
     job.box_count, job.fold_count = program.box_count, program.fold_count
     job.outer, job.folded, job.inner = program.outer, program.folded, program.inner
     job.cost, job.threads = program.cost + program.operand_count, stream.device.compute_units
+    job.span_points = BLOCK if program.is_staged else LARGE_SPAN
     memcpy(job.extents(), program.extents, rank * sizeof(int64_t))
     memcpy(job.steps(0), program.steps, program.operand_count * rank * sizeof(int64_t))
     memcpy(job.constants(), program.constants, program.constant_count * sizeof(int64_t))

@@ -11,6 +11,7 @@ cdef class Operation:
     cdef int outputs
     cdef int codes[MAX_OPERANDS]  # the inputs' types, then the outputs'
     cdef int cost  # roughly, in additions
+    cdef bint has_routine  # in block_math
     cdef int state_size  # of a Fold's running value; 0 for a Loop
 
 

@@ -4,6 +4,7 @@ from rocarray._core.dtypes cimport TYPE_COUNT
 
 from rocarray._core.codegen.definitions import Fold
 from rocarray._core.codegen.ops import copy_loop
+from rocarray._core.codegen.scalar import block_routine
 from rocarray._core.codegen.types import TYPE_CHARS
 
 cdef dict by_definition = {}
@@ -31,6 +32,7 @@ cpdef Operation operation(object definition):
         made.codes[position] = TYPE_CHARS.index(char)
     made.cost = definition.cost
     made.state_size = definition.state_size if isinstance(definition, Fold) else 0
+    made.has_routine = not made.state_size and block_routine(definition) is not None
     made.number = len(by_number)
     by_number.append(made)
     return by_definition.setdefault(definition, made)

@@ -85,6 +85,7 @@ cdef class Program:
     cdef int fold_count
     cdef int box_count
     cdef int cost  # of one point, roughly in additions
+    cdef bint is_staged  # on the CPU it calls array routines; see codegen.host
     cdef int64_t unfused_bytes  # that the nodes would move one by one
 
     # The space is `outer` by `folded` by `inner` points, where `inner` covers the kept axes that are faster than

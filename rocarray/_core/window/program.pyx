@@ -26,7 +26,7 @@ cdef class Program:
         cdef Group group = self.group
         cdef int index, operand
         self.code_count = self.value_count = self.operand_count = self.constant_count = 0
-        self.fold_count = self.box_count = self.cost = self.unfused_bytes = self.folded_axes = 0
+        self.fold_count = self.box_count = self.cost = self.is_staged = self.unfused_bytes = self.folded_axes = 0
         for index in range(group.slot_count):
             self.slot_values[index] = self.slot_operands[index] = -1
             self.slot_written[index] = False
@@ -50,6 +50,7 @@ cdef class Program:
         for position in range(node.inputs):
             append(self, values[position])
         self.cost += (<Operation>node.operation).cost
+        self.is_staged |= (<Operation>node.operation).has_routine
         self.box_count = max(self.box_count, node.box + 1)
 
         if node.is_fold:

@@ -1,42 +1,17 @@
-"""Turns a checked call into a node on the tape of the current stream."""
+"""Turns a checked call into one that the tape can take: axes in order, no overlap, and a dense output for a fold."""
 
-from cpython.ref cimport Py_XINCREF
-from fastrlock.rlock cimport lock_fastrlock, unlock_fastrlock
 from libc.stdint cimport int64_t
 from libc.stdlib cimport llabs
 
 from rocarray._core.dtypes cimport item_size
-from rocarray._core.runtime cimport trace
-from rocarray._core.runtime.buffer cimport Buffer
-from rocarray._core.runtime.deferred cimport Deferred
 from rocarray._core.runtime.settings cimport fusion_enabled
-from rocarray._core.runtime.stream cimport Stream, current_stream
 from rocarray._core.strided cimport MAX_DIMS, new_array
-from rocarray._core.window.operation cimport MAX_OPERANDS, copy_operation
+from rocarray._core.window.operation cimport copy_operation
 from rocarray._core.window.overlap cimport Region, may_overlap, may_overlap_itself
-from rocarray._core.window.tape cimport CONSTANT, COUNTER, MEMORY, Access, Node, Tape, hold, is_full
-from rocarray._core.window.window cimport Window
+from rocarray._core.window.submit cimport Call, step_along, submit
 
 cdef enum:
     ASSEMBLY_PIECES = 9  # every point pays for a test against each piece
-    LARGE_BYTES = 1 << 16  # smaller buffers are bounded by the length of the tape
-    DEAD_BYTES = 1 << 25  # the tape may keep this much alive, or a few buffers of the size being recorded
-    DEAD_BUFFERS = 4
-
-cdef struct Call:
-    # An operation with its arrays, on the way to the tape.
-    PyObject* operation
-    int inputs
-    int outputs
-    PyObject* arrays[MAX_OPERANDS]  # NULL for a constant
-    const Input* constants
-    PyObject* lead  # the array whose shape and steps give the iteration space
-    int rank
-    int axes[MAX_DIMS]  # of the lead, from slowest to fastest, without those of extent 1
-    bint is_fold
-    uint64_t folded  # by position in `axes`
-    double divisor
-    bint is_assembly
 
 
 cdef int record(Operation operation, const Input* inputs, Strided out, Strided second) except -1:
@@ -49,6 +24,7 @@ cdef int record(Operation operation, const Input* inputs, Strided out, Strided s
     call.arrays[call.inputs] = <PyObject*>out
     if second is not None:
         call.arrays[call.inputs + 1] = <PyObject*>second
+    call.overlaps_itself = overlaps_itself(out) or (second is not None and overlaps_itself(second))
     for position in range(call.inputs):
         for output in range(call.inputs, call.inputs + call.outputs):
             if call.arrays[position] and clashes(<Strided>call.arrays[position], <Strided>call.arrays[output]):
@@ -107,11 +83,11 @@ cdef int record_reduction(Operation fold, const Input* inputs, uint64_t axes, do
 cdef inline void begin(Call* call, Operation operation, const Input* inputs, Strided lead) noexcept:
     cdef int axis, position
     call.operation, call.inputs, call.outputs = <PyObject*>operation, operation.inputs, operation.outputs
-    call.constants, call.lead = inputs, <PyObject*>lead
-    call.is_fold = call.is_assembly = call.folded = call.rank = 0
+    call.lead = <PyObject*>lead
+    call.is_fold = call.is_assembly = call.overlaps_itself = call.folded = call.rank = 0
     call.divisor = 0
     for position in range(operation.inputs):
-        call.arrays[position] = inputs[position].array
+        call.arrays[position], call.constants[position] = inputs[position].array, &inputs[position].constant
     for axis in range(lead.rank):
         if lead.extents[axis] != 1:
             position = call.rank
@@ -124,12 +100,6 @@ cdef inline void begin(Call* call, Operation operation, const Input* inputs, Str
 
 cdef inline uint64_t slowness(int64_t step) noexcept:
     return <uint64_t>llabs(step) - 1  # a broadcast axis is the slowest of all
-
-
-cdef inline int64_t step_along(Strided array, Strided lead, int axis) noexcept:
-    """The step of an array that is broadcast to the shape of `lead`."""
-    axis += array.rank - lead.rank
-    return array.steps[axis] if axis >= 0 and array.extents[axis] != 1 else 0
 
 
 # ---- overlap between the operands of one call
@@ -240,114 +210,3 @@ cdef Strided fold_output(Call* call, uint64_t axes, Strided out):
             order[count] = output_axis(call, axes, out, call.axes[position])
             count += 1
     return new_array(out.buffer.device, (<Operation>call.operation).codes[call.inputs], out.rank, out.extents, order)
-
-
-# ---- the tape
-
-cdef int submit(Call* call) except -1:
-    cdef Stream stream = current_stream((<Strided>call.arrays[call.inputs]).buffer.device)
-    cdef Window window
-    cdef Deferred obstacle
-    if stream.window is None:
-        window = Window()
-        if stream.window is None:
-            stream.window = window
-    window = <Window>stream.window
-    line = trace.source_line() if trace.tracing() else None
-
-    while True:
-        lock_fastrlock(window.lock, -1, True)
-        try:
-            if window.launching:
-                window.refuse_reentry()
-            obstacle = first_obstacle(call, window)
-            if obstacle is None:
-                if window.stream is None:
-                    window.set_waiting(True)
-                    window.stream = stream
-                if append(call, window, line) or stream.external or not fusion_enabled():
-                    window.launch("not deferred", False)
-                elif is_full(window.tape):
-                    window.launch("long record", True)
-                return 0
-        finally:
-            unlock_fastrlock(window.lock)
-        obstacle.flush("held memory" if obstacle is window else "another stream")  # never holding two locks
-
-
-cdef inline Deferred first_obstacle(Call* call, Window window):
-    """A window that must be flushed before the call is recorded, or None."""
-    cdef size_t largest = 0
-    cdef PyObject* buffer
-    cdef int position
-    for position in range(call.inputs + call.outputs):
-        if call.arrays[position] == NULL:
-            continue
-        buffer = <PyObject*>(<Strided>call.arrays[position]).buffer
-        if (<Buffer>buffer).failure is not None:
-            (<Buffer>buffer).check()
-        if (<Buffer>buffer).pending is None:
-            if (<Buffer>buffer).pointer:
-                largest = max(largest, (<Buffer>buffer).nbytes)
-        elif (<Buffer>buffer).pending is not window:
-            return (<Buffer>buffer).pending
-    if is_full(window.tape):
-        return window
-    if largest >= LARGE_BYTES and window.tape.count:
-        largest = min(max(<size_t>DEAD_BYTES, DEAD_BUFFERS * largest), window.stream.device.capacity // 8)
-        if window.tape.dead_bytes() > largest:
-            return window
-    return None
-
-
-cdef inline bint append(Call* call, Window window, object line) noexcept:
-    """Write the node. Returns whether it touches memory that other code can see, and so must launch now."""
-    cdef Tape tape = window.tape
-    cdef Strided lead = <Strided>call.lead, array
-    cdef Node* node = &tape.nodes[tape.count]
-    cdef int64_t* words = tape.words + tape.word_count
-    cdef Access* access
-    cdef bint escaped = False
-    cdef int position, axis
-    node.operation, node.inputs, node.outputs = call.operation, call.inputs, call.outputs
-    node.is_fold, node.folded, node.divisor = call.is_fold, call.folded, call.divisor
-    node.is_assembly, node.opens_group = call.is_assembly, False
-    node.line = <PyObject*>NULL if line is None else <PyObject*>line
-    Py_XINCREF(node.line)
-    node.accesses = tape.accesses + tape.access_count
-    node.rank, node.extents = call.rank, words
-    for axis in range(call.rank):
-        words[axis] = lead.extents[call.axes[axis]]
-    words += call.rank
-
-    for position in range(call.inputs + call.outputs):
-        access = &node.accesses[position]
-        access.words = words
-        access.buffer = NULL
-        if call.arrays[position] == NULL:
-            access.source, access.code = CONSTANT, (<Operation>call.operation).codes[position]
-            words[0], words[1] = call.constants[position].constant.words[0], call.constants[position].constant.words[1]
-            words += 2
-            continue
-        array = <Strided>call.arrays[position]
-        access.source, access.code, access.offset = COUNTER, array.code, array.offset
-        if not array.buffer.counts:
-            access.source, access.buffer = MEMORY, <PyObject*>array.buffer
-            Py_XINCREF(access.buffer)
-            hold(array.buffer, window)
-            escaped |= array.buffer.escaped
-        if position >= call.inputs:
-            if call.is_fold:
-                access.words = NULL
-                continue
-            node.opens_group |= overlaps_itself(array)
-        for axis in range(call.rank):
-            words[axis] = step_along(array, lead, call.axes[axis])
-        words += call.rank
-
-    # Imported buffers can alias each other, which grouping would not see.
-    node.closes_group = escaped or node.opens_group
-    tape.count += 1
-    tape.access_count += call.inputs + call.outputs
-    tape.word_count = words - tape.words
-    return escaped

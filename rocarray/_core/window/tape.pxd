@@ -61,11 +61,11 @@ cdef class Tape:
     cdef size_t dead_bytes(self) noexcept
 
 
-cdef inline bint is_full(Tape tape) noexcept:
+cdef inline bint has_room(Tape tape, int nodes) noexcept:
     return (
-        tape.count == TAPE_NODES
-        or tape.access_count > TAPE_ACCESSES - MAX_OPERANDS
-        or tape.word_count > TAPE_WORDS - NODE_WORDS
+        tape.count + nodes <= TAPE_NODES
+        and tape.access_count + nodes * MAX_OPERANDS <= TAPE_ACCESSES
+        and tape.word_count + nodes * NODE_WORDS <= TAPE_WORDS
     )
 
 
