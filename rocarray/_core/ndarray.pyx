@@ -310,6 +310,12 @@ cdef class ndarray(Strided):
     def __trunc__(self):
         return int(as_number(self))
 
+    def is_integer(self):
+        """Return whether a real scalar is a whole number."""
+        if self.rank or is_complex(self.code):
+            raise TypeError("is_integer() takes a real scalar")
+        return float(python_value(self)).is_integer()
+
     def __hash__(self):
         if not self.is_scalar:
             raise TypeError("unhashable type: 'rocarray.ndarray'")

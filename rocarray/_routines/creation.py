@@ -44,6 +44,9 @@ __all__ = [
 ]
 
 
+_HOST_SCALARS: tuple[Any, ...] = (int, float, complex, numpy.generic, str, bytes, type(None))
+
+
 def ascontiguousarray(
     a: Any, dtype: DTypeLike | None = None, *, device: DeviceLike = None, like: Any = None
 ) -> ndarray:
@@ -63,7 +66,7 @@ def copy(a: Any, order: Order = "K", subok: bool = False, *, device: DeviceLike 
 
 def _source_for(target: ndarray, value: Any, casting: Any) -> Any:
     """Check that `value` may be cast to `target`'s type, and return it in a form that assignment takes unchanged."""
-    if isinstance(value, int | float | complex | numpy.generic):
+    if isinstance(value, _HOST_SCALARS):
         element = numpy.empty((), target.dtype)
         numpy.copyto(element, value, casting)  # Python's numbers have rules of their own
         return element[()]

@@ -154,4 +154,6 @@ def fromfunction(
     """Return `function` of one array for each axis, which holds each point's index along that axis."""
     extents, place = tuple(map(operator.index, shape)), as_device(chosen_device(device, like))
     # Separate arrays, unlike the parts of `indices`, need never be stored.
-    return function(*(positions(place, extents, step).astype(dtype, "C") for step in _unit_steps(len(extents))), **kwargs)
+    return function(
+        *(positions(place, extents, step).astype(dtype, "C") for step in _unit_steps(len(extents))), **kwargs
+    )

@@ -151,8 +151,9 @@ def test_a_scalar_acts_as_a_number(xp):
     mean, top, z = xp.arange(4.0).mean(), xp.arange(4).max(), xp.array([1 + 2j])[0]
     texts = f"{mean:.2f}", f"{top:03d}", f"{mean}", "%g %d" % (mean, top), str(mean), repr(top), f"{z:.1f}"  # noqa: UP031
     numbers = round(mean), round(mean, 1), int(mean), float(top), complex(z), math.floor(mean), math.sqrt(top)
+    whole = mean.is_integer(), (2 * mean).is_integer(), top.is_integer()
     indices = len(range(top)), "abcd"[top], [0] * top, top * (1,), hex(top), xp.zeros((top, 2)).shape
-    return texts, numbers, indices, {3: "found"}[top], hash(mean), hash(z), bool(mean), sorted([top, mean])
+    return texts, numbers, indices, {3: "found"}[top], hash(mean), hash(z), bool(mean), sorted([top, mean]), whole
 
 
 def test_a_nan_scalar_keeps_its_hash():

@@ -56,7 +56,7 @@ def test_full_takes_its_type_from_the_value(xp, value, dtype_):
     return xp.full((2, 3), value, dtype_)
 
 
-@like_numpy(value=[2.7, 300, numpy.int64(300)])
+@like_numpy(value=[2.7, 300, numpy.int64(300), "3", None])
 def test_full_casts_as_numpy_does(xp, value):
     return xp.full(2, value, "int8")
 
@@ -99,7 +99,7 @@ def test_conversions_copy_only_where_numpy_does(xp, sample):
     a = sample((3, 4))
     results = [xp.asarray(a, order=order) for order in (None, "C", "F", "A", "K")]
     results += [xp.ascontiguousarray(a), xp.asfortranarray(a), xp.array(a), xp.array(a, copy=None), xp.copy(a)]
-    results += [xp.asarray(a, "float32"), xp.asanyarray(a, copy=True), xp.array(a, copy=False, ndmin=3)]
+    results += [xp.asarray(a, "float32"), xp.asanyarray(a), xp.asarray(a, copy=True), xp.array(a, copy=False, ndmin=3)]
     return results, [(result is a, xp.shares_memory(result, a)) for result in results], xp.ascontiguousarray(2.0)
 
 

@@ -24,7 +24,7 @@ def test_host_data_is_taken_for_an_array(xp, value):
 @like_numpy(raises=False)
 def test_broadcast_arrays(xp, sample):
     a, b = sample((3, 1)), sample((3, 4))
-    return xp.broadcast_arrays(a, b, [1, 2, 3, 4], 2), xp.broadcast_arrays(a, b)[1] is b, xp.broadcast_shapes(4, (3, 1))
+    return xp.broadcast_arrays(a, b, [1, 2, 3, 4], 2), xp.broadcast_arrays(b, b)[1] is b, xp.broadcast_shapes(4, (3, 1))
 
 
 @like_numpy(raises=ValueError)
