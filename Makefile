@@ -17,7 +17,7 @@ test-exhaustive: build
 
 lint: .venv/installed
 	$(BIN)/ruff check .
-	$(BIN)/cython-lint $(filter %.pyx %.pxd,$(BUILD_INPUTS))
+	PATH="$(abspath $(BIN)):$$PATH" cython-lint $(filter %.pyx %.pxd,$(BUILD_INPUTS))
 	$(BIN)/mypy
 
 build: .venv/built
