@@ -68,10 +68,15 @@ def pytest_generate_tests(metafunc):
 
 
 def pytest_collection_modifyitems(config, items):
-    if config.option.exhaustive or "exhaustive" in config.option.markexpr:
-        return
-    config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("exhaustive")])
-    items[:] = [item for item in items if not item.get_closest_marker("exhaustive")]
+    second_tier = config.option.exhaustive or "exhaustive" in config.option.markexpr
+
+    def wanted(item):
+        if config.option.devices and hasattr(item, "callspec") and item.callspec.params.get("device", "") is None:
+            return False  # it is for devices that were left out on purpose
+        return second_tier or not item.get_closest_marker("exhaustive")
+
+    config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])
+    items[:] = filter(wanted, items)
 
 
 @pytest.fixture
