@@ -26,16 +26,17 @@ def generate(description: Description, target: Target) -> str:
     function = [
         "const Constants constants = *(const Constants*)span->constants;" if body.constants() else "",
         "const long rows = span->rows, length = span->length;",
+        "const bool merging = span->merging;" if body.folds else "",
         *(f"const bool box{index} = span->inside >> {index} & 1;" for index in range(len(description.boxes))),
         *stages.lines(),
     ]
     lines = [
         *body.definitions(),
         '#include "host_loops.h"',
+        '#include "host_fold.h"' if body.folds else "",
         *sorted(stages.declarations),
         *block("struct Constants", body.constants(), "};"),
         *block("RA_EXPORT kernel(const Span* span)", function),
-        *(['#include "host_fold.h"'] if body.folds else []),
         *(f"RA_FOLD_ENTRIES(fold{index}, {C_TYPES[fold.outputs]})" for index, fold in enumerate(body.folds)),
     ]
     return assemble(target, "\n".join(lines) + "\n")
@@ -96,18 +97,18 @@ class _Stages:
             elif self.stage[position] > stage:
                 continue
             elif isinstance(step, Store):
-                point.append(f"{self._element(step.operand, row)} = v{step.value};")
+                point.append(f"put({self._element(step.operand, row)}, v{step.value});")
             elif isinstance(step, Lift):
                 k = body.fold_of[position]
                 row[f"auto* const s{k} = (fold{k}::State*)span->states[{k}] + row * span->pitch;"] = None
-                point.append(f"s{k}[i] = {body.lift(position, step)};")
+                point.append(f"put_state<fold{k}>(s{k}[i], {body.lift(position, step)}, merging);")
             elif isinstance(step, Apply) and position in self.routines:
                 calls.append(self._call(position, step, point))
             else:
                 point.append(body.compute(position, "box{}"))
                 for value in results:
                     if max(self.users[value], default=stage) > stage:
-                        point.append(f"{self._array(f't{value}', body.chars[value])}[j] = v{value};")
+                        point.append(f"put({self._array(f't{value}', body.chars[value])}[j], v{value});")
         inner = block("RA_INDEPENDENT for (long i = 0; i < length; ++i)", ["const long j = row * length + i;", *point])
         return [*block("for (long row = 0; row < rows; ++row)", [*row, *inner]), *calls]
 

@@ -1,4 +1,8 @@
-// The two steps of a reduction on the CPU that depend on its type. window/host_reduction.h puts them together.
+// The steps of a reduction on the CPU that depend on its type. window/host_reduction.h puts them together.
+
+template <class Fold, class State> RA_INLINE void put_state(State& state, State lifted, bool merging) {
+    state = merging ? Fold::merge(state, lifted) : lifted;
+}
 
 template <class Fold> RA_INLINE void merge_states(typename Fold::State* into, const typename Fold::State* from, long count) {
     RA_INDEPENDENT for (long i = 0; i < count; ++i) into[i] = Fold::merge(into[i], from[i]);

@@ -13,4 +13,5 @@ struct Span {
     unsigned inside;      // a bit for each box that holds the rectangle
     char* const* states;  // where each fold's lifted elements go, with rows `pitch` elements apart
     long pitch;
+    bool merging;  // with the states that are there, rather than replacing them
 };

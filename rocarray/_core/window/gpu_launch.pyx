@@ -60,7 +60,7 @@ cdef void choose_loops(Program program, Device device) noexcept:
 
 
 cdef void choose_elements(Program program) noexcept:
-    """Runs of 16 bytes where every access allows it; otherwise single elements, with neighbours on neighbouring threads."""
+    """Runs of 16 bytes where every access allows it; otherwise single elements, dealt out to the threads in turn."""
     cdef Loops* loops = &program.loops
     cdef int index, widest = 1, axis = loops.rank - 1, lanes = most_lanes(program)
     cdef bint packs

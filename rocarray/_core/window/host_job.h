@@ -58,7 +58,8 @@ class Walker {
     }
 
     // The flat positions from `begin` to `end`. Fold k lifts the first of them into `lifted[k]`, and so on.
-    void visit(long begin, long end, char* const* lifted = nullptr) {
+    void visit(long begin, long end, char* const* lifted = nullptr, bool merging = false) {
+        span.merging = merging;
         const long* extents = job.extents();
         if (begin == end) return;
         long rest = begin;

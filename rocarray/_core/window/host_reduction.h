@@ -1,7 +1,7 @@
 // The tasks of a reduction on the CPU.
 //
-// The points are an array of outer by folded by inner, in that order. The kernel lifts them into scratch arrays of
-// states, which are merged a row of lanes at a time, and then in halves. The order of merging follows from the three
+// The points are an array of outer by folded by inner, in that order. The kernel merges them, a few rows at a time,
+// into an array of states, which is then merged in halves. The order of merging follows from the three
 // extents alone: not from the number of threads, the layout, or what else the kernel computes.
 #pragma once
 
@@ -81,18 +81,14 @@ inline void reduce_batch(const Job& job, Walker& walker, const States& lifted, l
     }
 }
 
-inline void reduce_item(const Job& job, const Items& items, Walker& walker, const States& lanes, const States& lifted, long item) {
+inline void reduce_item(const Job& job, const Items& items, Walker& walker, const States& lanes, long item) {
     const long split = item % job.splits, place = item / job.splits;
     const long outer = place / items.strips, column = place % items.strips * STRIP;
     const long width = std::min(job.inner - column, STRIP);
     const long begin = split * CHAIN * items.rows, end = std::min(begin + CHAIN * items.rows, job.folded);
     for (long row = begin; row < end; row += items.rows) {
         const long first = (outer * job.folded + row) * job.inner + column;
-        const long count = std::min(items.rows, end - row) * width;
-        walker.visit(first, first + count, row == begin ? lanes.of : lifted.of);
-        for (long index = 0; row > begin && index < job.fold_count; ++index) {
-            merge(job.folds()[index], lanes.of[index], lifted.of[index], count);
-        }
+        walker.visit(first, first + std::min(items.rows, end - row) * width, lanes.of, row > begin);
     }
 
     const long rows = std::min(items.rows, end - begin);
@@ -124,16 +120,15 @@ inline size_t plan_reduction(Job* job) {
 inline void reduction_task(const void* arguments, long task) {
     const Job& job = *static_cast<const Job*>(arguments);
     const Items items(job);
-    alignas(64) char memory[2][(STRIP + MOST_FOLDS) * STATE_BYTES];
-    const States lanes(job, memory[0], std::max(items.width, long(BLOCK)));
-    const States lifted(job, memory[1], std::max(items.width, long(BLOCK)));
+    alignas(64) char memory[(STRIP + MOST_FOLDS) * STATE_BYTES];
+    const States lanes(job, memory, std::max(items.width, long(BLOCK)));
     Walker walker(job);
     const long count = items.count(job), end = job.first_item(count, task + 1);
     for (long item = job.first_item(count, task); item < end; ++item) {
         if (items.batched) {
             reduce_batch(job, walker, lanes, item * items.rows, std::min(items.rows, job.outer - item * items.rows));
         } else {
-            reduce_item(job, items, walker, lanes, lifted, item);
+            reduce_item(job, items, walker, lanes, item);
         }
     }
 }

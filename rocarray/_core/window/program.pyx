@@ -2,7 +2,7 @@
 
 cimport cython
 from cpython.bytes cimport PyBytes_FromStringAndSize
-from libc.string cimport memcmp, memcpy
+from libc.string cimport memcpy
 
 from rocarray._core.dtypes cimport item_size
 from rocarray._core.runtime.buffer cimport Buffer
