@@ -64,7 +64,8 @@ def like_numpy(dtypes=None, layouts=None, *, raises=None, order=True, signed_zer
 
 
 def _label(value):
-    if isinstance(value, numpy.dtype | tuple | list | slice):
+    # An address would give a test another name in each of xdist's workers.
+    if isinstance(value, numpy.dtype | tuple | list | slice) and " at 0x" not in str(value):
         return str(value).replace(" ", "")
     return None
 

@@ -7,7 +7,6 @@ read before it is written. So `x, y = x + 1, y + 1` needs no more memory fused t
 from libc.stdint cimport int64_t
 from libc.string cimport memcmp
 
-from rocarray._core.dtypes cimport item_size
 from rocarray._core.runtime.buffer cimport new_buffer
 from rocarray._core.window.grouping cimport GROUP_SLOTS, NO_BOX
 from rocarray._core.window.program cimport Operand
@@ -70,7 +69,7 @@ cdef Operand* find_donor(Program program, Operand* heir, Stream stream) noexcept
             and (<Buffer>donor.buffer).readers is None
             and (<Buffer>donor.buffer).nbytes == (<Buffer>heir.buffer).nbytes
             and donor.offset == heir.offset
-            and item_size(donor.code) == item_size(heir.code)
+            and donor.code == heir.code  # a compiler may take accesses of different types to be apart
             and memcmp(donor.steps, heir.steps, program.rank * sizeof(int64_t)) == 0
         ):
             donor.is_spent = False

@@ -13,4 +13,5 @@ cdef class Kernel:
     cdef bint broken
 
 
-cdef Kernel find_kernel(Device device, Program program)  # None: run the nodes one by one
+# None: run the nodes one by one. `repeats` says that the kernel is known to run many times, as a graph's does.
+cdef Kernel find_kernel(Device device, Program program, bint repeats)

@@ -53,7 +53,7 @@ def fusing_eagerly():
         eager = before
 
 
-cdef Kernel find_kernel(Device device, Program program):
+cdef Kernel find_kernel(Device device, Program program, bint repeats):
     cdef bytes key = program.key()
     cdef Kernel kernel = <Kernel>device.kernels.get(key)
     if kernel is None:
@@ -63,7 +63,7 @@ cdef Kernel find_kernel(Device device, Program program):
         if program.group.end - program.group.start == 1:
             load(device, program, kernel, True)
         elif not kernel.broken:
-            consider(device, program, kernel)
+            consider(device, program, kernel, repeats or eager)
     return kernel if kernel.entries[0] else None
 
 
@@ -77,7 +77,7 @@ cdef int remember(Device device, bytes key, Kernel kernel) except -1:
     return 0
 
 
-cdef int consider(Device device, Program program, Kernel kernel) except -1:
+cdef int consider(Device device, Program program, Kernel kernel, bint repeats) except -1:
     cdef Costs* costs = &HOST_COSTS if device.is_host else &GPU_COSTS
     cdef int nodes = program.group.end - program.group.start
     cdef double expected
@@ -86,7 +86,7 @@ cdef int consider(Device device, Program program, Kernel kernel) except -1:
     # What has been seen once may never come again. What has been seen several times is almost surely in a loop.
     expected = kernel.lost * min(kernel.sightings * kernel.sightings, MOST_OPTIMISM)
     try:
-        if eager or expected >= costs.compile + nodes * costs.compile_per_node:
+        if repeats or expected >= costs.compile + nodes * costs.compile_per_node:
             load(device, program, kernel, True)
         elif expected >= DISK_LOOKUP and kernel.sightings > 1 and not kernel.looked_on_disk:
             kernel.looked_on_disk = True

@@ -1,6 +1,6 @@
 """Lets a stencil that updates its array in place run as one kernel.
 
-In `u[1:-1] += u[2:] - u[:-2]` the write must wait for all the reads, so the difference would be stored and loaded
+In `u[1:-1] += c * (u[2:] - u[:-2])` the write must wait for all the reads, so the sum would be stored and loaded
 again: five passes over memory. Instead the array moves to new memory. What was recorded so far gets the old memory as
 a buffer of its own, the write goes to the new, and the thin border that it leaves out is copied across: two passes.
 """
@@ -28,7 +28,7 @@ cdef int rename_last_output(Tape tape, Stream stream) except -1:
     cdef Access* out = &node.accesses[node.inputs]
     if stream.capture is not None or not has_room(tape, MOST_AXES + 1):
         return 0
-    if not (fills_most_of_its_buffer(node) and reads_a_temporary(node) and follows_a_shifted_read(tape)):
+    if not (fills_most_of_its_buffer(node) and ends_a_stencil(tape)):
         return 0
     cdef Buffer buffer = <Buffer>out.buffer, old = buffer.detach()
     if old is not None:
@@ -51,38 +51,29 @@ cdef bint fills_most_of_its_buffer(Node* node) noexcept:
     return out.words[node.rank - 1] == size and (out.offset | nbytes) % size == 0 and covered >= nbytes - nbytes // 8
 
 
-cdef bint reads_a_temporary(Node* node) noexcept:
-    """Whether an input is still to be computed. The new memory then only takes the place of that one's."""
-    cdef PyObject* buffer
-    cdef int position
-    for position in range(node.inputs):
-        buffer = node.accesses[position].buffer
-        if buffer and buffer != node.accesses[node.inputs].buffer and (<Buffer>buffer).pointer == NULL:
-            return True
-    return False
+cdef bint ends_a_stencil(Tape tape) noexcept:
+    """Whether the nodes that could otherwise share the last one's kernel read another view of its output's buffer.
 
-
-cdef bint follows_a_shifted_read(Tape tape) noexcept:
-    """Whether a node that could otherwise share the last one's kernel reads another view of its output's buffer."""
+    They must also make two temporaries. Run in steps they would hold both at once, so moving raises no peak of memory.
+    """
     cdef Node* last = &tape.nodes[tape.count - 1]
     cdef Access* out = &last.accesses[last.inputs]
     cdef size_t nbytes = last.rank * sizeof(int64_t)
     cdef Access* access
     cdef Node* node
-    cdef int index, position
+    cdef int index, position, temporaries = 0
+    cdef bint shifted = False
     for index in reversed(range(max(tape.first, tape.count - GROUP_NODES), tape.count - 1)):
         node = &tape.nodes[index]
-        if node.rank != last.rank or memcmp(node.extents, last.extents, nbytes):
-            return False
-        for position in reversed(range(node.inputs + node.outputs)):
+        access = &node.accesses[node.inputs]
+        if node.rank != last.rank or memcmp(node.extents, last.extents, nbytes) or access.buffer == out.buffer:
+            break
+        temporaries += not node.is_fold and (<Buffer>access.buffer).pointer == NULL
+        for position in range(node.inputs):
             access = &node.accesses[position]
-            if access.buffer != out.buffer:
-                continue
-            if position >= node.inputs:
-                return False
-            if access.offset != out.offset or memcmp(access.words, out.words, nbytes):
-                return True
-    return False
+            if access.buffer == out.buffer:
+                shifted |= access.offset != out.offset or memcmp(access.words, out.words, nbytes) != 0
+    return shifted and temporaries >= 2
 
 
 cdef void redirect(Tape tape, Buffer buffer, Buffer old, Access* spared) noexcept:

@@ -37,6 +37,8 @@ cdef int submit(Call* call) except -1:
                 window.refuse_reentry()
             obstacle = first_obstacle(call, window)
             if obstacle is None:
+                if stream.capture is not None:
+                    keep_for_replays(call, stream)
                 if window.stream is None:
                     window.set_waiting(True)
                     window.stream = stream
@@ -76,6 +78,17 @@ cdef inline Deferred first_obstacle(Call* call, Window window):
         if window.tape.dead_bytes() > largest:
             return window
     return None
+
+
+cdef int keep_for_replays(Call* call, Stream stream) except -1:
+    """A write to memory that is older than a capture feeds the next replay, even if its array dies first."""
+    cdef Buffer buffer
+    cdef int position
+    for position in range(call.inputs, call.inputs + call.outputs):
+        buffer = (<Strided>call.arrays[position]).buffer
+        if buffer.pointer and buffer.stream is not stream:
+            buffer.order(stream, True)
+    return 0
 
 
 cdef inline bint append(Call* call, Window window, object line) noexcept:

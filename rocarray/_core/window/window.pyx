@@ -114,7 +114,7 @@ cdef class Window(Deferred):
             host_launch.choose_loops(program)
         else:
             gpu_launch.choose_loops(program, stream.device)
-        kernel = find_kernel(stream.device, program)
+        kernel = find_kernel(stream.device, program, stream.capture is not None)
         if kernel is None:
             return False
 

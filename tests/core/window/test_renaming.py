@@ -35,8 +35,8 @@ def test_work_recorded_before_sees_the_old_values(device):
     def program(u):
         u[0] = 5
         before = u[::7, 3] + 1
-        u[3:] -= u[:-3]
-        u[...] = u[::-1]
+        u[3:] -= u[:-3] * 2 + 1
+        u[...] = (u[::-1] + 1) * 2
         return before, u
 
     with fused():
