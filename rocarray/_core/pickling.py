@@ -6,8 +6,9 @@ from typing import Any
 import numpy
 
 from rocarray._core.construction import to_scalar
+from rocarray._core.drivers import registry
 from rocarray._core.drivers.errors import DeviceError
-from rocarray._core.runtime.device import as_device, current_device
+from rocarray._core.runtime.device import Device, as_device, current_device
 from rocarray._core.strided import Strided
 from rocarray._core.transfer import upload
 
@@ -23,19 +24,26 @@ def describe(array: Strided, is_scalar: bool, protocol: int) -> tuple[Any, ...]:
     return _unpickle_array, (VERSION, host.dtype.str, host.shape, axes, data, is_scalar, str(array.device))
 
 
+def _home(name: str) -> Device:
+    """The device that an array came from or, if there is no such device, the current one."""
+    # A forked worker that fails to unpickle its task dies, and its pool then waits for ever.
+    if registry.is_inherited(name.partition(":")[0]):
+        return Device.cpu()
+    try:
+        return as_device(name)
+    except DeviceError:
+        return current_device()
+
+
 def _unpickle_array(version: int, *fields: Any) -> Strided:
-    """Rebuild a pickled array, on the device that it came from or, if there is no such device, on the current one."""
+    """Rebuild a pickled array."""
     if version != VERSION:
         raise pickle.UnpicklingError(
             f"this array was pickled in format {version!r}, and this rocarray reads format {VERSION}: upgrade rocarray"
         )
     dtype, shape, axes, data, is_scalar, device_name = fields
     host = numpy.frombuffer(data, dtype).reshape([shape[axis] for axis in axes]).transpose(numpy.argsort(axes))
-    try:
-        device = as_device(device_name)
-    except DeviceError:
-        device = current_device()
-    array = upload(host, device)
+    array = upload(host, _home(device_name))
     return to_scalar(array) if is_scalar else array
 
 

@@ -16,7 +16,7 @@ DeviceLike = Device | str | SupportsIndex
 
 def is_available() -> bool:
     """Whether an AMD GPU is usable. If not, `Device("rocm")` raises an error that says why."""
-    return registry.device_count("rocm") > 0
+    return registry.device_count("rocm") > 0 and not registry.is_inherited("rocm")
 
 
 def hip_version() -> str | None:

@@ -51,6 +51,11 @@ def device_count(kind: str) -> int:
     return driver.device_count() if driver else 0
 
 
+def is_inherited(kind: str) -> bool:
+    """Return whether a parent started this kind of GPU before it forked, which leaves it unusable here."""
+    return getattr(_drivers.get(kind), "forked", False)
+
+
 def explain_absence(kind: str) -> str:
     """Say why there is no usable GPU of a kind, and what to do about it."""
     driver = _start(kind)

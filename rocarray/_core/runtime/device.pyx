@@ -236,12 +236,17 @@ cpdef Device as_device_or_index(object name):
     return as_device(name)
 
 
-def _renew_locks():
-    # The thread that held one does not exist in the child. A pool is consistent whenever the GIL is free.
+def _enter_child():
     cdef Device device
+    cdef list entered = thread_state().streams
     for device in devices.values():
+        # The thread that held a lock does not exist in the child. A pool is consistent whenever the GIL is free.
         device.pool.lock = create_fastrlock()
         device.pinned_pool.lock = create_fastrlock()
+        if not device.is_host:  # with no stream to defer work to, the call that uses a GPU is the one that fails
+            device.default_stream = None
+            if device.slot < len(entered):
+                entered[device.slot] = []
 
 
-os.register_at_fork(after_in_child=_renew_locks)
+os.register_at_fork(after_in_child=_enter_child)

@@ -224,6 +224,7 @@ cdef Stream current_stream(Device device):
         if stack:
             return <Stream>stack[len(stack) - 1]
     if device.default_stream is None:
+        device.driver.select(device.index)  # which a forked child cannot do with its parent's GPU
         device.default_stream = Stream(new_queue(device, NULL, device.pool.shared))
     return <Stream>device.default_stream
 

@@ -1,6 +1,6 @@
 """Forking and exiting with work, streams and threads outstanding."""
 
-from support import cpu_and_one_gpu, run_script
+from support import cpu_and_one_gpu, one_gpu, run_script
 
 
 def test_a_child_sees_finished_arrays_and_no_held_lock():
@@ -69,3 +69,27 @@ def test_exit_is_quiet_with_everything_still_alive(device):
         cycle.append(cycle)
     """
     assert run_script(script, device=str(device)).stderr == ""
+
+
+@one_gpu
+def test_a_pool_forked_after_the_gpu_has_started_answers_and_does_not_hang(gpu):
+    script = """
+        import multiprocessing, numpy, rocarray
+        from rocarray import rocm
+        x = rocarray.asarray(numpy.ones(3))
+
+        def describe(a):
+            return str(a.device), a.tolist(), rocm.is_available()
+
+        def use_the_gpu():
+            return x + 1
+
+        for stream in (rocm.current_stream(), rocm.Stream()):
+            with stream, multiprocessing.get_context("fork").Pool(1) as pool:
+                print(pool.apply_async(describe, [x]).get(60))
+                try:
+                    pool.apply_async(use_the_gpu).get(60)
+                except rocm.DeviceError as error:
+                    print("forked" in str(error))
+    """
+    assert run_script(script, device=str(gpu)).stdout == "('cpu', [1.0, 1.0, 1.0], False)\nTrue\n" * 2
