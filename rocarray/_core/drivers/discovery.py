@@ -13,7 +13,7 @@ HIP = "libamdhip64"
 
 _LIBRARY_FOLDERS = ("lib", "lib64", f"lib/{sysconfig.get_config_var('MULTIARCH')}")
 # PyTorch's wheels may carry a ROCm of their own, and then importing it after rocarray only works if that one is used.
-_ROCM_WHEELS = ("_rocm_sdk_core/lib", "_rocm_sdk_libraries*/lib", "torch/lib")
+_ROCM_WHEELS = ("_rocm_sdk_core*/lib", "_rocm_sdk_libraries*/lib", "torch/lib")
 _CUDA_WHEELS = ("nvidia/*/lib",)  # nvidia/cu13/lib; for CUDA 12, one folder for each library
 
 

@@ -15,7 +15,7 @@ def test_the_order_for_rocm(machine, monkeypatch, tmp_path):
         "rocm_path/lib/libamdhip64.so.12",
         "rocm_path/lib/libamdhip64.so.7",
         "hip_path/lib64/libamdhip64.so",
-        "site/_rocm_sdk_core/lib/libamdhip64.so.7",
+        "site/_rocm_sdk_core_nightly/lib/libamdhip64.so.7",  # a build may add a suffix
         "site/torch/lib/libamdhip64.so",
         "conda/lib/libamdhip64.so.6",
         "opt/rocm/lib/libamdhip64.so.6",
