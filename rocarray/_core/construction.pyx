@@ -3,7 +3,7 @@
 from cpython.object cimport PyObject, PyTypeObject
 from libc.stdint cimport int64_t
 
-from rocarray._core.conversion cimport as_operand
+from rocarray._core.conversion cimport as_operand, find_device
 from rocarray._core.dtypes cimport Constant, dtype_of, to_constant, type_code
 from rocarray._core.layout cimport copy_order, is_c_contiguous, is_f_contiguous, parse_order, parse_shape
 from rocarray._core.runtime.device cimport as_device
@@ -167,7 +167,10 @@ cdef Strided convert(object value, object dtype, object order, object copy, bint
             "type, order or device are always copied. Use copy=None to copy only when needed."
         )
     if not stays:
-        array = as_operand(value, place, dtype) if array is None else move(array, place)
+        if array is None:  # a sequence that holds arrays is assembled where they are
+            array = as_operand(value, None if place is None else find_device(value) or place, dtype)
+        if place is not None and place is not array.buffer.device:
+            array = move(array, place)
         code = array.code if code < 0 else code
         if code == array.code and has_order(array, letter):
             return array

@@ -174,11 +174,22 @@ cdef int64_t span(Strided array, int64_t* lowest) noexcept:
     return nbytes
 
 
+cdef Strided packed_if_room(Strided array, const int* order):
+    """A copy without gaps, or else `array` itself: results can be fetched from a device that is full."""
+    cdef Device device = array.buffer.device
+    try:
+        packed = new_array(device, array.code, array.rank, array.extents, order)
+        packed.buffer.allocate(current_stream(device))
+    except MemoryError:
+        return array
+    record_copy(packed, array)
+    return packed
+
+
 cpdef int download_into(Strided array, object out) except -1:
     """Fill a NumPy array of the same shape and any layout. Another dtype is cast unchecked."""
     cdef int axes[MAX_DIMS]
     cdef int64_t lowest
-    cdef Strided packed
     cdef Device device = array.buffer.device
     if out.shape != as_tuple(array.extents, array.rank):
         raise ValueError(f"out has shape {out.shape}, but the array has shape {as_tuple(array.extents, array.rank)}")
@@ -194,11 +205,8 @@ cpdef int download_into(Strided array, object out) except -1:
 
     # Reorder and pack on the device. For a few bytes, fetching the gaps too is quicker than a kernel.
     if not same_layout and <size_t>span(array, &lowest) > STAGED_DOWNLOAD_BYTES:
-        packed = new_array(
-            device, array.code, array.rank, array.extents, stride_order(elements.steps, array.rank, axes)
-        )
-        record_copy(packed, array)
-        array, same_layout = packed, elements.laid_out_as(packed)
+        array = packed_if_room(array, stride_order(elements.steps, array.rank, axes))
+        same_layout = is_dense(array) and elements.laid_out_as(array)
     cdef size_t nbytes = span(array, &lowest)
     if same_type and same_layout:
         return read_bytes(array, lowest, nbytes, elements.view.buf, elements)

@@ -1,5 +1,6 @@
 """Arrays made from a shape, a value or existing data."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy
@@ -35,6 +36,9 @@ __all__ = [
     "copyto",
     "empty",
     "empty_like",
+    "frombuffer",
+    "fromiter",
+    "fromstring",
     "full",
     "full_like",
     "ones",
@@ -62,6 +66,40 @@ def asfortranarray(a: Any, dtype: DTypeLike | None = None, *, device: DeviceLike
 def copy(a: Any, order: Order = "K", subok: bool = False, *, device: DeviceLike = None) -> ndarray:
     """Return a copy."""
     return array(a, order=order, subok=subok, device=device)
+
+
+def frombuffer(
+    buffer: Any,
+    dtype: DTypeLike = float,
+    count: int = -1,
+    offset: int = 0,
+    *,
+    device: DeviceLike = None,
+    like: Any = None,
+) -> ndarray:
+    """Return a copy of `count` elements, or all, from `offset` bytes into an object with the buffer protocol."""
+    return asarray(numpy.frombuffer(buffer, dtype, count, offset), device=device, like=like)
+
+
+def fromiter(
+    iter: Iterable[Any], dtype: DTypeLike, count: int = -1, *, device: DeviceLike = None, like: Any = None
+) -> ndarray:
+    """Return `count` items of an iterable, or all. They are gathered on the host."""
+    place = empty(0, numpy.dtype(dtype).base, device=device, like=like).device  # a refusal must not use items up
+    return asarray(numpy.fromiter(iter, dtype, count), device=place)
+
+
+def fromstring(
+    string: str | bytes,
+    dtype: DTypeLike = float,
+    count: int = -1,
+    *,
+    sep: str,
+    device: DeviceLike = None,
+    like: Any = None,
+) -> ndarray:
+    """Return `count` numbers, or all, from a text that has `sep` between them."""
+    return asarray(numpy.fromstring(string, dtype, count, sep=sep), device=device, like=like)
 
 
 def _source_for(target: ndarray, value: Any, casting: Any) -> Any:
@@ -180,4 +218,6 @@ def full_like(
     device: DeviceLike = None,
 ) -> ndarray:
     """Return a new array filled with `fill_value`, with the shape, type, order and device of `a`."""
+    if device is not None and find_device(fill_value) is not None:
+        fill_value = asarray(fill_value, device=device)
     return _filled(_like(a, dtype, order, shape, device or find_device((a, fill_value))), fill_value)

@@ -43,6 +43,6 @@ def empty_pinned(
 
     Its memory is page-locked, so use it for transfers that recur: `from_numpy(pinned)` and `array.get(out=pinned)`.
     """
-    model = blank(shape, dtype, order, device)
-    memory = pinned_bytes(model.device, max(model.nbytes, 1))
+    model = blank(shape, dtype, order, "cpu")  # its size is bounded by the host's memory, not the device's
+    memory = pinned_bytes(as_device(device), max(model.nbytes, 1))
     return numpy.ndarray(model.shape, model.dtype, memory, 0, model.strides)

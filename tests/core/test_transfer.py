@@ -2,7 +2,8 @@
 
 import numpy
 import pytest
-from support import ALL_DTYPES, ALL_LAYOUTS, Sampler, assert_same, one_gpu
+import standin
+from support import ALL_DTYPES, ALL_LAYOUTS, Sampler, assert_same, one_gpu, run_script
 
 import rocarray
 
@@ -139,3 +140,26 @@ def test_host_operands_follow_the_array_and_not_the_current_device(gpu):
     results += [rocarray.full(2, a[0]), rocarray.arange(a[0]), rocarray.linspace(0, a[0]), rocarray.diag(a)]
     results += [*rocarray.meshgrid([1], a), rocarray.tril(a), numpy.zeros(2, like=a), numpy.eye(2, like=a)]
     assert {str(result.device) for result in results} == {"cpu"}
+
+
+def test_a_full_device_gives_up_any_view_and_does_not_bound_pinned_memory():
+    script = """
+        import numpy, rocarray
+        host = numpy.arange(2.0**21).reshape(2048, 1024)
+        a = rocarray.asarray(host)
+        assert rocarray.rocm.memory_stats()["free_bytes"] == 0
+        assert (a.T.get(order="C") == host.T).all() and (a[::-1, ::2].cpu().get() == host[::-1, ::2]).all()
+        assert (rocarray.broadcast_to(a, (2, *a.shape)).get() == host).all()
+        assert rocarray.empty_pinned(2 * host.size).nbytes == 32 << 20
+    """
+    run_script(script, device="rocm:0", env=standin.environment(STANDIN_MEMORY_BYTES=16 << 20))
+
+
+@one_gpu
+def test_a_device_argument_moves_the_arrays_among_the_others(gpu):
+    host = numpy.array([1.0, 2.0])
+    a = rocarray.array(host)
+    results = [rocarray.array([a, a], device="cpu"), rocarray.asarray([a[1], 3], "f4", device="cpu")]
+    results += [rocarray.full(2, a[1], device="cpu"), rocarray.full_like(a, a[1], device="cpu")]
+    assert {str(result.device) for result in results} == {"cpu"}
+    assert_same(results, [numpy.array([host, host]), numpy.array([2, 3], "f4"), *[numpy.full(2, 2.0)] * 2])
