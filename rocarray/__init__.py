@@ -34,7 +34,7 @@ if not _typing.TYPE_CHECKING:
     def __getattr__(name: str) -> _typing.NoReturn:
         message = f"module 'rocarray' has no attribute {name!r}"
         if not name.startswith("_") and name in dir(_numpy):
-            message += f": NumPy has it, but rocarray does not. To use it on the host, call numpy.{name} on array.get()"
+            message += f": NumPy has it, but rocarray does not. Use numpy.{name}, and give it array.get() for an array"
         raise AttributeError(message, name=name, obj=_sys.modules[__name__])
 
 

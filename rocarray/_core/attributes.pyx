@@ -6,10 +6,13 @@ from rocarray._core.layout cimport is_c_contiguous, is_f_contiguous
 
 cdef tuple SHOWN = ("C_CONTIGUOUS", "F_CONTIGUOUS", "OWNDATA", "WRITEABLE", "ALIGNED", "WRITEBACKIFCOPY")
 cdef dict KEYS = {
-    **{key: key.lower() for key in (*SHOWN, "FORC", "FNC")},
+    **{key: key.lower() for key in (*SHOWN, "FORC", "FNC", "BEHAVED", "CARRAY", "FARRAY")},
     **dict(zip("CFOWAX", map(str.lower, SHOWN))),
     "CONTIGUOUS": "c_contiguous",
     "FORTRAN": "f_contiguous",
+    "B": "behaved",
+    "CA": "carray",
+    "FA": "farray",
 }
 
 
@@ -48,6 +51,21 @@ cdef class Flags:
     def fnc(self):
         """Whether the array is contiguous in Fortran's order and not in C's."""
         return self.f_contiguous and not self.c_contiguous
+
+    @property
+    def behaved(self):
+        """Whether the array is aligned and writeable."""
+        return self.writeable
+
+    @property
+    def carray(self):
+        """Whether the array is `behaved` and `c_contiguous`."""
+        return self.behaved and self.c_contiguous
+
+    @property
+    def farray(self):
+        """Whether the array is `behaved` and `fnc`."""
+        return self.behaved and self.fnc
 
     @property
     def owndata(self):

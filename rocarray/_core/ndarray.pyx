@@ -97,8 +97,10 @@ cdef class ndarray(Strided):
         """Whether the array is contiguous, owns its memory and is writeable. `flags.writeable` can be set."""
         return Flags(self)
 
-    def setflags(self, write=None):
-        """Set `flags.writeable`, unless `write` is None."""
+    def setflags(self, write=None, align=None, uic=None):
+        """Set `flags.writeable`, unless `write` is None. The other two flags can be set only to what they are."""
+        if uic or (align is not None and not align):
+            raise ValueError("setflags: an array is always ALIGNED and never WRITEBACKIFCOPY")
         if write is not None:
             Flags(self).writeable = write
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy
 
 from rocarray._core import folding, foreign, promotion, upcalls
-from rocarray._core.caller import warn
+from rocarray._core.caller import warn_of_discarded_imaginary
 from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.dtypes import type_code
 from rocarray._core.elementwise import Elementwise, kind_of
@@ -168,7 +168,7 @@ def warn_of_lost_imaginary_part(sources: Iterable[int], targets: Iterable[int | 
     """Give NumPy's warning for each of these casts between kinds that goes from a complex type to a real one."""
     for source, target in zip(sources, targets, strict=True):
         if target is not None and promotion.category(source) == "c" and promotion.category(target) in "iuf":
-            warn("Casting complex values to real discards the imaginary part", numpy.exceptions.ComplexWarning)
+            warn_of_discarded_imaginary()
 
 
 def _as_loop_input(value: Any, char: str) -> Any:

@@ -1,6 +1,5 @@
 """Other views of the same elements, and copies in a chosen layout."""
 
-from cpython.exc cimport PyErr_WarnEx
 from cpython.object cimport PyObject
 from libc.stdint cimport uint64_t
 
@@ -12,7 +11,7 @@ from rocarray._core.layout cimport (
 from rocarray._core.strided cimport MAX_DIMS, as_scalar, new_array, new_view
 from rocarray._core.window.record cimport record_copy
 
-from numpy.exceptions import ComplexWarning
+from rocarray._core.caller import warn_of_discarded_imaginary
 
 
 cdef extern from *:
@@ -32,7 +31,7 @@ cdef Strided copy_as(Strided array, int code, char order):
 
 cdef int warn_of_lost_imaginary(int source, int target) except -1:
     if is_complex(source) and not is_complex(target) and target != BOOL:
-        PyErr_WarnEx(ComplexWarning, b"Casting complex values to real discards the imaginary part", 1)
+        warn_of_discarded_imaginary()
     return 0
 
 

@@ -18,7 +18,7 @@ from rocarray._core.ufunc import UFUNCS, where
 from rocarray._core.views import restride
 from rocarray._routines.shape import broadcast_arrays
 
-__all__ = ["diag", "eye", "fromfunction", "identity", "indices", "meshgrid", "tri", "tril", "triu"]
+__all__ = ["diag", "diagflat", "eye", "fromfunction", "identity", "indices", "meshgrid", "tri", "tril", "triu"]
 
 
 def _by_diagonal(comparison: str, k: Any, result: ndarray) -> ndarray:
@@ -97,6 +97,11 @@ def diag(v: Any, k: SupportsIndex = 0) -> ndarray:
     else:
         raise ValueError("Input must be 1- or 2-d.")
     return result
+
+
+def diagflat(v: Any, k: SupportsIndex = 0) -> ndarray:
+    """Return a matrix with all the elements of `v`, in C order, on its `k`-th diagonal."""
+    return diag(as_operand(v).reshape(-1), k)
 
 
 def _along(axis: int, rank: int, length: int) -> tuple[int, ...]:

@@ -189,3 +189,12 @@ def test_arithmetic_methods_pass_their_arguments_on(sample):
     square = sample((4, 4))
     a @= square
     return a.round(1), a.clip(-1, 1), a.clip(max=0), a.dot(b), a.dot(2.0), a[0].dot(a[1]), a @ b
+
+
+@like_numpy(raises=False, write=[True, False])
+def test_flags_that_combine_others(xp, write):
+    arrays = [xp.empty((2, 3)), xp.empty((2, 3), order="F"), xp.empty(3)]
+    for array in arrays:
+        array.setflags(write, align=True, uic=False)
+    keys = ["B", "CA", "FA"] if write else ["B", "CA"]  # against its own definition, NumPy's FA ignores WRITEABLE
+    return [(a.flags.behaved, a.flags.carray, [a.flags[key] for key in keys]) for a in arrays]

@@ -141,3 +141,33 @@ def test_elements_past_2_to_the_32(xp):
     v += 5
     v[-1] = 9
     return v[:2].copy(), v[2**32 - 2 : 2**32 + 2].copy(), v[-2:].copy(), v.item(-1)
+
+
+def test_a_lost_imaginary_part_is_reported_at_the_users_line():
+    z = rocarray.empty(0, complex)
+    with pytest.warns(numpy.exceptions.ComplexWarning) as caught:
+        z.astype(float), rocarray.ascontiguousarray(z, float), rocarray.copyto(z.real, z, "unsafe")
+    assert [warning.filename for warning in caught] == [__file__] * 3
+
+
+@like_numpy(raises=False)
+def test_arrays_from_bytes_iterables_and_text(xp):
+    squares, pairs = (n * n for n in range(9)), zip(range(3), range(3, 6), strict=True)
+    made = [xp.fromiter(squares, "u1", 4), xp.fromiter(squares, float), xp.fromiter(pairs, (int, 2))]
+    return made, xp.frombuffer(bytearray(range(9)), "i2", 3, 1), xp.fromstring("1.5, 2, 3", count=2, sep=",")
+
+
+def test_fromiter_takes_no_item_if_it_refuses():
+    items = iter([1, 2])
+    with pytest.raises(TypeError, match="Python objects"):
+        rocarray.fromiter(items, rocarray.object_)
+    assert list(items) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("str_", "strings"), ("datetime64", "dates"), ("longdouble", "extended"), ("void", "records")]
+)
+def test_a_type_that_no_device_holds_can_be_named_and_is_refused_with_the_cause(name, cause):
+    assert not rocarray.issubdtype(float, getattr(rocarray, name))
+    with pytest.raises(TypeError, match=cause):
+        rocarray.zeros(1, getattr(rocarray, name))

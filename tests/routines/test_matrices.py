@@ -26,6 +26,11 @@ def test_diag_both_ways(xp, sample):
     return [xp.diag(a, k) for a in (vector, matrix) for k in (-4, -1, 0, 2, 6)], xp.diag(matrix).flags.writeable
 
 
+@like_numpy(layouts=["C", "F"], raises=False)
+def test_diagflat(xp, sample):
+    return xp.diagflat(sample((2, 3)), -1), xp.diagflat(2.0), xp.diagflat([])
+
+
 @like_numpy(raises=False, indexing=["xy", "ij"], sparse=[False, True])
 def test_meshgrid(xp, sample, indexing, sparse):
     vectors = sample(2), sample(3, "int64"), [1.5, 2.5, 3.5, 4.5]
