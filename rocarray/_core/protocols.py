@@ -12,6 +12,8 @@ from rocarray._core.strided import Strided
 from rocarray._core.transfer import download, share_with_numpy
 from rocarray._core.upcalls import ROUTINES
 
+_OMITTED = vars(numpy)["_NoValue"]  # the default in NumPy's signatures, which wrappers pass on
+
 
 def to_numpy(array: Strided, dtype: Any, copy: bool | None) -> Any:
     """Do what `__array__` does."""
@@ -59,6 +61,7 @@ def call_function(
     ours = ROUTINES.get(name.removeprefix("numpy."))
     if ours is None:
         raise _lacking(name)
+    keywords = {key: value for key, value in keywords.items() if value is not _OMITTED}
     if find_device((arguments, tuple(keywords.values()))) is None and _takes_like(ours):
         keywords = {**keywords, "like": array}  # NumPy has taken that argument out
     return ours(*arguments, **keywords)

@@ -82,3 +82,8 @@ def test_strict_transfers_forbid_only_implicit_copies(device):
         assert rocarray.roll(a, rocarray.array(1)).tolist() == [2, 1]
     """
     run_script(script, device=str(device), env={"ROCARRAY_STRICT_TRANSFERS": "1"})
+
+
+@like_numpy(raises=False)
+def test_numpys_marker_for_an_omitted_argument_is_understood(xp):
+    return numpy.sum(xp.arange(6), keepdims=numpy._NoValue, initial=numpy._NoValue, where=numpy._NoValue)
