@@ -1,4 +1,4 @@
-"""Every setting, and the only code that reads ROCARRAY_* variables. An empty variable counts as unset."""
+"""The ROCARRAY_* settings of the runtime and the layers above it. An empty variable counts as unset."""
 
 import os
 
