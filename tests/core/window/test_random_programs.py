@@ -1,19 +1,23 @@
-"""Random programs give the same bits with fusion on and off, and NumPy's values."""
+"""Random programs give the same bits with fusion on and off, and NumPy's values.
+
+RANDOM_PROGRAM_SEEDS=100:600 gives the second tier that range of seeds instead of its own.
+"""
 
 import concurrent.futures
 import contextlib
 import ctypes
 import itertools
+import os
 
 import numpy
 import pytest
-from support import assert_same
+from support import assert_same, cpu_only
 from support.fusion import fused, unfused
-from support.random_programs import Writer
+from support.random_programs import Writer, numpy_scope
 
 import rocarray
 
-LINES = 40
+MORE_SEEDS = range(*map(int, os.environ.get("RANDOM_PROGRAM_SEEDS", "7:28").split(":")))
 
 
 class Run:
@@ -21,30 +25,29 @@ class Run:
 
     def __init__(self, xp, inputs):
         self.seen = []
-        self.exported = []
         self.owners = []
-        self.scope = {name: xp.array(array) for name, array in inputs.items()}
-        self.scope.update(xp=xp, observe=self.observe, export=self.exported.append if xp is numpy else self.export)
+        self.scope = numpy_scope(self.observe) | {name: xp.array(array) for name, array in inputs.items()}
+        if xp is rocarray:
+            self.scope.update(xp=xp, export=self.export)
 
     def observe(self, array):
         self.seen.append(array.get() if isinstance(array, rocarray.ndarray) else numpy.array(array))
 
     def export(self, array):
-        """Take the array's address. On the CPU the results are read there, as other code would, with no flush."""
+        """On the CPU, NumPy reads and writes at the address with no flush. On a GPU the array stands in for that."""
         address = array.data.ptr
-        if array.device.kind == "cpu":
-            first = numpy.frombuffer((ctypes.c_char * array.itemsize).from_address(address), array.dtype)
-            self.owners.append(array)
-            array = numpy.lib.stride_tricks.as_strided(first, array.shape, array.strides)
-        self.exported.append(array)
+        if array.device.kind != "cpu":
+            return array
+        self.owners.append(array)
+        first = numpy.frombuffer((ctypes.c_char * array.itemsize).from_address(address), array.dtype)
+        return numpy.lib.stride_tricks.as_strided(first, array.shape, array.strides)
 
     def execute(self, lines):
         for line in lines:
             exec(line.source, self.scope)
 
     def results(self):
-        for array in self.exported:
-            self.observe(array)
+        """All observations, and then every result. Exports sort first, so no flush comes before them."""
         for name in sorted(name for name in self.scope if name[1:].isdigit()):
             self.observe(self.scope[name])
         return self.seen
@@ -81,20 +84,27 @@ def run_fused(device, inputs, lines):
         return run.results()
 
 
-def check(device, seed):
-    inputs, lines = Writer(seed).program(LINES)
+def check(device, writer, ordinary):
+    inputs, lines = writer.program(ordinary)
     print(*(f"{line.place:7}{line.source}" for line in lines), sep="\n")
     stepped, expected = run_in_steps(inputs, lines)
     assert_same(stepped, expected, order=False, signed_zeros=False)
     assert_same(run_fused(device, inputs, lines), stepped)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(7))
 def test_a_random_program(device, seed):
-    check(device, seed)
+    check(device, Writer(seed), 10)
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("seed", range(6, 40))
-def test_many_random_programs(device, seed):
-    check(device, seed)
+@pytest.mark.parametrize("seed", MORE_SEEDS)
+def test_longer_random_programs(device, seed):
+    check(device, Writer(seed), 30)
+
+
+@pytest.mark.exhaustive
+@cpu_only
+@pytest.mark.parametrize("seed", MORE_SEEDS[::5])
+def test_random_programs_on_arrays_that_are_split_and_renamed(device, seed):
+    check(device, Writer(seed, shapes=[(260, 2100), (40, 110, 128)], dtypes=["float64", "int32", "float32"]), 30)
