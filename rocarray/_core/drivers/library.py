@@ -28,11 +28,16 @@ class Library:
         """Return the symbols' addresses, laid out as a struct of function pointers."""
         return b"".join(struct.pack("P", self.address(symbol)) for symbol in symbols)
 
-    def fingerprint(self) -> str:
-        """Tell this build from others, which the version that a library reports need not do."""
-        path = self.path.resolve()
-        status = path.stat()
-        return f"{path} ({status.st_size} bytes, {int(status.st_mtime)})"
+    def fingerprint(self, beside: str | None = None) -> str:
+        """Tell this build from others, which the version that a library reports need not do.
+
+        `beside` is the pattern of files in its folder that count as part of it.
+        """
+        own = self.path.resolve()
+        others = {path.resolve() for path in own.parent.glob(beside) if path.exists()} if beside else set()
+        return ", ".join(
+            f"{path} ({path.stat().st_size} bytes, {int(path.stat().st_mtime)})" for path in (own, *sorted(others))
+        )
 
 
 def _explain(path: Path, error: OSError) -> str:

@@ -5,6 +5,7 @@ from libcpp.vector cimport vector
 from rocarray._core.drivers.api cimport SUCCESS, NvrtcApi, RtcApi
 from rocarray._core.drivers.binding cimport bind
 
+import os
 import re
 
 from rocarray._core.drivers import discovery, symbols
@@ -22,6 +23,7 @@ CUDA_OPTIONS = (
 )
 WITHOUT_HIP_HEADERS = ("--hiprtc-no-builtin-header", "-nogpuinc")  # about six times as fast
 WITH_HIP_HEADERS = ("-DRA_HIP_HEADERS",)
+HIP_OPTION_VARIABLES = ("HIPRTC_COMPILE_OPTIONS_APPEND", "HIPRTC_LINK_OPTIONS_APPEND")  # hipRTC reads them itself
 
 
 cdef class RuntimeCompiler:
@@ -83,8 +85,9 @@ cdef class Hiprtc(RuntimeCompiler):
             discovery.rocm_remedy("libhiprtc", "ROCm (the package rocm-hip-runtime, or Debian's libamdhip64-dev)"),
         )
         bind(&self.api, sizeof(self.api), self.library, symbols.HIP_RTC.values())
-        # hiprtcVersion gives the same answer in every release.
-        self.identity = " ".join((self.library.fingerprint(), *HIP_OPTIONS))
+        # hiprtcVersion gives the same answer in every release, and the compiler itself is in a package of its own.
+        added = [f"{name}={os.environ[name]}" for name in HIP_OPTION_VARIABLES if os.environ.get(name)]
+        self.identity = " ".join((self.library.fingerprint("libamd_comgr.so*"), *HIP_OPTIONS, *added))
 
     cdef bytes build_for(self, str source, target, bint headers):
         mode = WITH_HIP_HEADERS if headers else WITHOUT_HIP_HEADERS

@@ -1,6 +1,7 @@
 """The GPU drivers, on the stand-in ROCm, on a stub of NVIDIA's driver, and on the real HIP with no GPU."""
 
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -137,6 +138,23 @@ def test_the_real_hip_without_a_gpu(version, headers):
     assert first.startswith(version) and first.endswith(f" 0 cpu {headers}")
     assert compiled == "True"
     assert explanation.startswith("no AMD GPU was found") and str(installation.prefix) in explanation
+
+
+def test_hiprtcs_identity_covers_the_compiler_behind_it_and_options_from_variables(tmp_path):
+    for library in (standin.prefix() / "lib").glob("lib*hip*"):
+        shutil.copy(library, tmp_path)
+    script = """
+        import os, pathlib, sys
+        from rocarray._core.drivers.rtc import Hiprtc
+        folder = pathlib.Path(sys.argv[1])
+        for build, options in [("old", ""), ("old", ""), ("newer", ""), ("newer", "-ffast-math")]:
+            (folder / "libamd_comgr.so.3").write_text(build)
+            os.utime(folder / "libamd_comgr.so.3", (0, 0))
+            os.environ["HIPRTC_COMPILE_OPTIONS_APPEND"] = options
+            print(Hiprtc(folder / "libhiprtc.so.7").identity)
+    """
+    first, same, upgraded, relaxed = run_script(script, tmp_path).stdout.splitlines()
+    assert first == same and len({first, upgraded, relaxed}) == 3
 
 
 def test_nvrtc_gives_machine_code_or_else_ptx():
