@@ -168,8 +168,11 @@ cdef class GpuDriver(Driver):
 
     cdef void* create_stream(self, int device) except? NULL:
         cdef void* stream
+        cdef int status
         self.select(device)
-        self.check(self.api.create_stream(&stream, api.STREAM_NON_BLOCKING), "creating a stream")
+        with nogil:  # it may have to set up a hardware queue
+            status = self.api.create_stream(&stream, api.STREAM_NON_BLOCKING)
+        self.check(status, "creating a stream")
         return stream
 
     cdef int destroy_stream(self, int device, void* stream) except -1:
