@@ -167,6 +167,8 @@ cdef Strided convert(object value, object dtype, object order, object copy, bint
             "type, order or device are always copied. Use copy=None to copy only when needed."
         )
     if not stays:
+        if isinstance(value, numpy.ndarray) and not subok:
+            value = numpy.asarray(value)  # the caller asks for the bare elements, without any mask
         if array is None:  # a sequence that holds arrays is assembled where they are
             array = as_operand(value, None if place is None else find_device(value) or place, dtype)
         if place is not None and place is not array.buffer.device:

@@ -48,6 +48,11 @@ cdef Strided from_host(object value, Device device, object dtype):
     cdef Constant constant
     cdef Strided array
     host = numpy.asarray(value, dtype)
+    if type(value) is not numpy.ndarray and isinstance(value, numpy.ndarray) and numpy.ma.is_masked(value):
+        raise TypeError(
+            "a device array has no mask, so the masked elements of this numpy.ma array would count as data. "
+            "Pass array.filled(value), or asarray(array) to drop the mask."
+        )
     if host.ndim:
         return upload(host, device)
     # One number travels as a kernel's argument, and so can be fused away.

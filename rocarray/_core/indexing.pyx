@@ -232,6 +232,8 @@ cdef int assign(Strided target, object value) except -1:
     elif is_python_number(value) or isinstance(value, numpy.generic):
         return fill(target, value)
     else:
+        if isinstance(value, numpy.ndarray):
+            value = numpy.asarray(value)  # assignment takes the bare elements, without any mask
         source = as_operand(value, target.buffer.device, dtype_of(target.code))
         if source.rank > target.rank and isinstance(value, (list, tuple)):
             raise ValueError(

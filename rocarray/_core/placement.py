@@ -16,8 +16,10 @@ def choose_gpu(kind: str | None, wanted: Any, own: Device) -> Device:
     """Return the GPU of `kind` (None: the kind that is present) that `wanted`, an index, a name or None, asks for."""
     if isinstance(wanted, str | Device):
         named, _, index = str(wanted).partition(":")
-        if named not in ("rocm", kind or "cuda"):
-            raise ValueError(f".{kind or 'cuda'}() cannot move an array to {str(wanted)!r}: use .to()")
+        if named not in ("rocm", kind or "cuda") or (index and not index.isdecimal()):
+            raise ValueError(
+                f".{kind or 'cuda'}() cannot move an array to {str(wanted)!r}: give it a GPU's index, or use .to()"
+            )
         wanted = int(index) if index else None
     kinds = [kind] if kind else ["rocm", "cuda"]
     near = own if own.kind in kinds else current_device()

@@ -115,8 +115,9 @@ def test_rocm_means_an_amd_gpu(gpu):
         assert on_cpu.rocm().device is on_cpu.rocm(str(gpu)).device is on_cpu.cuda(f"cuda:{gpu.index}").device is gpu
     with pytest.raises(rocarray.rocm.DeviceError, match="rocm:99"):
         on_cpu.rocm(99)
-    with pytest.raises(ValueError, match="cannot move"):
-        on_cpu.rocm("cpu")
+    for name in ("cpu", "rocm:first"):
+        with pytest.raises(ValueError, match="cannot move"):
+            on_cpu.rocm(name)
 
 
 @one_gpu
@@ -163,3 +164,12 @@ def test_a_device_argument_moves_the_arrays_among_the_others(gpu):
     results += [rocarray.full(2, a[1], device="cpu"), rocarray.full_like(a, a[1], device="cpu")]
     assert {str(result.device) for result in results} == {"cpu"}
     assert_same(results, [numpy.array([host, host]), numpy.array([2, 3], "f4"), *[numpy.full(2, 2.0)] * 2])
+
+
+def test_masked_elements_never_count_as_data_unasked():
+    masked, a = numpy.ma.masked_equal([1.0, -999.0], -999), rocarray.empty(2)
+    for function in (rocarray.mean, rocarray.sqrt, rocarray.ravel, rocarray.asanyarray, a.__iadd__):
+        with pytest.raises(TypeError, match=r"no mask.*filled"):
+            function(masked)
+    a[...] = masked
+    assert_same([a, rocarray.asarray(masked), rocarray.ravel(numpy.ma.array(masked.data))], [masked.data] * 3)
