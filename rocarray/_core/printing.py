@@ -32,7 +32,7 @@ def array_str(array: Strided) -> str:
 
 def array_repr(array: Strided) -> str:
     """Return `repr(array)`."""
-    corners = _corners(array)
+    corners = None if numpy.get_printoptions().get("override_repr") else _corners(array)
     if corners is None:
         return repr(array.get())
     text = "array(" + numpy.array2string(corners, separator=", ", prefix="array(", suffix=")", threshold=0)

@@ -1,6 +1,7 @@
 """Arrays made from a shape, a value or existing data."""
 
 from collections.abc import Iterable
+from numbers import Number
 from typing import Any
 
 import numpy
@@ -48,7 +49,7 @@ __all__ = [
 ]
 
 
-_HOST_SCALARS: tuple[Any, ...] = (int, float, complex, numpy.generic, str, bytes, type(None))
+_HOST_SCALARS: tuple[Any, ...] = (int, float, Number, numpy.generic, str, bytes, type(None))
 
 
 def ascontiguousarray(

@@ -3,6 +3,7 @@
 import random
 
 import numpy
+import pytest
 from support import ALL_DTYPES, cpu_only, like_numpy
 
 import rocarray
@@ -32,3 +33,9 @@ def test_summaries_are_numpys_under_any_options(device):
 def test_only_the_corners_of_a_huge_array_are_fetched(xp, sample):
     terabytes = xp.broadcast_to(sample(20_000), (10_000, 10_000, 20_000))
     return repr(terabytes), str(terabytes)
+
+
+@pytest.mark.skipif("override_repr" not in numpy.get_printoptions(), reason="this NumPy has no such option")
+def test_a_users_own_repr_sees_the_whole_array():
+    with rocarray.printoptions(override_repr=lambda array: str(array.sum())):
+        assert repr(rocarray.asarray(numpy.arange(2000))) == "1999000"

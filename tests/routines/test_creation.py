@@ -1,5 +1,8 @@
 """Arrays made from a shape, a value or existing data."""
 
+from decimal import Decimal
+from fractions import Fraction
+
 import numpy
 import pytest
 from support import ALL_DTYPES, ALL_LAYOUTS, ONE_OF_EACH_KIND, cpu_only, like_numpy
@@ -171,3 +174,8 @@ def test_a_type_that_no_device_holds_can_be_named_and_is_refused_with_the_cause(
     assert not rocarray.issubdtype(float, getattr(rocarray, name))
     with pytest.raises(TypeError, match=cause):
         rocarray.zeros(1, getattr(rocarray, name))
+
+
+@like_numpy(raises=False)
+def test_any_kind_of_number_fills_an_array(xp):
+    return xp.full(2, Fraction(1, 4), float), xp.full_like(xp.empty(2), Decimal("1.5"))
