@@ -67,7 +67,8 @@ template <int RUN, int RUNS, int AXIS> struct Cursor {
         Mask mask = valid;
         RA_UNROLL for (int run = 0; run < RUNS; ++run) {
             RA_UNROLL for (int axis = 0; axis < RANK; ++axis) {
-                if (AXES >> axis & 1) mask.of[run] &= starts[run].at[axis] - index_t(box[axis].origin) < index_t(box[axis].extent);
+                const index_t distance = starts[run].at[axis] - index_t(box[axis].origin);
+                if (AXES >> axis & 1) mask.of[run] &= distance < index_t(box[axis].extent);
             }
         }
         return mask;

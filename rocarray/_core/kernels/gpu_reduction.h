@@ -12,7 +12,7 @@ RA_INLINE State state_from_above(State state, u32 lanes) {
         State state;
         u32 words[(sizeof(State) + 3) / 4];
     } parts = {state};
-    RA_UNROLL for (u32 word = 0; word < sizeof(parts.words) / 4; ++word) parts.words[word] = shuffle_down(parts.words[word], lanes);
+    RA_UNROLL for (u32 i = 0; i < sizeof(parts.words) / 4; ++i) parts.words[i] = shuffle_down(parts.words[i], lanes);
     return parts.state;
 }
 
@@ -43,13 +43,14 @@ RA_INLINE Point point_at(const Arguments& arguments, index_t kept, index_t folde
 }
 
 // Add UNROLL runs that are `gap` folded positions apart.
-RA_INLINE void add_runs(const Arguments& arguments, State (&states)[RUN], index_t kept, index_t folded, index_t gap, index_t end) {
+RA_INLINE void add_runs(
+    const Arguments& arguments, State (&states)[RUN], index_t kept, index_t folded, index_t gap, index_t end) {
     // Where a run may cross the end of an axis or the edge of a box, each of its points is found on its own.
     constexpr int PIECES = SCATTERED ? RUN : 1;
     Cursor<RUN / PIECES, UNROLL * PIECES, ALONG_ROWS ? RANK - 1 : KEPT_RANK - 1> cursor;
     RA_UNROLL for (int index = 0; index < UNROLL * PIECES; ++index) {
         const index_t start = folded + index / PIECES * gap, piece = index % PIECES;
-        cursor.starts[index] = ALONG_ROWS ? point_at(arguments, kept, start + piece) : point_at(arguments, kept + piece, start);
+        cursor.starts[index] = point_at(arguments, kept + !ALONG_ROWS * piece, start + ALONG_ROWS * piece);
         cursor.valid.of[index] = start < end;
     }
     const auto lifted = body(arguments, cursor);
@@ -60,7 +61,7 @@ RA_INLINE void add_runs(const Arguments& arguments, State (&states)[RUN], index_
 
 RA_KERNEL(THREADS) reduce(const Arguments arguments) {
     const Plan& plan = arguments.plan;
-    const index_t outputs = plan.extents[0], length = plan.extents[1];
+    const index_t outputs = plan.extents[0], length = plan.extents[1], span = plan.span;
     const int team_bits = plan.team_bits, place_bits = THREAD_BITS - team_bits;
     const u32 member = ALONG_ROWS ? thread_index() & ((1u << team_bits) - 1) : thread_index() >> place_bits;
     const u32 place = ALONG_ROWS ? thread_index() >> team_bits : thread_index() & ((1u << place_bits) - 1);
@@ -70,8 +71,8 @@ RA_KERNEL(THREADS) reduce(const Arguments arguments) {
     for (index_t item = block_index(); item < index_t(plan.items); item += index_t(plan.blocks)) {
         const index_t split = quotient(item, plan.groups), group = item - split * index_t(plan.groups.value);
         const index_t kept = ((group << place_bits) + place) * KEPT_RUN;
-        const index_t begin = split * index_t(plan.span);
-        const index_t end = kept >= outputs ? begin : length - begin < index_t(plan.span) ? length : begin + index_t(plan.span);
+        const index_t begin = split * span;
+        const index_t end = kept >= outputs ? begin : length - begin < span ? length : begin + span;
         const index_t whole = end - end % FOLDED_RUN;
 
         State states[RUN];

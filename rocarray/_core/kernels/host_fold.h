@@ -4,16 +4,16 @@ template <class Fold, class State> RA_INLINE void put_state(State& state, State 
     state = merging ? Fold::merge(state, lifted) : lifted;
 }
 
-template <class Fold> RA_INLINE void merge_states(typename Fold::State* into, const typename Fold::State* from, long count) {
+template <class Fold, class State> RA_INLINE void merge_states(State* into, const State* from, long count) {
     RA_INDEPENDENT for (long i = 0; i < count; ++i) into[i] = Fold::merge(into[i], from[i]);
 }
 
 // Fold `outer` arrays of `rows` by `width` states along their rows.
-template <class Fold, class Result>
-RA_INLINE void finish_states(Result* out, const typename Fold::State* states, long outer, long rows, long width, f64 n) {
+template <class Fold, class State, class Result>
+RA_INLINE void finish_states(Result* out, const State* states, long outer, long rows, long width, f64 n) {
     for (long array = 0; array < outer; ++array, states += rows * width) {
         for (long column = 0; column < width; ++column) {
-            typename Fold::State state = Fold::start();
+            State state = Fold::start();
             for (long row = 0; row < rows; ++row) state = Fold::merge(state, states[row * width + column]);
             *out++ = Fold::finish(state, n);
         }

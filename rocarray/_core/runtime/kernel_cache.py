@@ -5,7 +5,10 @@ There is no lock, so a fork or a slow compiler holds nobody up. Threads that rac
 
 import contextlib
 import hashlib
+import os
+import threading
 import time
+from collections.abc import Sequence
 
 from rocarray._core.drivers.errors import DeviceError
 from rocarray._core.drivers.target import Target
@@ -13,6 +16,8 @@ from rocarray._core.runtime import settings, trace
 from rocarray._core.runtime.device import Device
 from rocarray._core.runtime.disk_cache import DiskCache
 from rocarray._core.runtime.module import Module, toolchain
+
+MOST_COMPILERS = 8
 
 _loaded: dict[tuple[Device, bytes], Module] = {}
 
@@ -30,18 +35,53 @@ def load_module(device: Device, source: str, compile: bool = True) -> Module | N
     if module is not None:
         return module
 
-    folder = settings.cache_folder()
-    disk = None if folder is None else DiskCache(folder)
-    if disk is not None and (code := disk.read(key)) is not None:
+    if (disk := _disk()) and (code := disk.read(key)) is not None:
         with contextlib.suppress(DeviceError):  # if fresh code fails to load too, that error is the one to report
-            module = Module(device, code)
-    if module is None:
-        if not compile:
-            return None
-        start = time.perf_counter()
-        code = compiler.compile(source, target)
-        trace.note_compile(str(device), start)
-        module = Module(device, code)
-        if disk is not None:
-            disk.write(key, code)
-    return _loaded.setdefault((device, key), module)
+            return _loaded.setdefault((device, key), Module(device, code))
+    if not compile:
+        return None
+    start = time.perf_counter()
+    code = compiler.compile(source, target)
+    trace.note_compile(str(device), start, time.perf_counter())
+    return _install(device, key, code)
+
+
+def compile_ahead(device: Device, sources: Sequence[str]) -> None:
+    """Compile several sources at once, on as many cores. Whatever fails is left for `load_module` to report."""
+    waiting = [source for source in sources if load_module(device, source, compile=False) is None]
+    compiler, target = toolchain(device)
+    compiled: list[tuple[str, bytes, float, float]] = []
+
+    def work() -> None:
+        with contextlib.suppress(Exception):  # an IndexError when nothing is left
+            while True:
+                source, start = waiting.pop(), time.perf_counter()
+                compiled.append((source, compiler.compile(source, target), start, time.perf_counter()))
+
+    helpers = []
+    with contextlib.suppress(RuntimeError):  # no thread can start while the interpreter exits
+        for _ in range(min(len(waiting), len(os.sched_getaffinity(0)), MOST_COMPILERS) - 1):
+            helper = threading.Thread(target=work, name="rocarray compiler")
+            helper.start()
+            helpers.append(helper)
+    try:
+        work()
+    finally:
+        waiting.clear()
+        for helper in helpers:
+            helper.join()
+    for source, code, start, end in compiled:
+        trace.note_compile(str(device), start, end)
+        _install(device, cache_key(source, compiler.identity, target), code)
+
+
+def _disk() -> DiskCache | None:
+    folder = settings.cache_folder()
+    return None if folder is None else DiskCache(folder)
+
+
+def _install(device: Device, key: bytes, code: bytes) -> Module:
+    module = _loaded.setdefault((device, key), Module(device, code))
+    if disk := _disk():
+        disk.write(key, code)
+    return module

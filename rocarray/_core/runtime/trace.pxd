@@ -14,4 +14,3 @@ cdef int end_kernel(object token, str name, list operations, list source_lines, 
 cdef int end_transfer(object token, CopyKind kind, size_t nbytes) except -1
 
 cdef int note_flush(str cause, Py_ssize_t operations) except -1
-cpdef int note_compile(str name, double start) except -1  # `start` is from time.perf_counter

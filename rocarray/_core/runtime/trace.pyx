@@ -207,9 +207,9 @@ cdef int note_flush(str cause, Py_ssize_t operations) except -1:
     return 0 if session is None else note("flush", cause, perf_counter(), 0, operations)
 
 
-cpdef int note_compile(str name, double start) except -1:
-    """Report a compilation that has just ended."""
-    return note("compile", name, start, perf_counter() - start, 0)
+def note_compile(str name, double start, double end):
+    """Report a compilation. The times are from time.perf_counter."""
+    note("compile", name, start, end - start, 0)
 
 
 def note_range(str name, double start):

@@ -27,10 +27,14 @@ inline void visit_bands(const Job& job, Walker& walker, long task) {
     const long per_plane = ceil_divide(height, BAND), bands = job.outer / (height * width) * per_plane;
     for (long band = job.first_item(bands, task), end = job.first_item(bands, task + 1); band < end; ++band) {
         long corner[MOST_AXES], plane = band / per_plane;
-        for (long axis = last - 2; axis >= 0; --axis) corner[axis] = plane % job.extents()[axis], plane /= job.extents()[axis];
+        for (long axis = last - 2; axis >= 0; --axis) {
+            corner[axis] = plane % job.extents()[axis];
+            plane /= job.extents()[axis];
+        }
         corner[last - 1] = band % per_plane * BAND;
+        const long rows = std::min(BAND, height - corner[last - 1]);
         for (corner[last] = 0; corner[last] < width; corner[last] += BLOCK / BAND) {
-            walker.visit_tile(corner, std::min(BAND, height - corner[last - 1]), std::min(BLOCK / BAND, width - corner[last]));
+            walker.visit_tile(corner, rows, std::min(BLOCK / BAND, width - corner[last]));
         }
     }
 }

@@ -24,11 +24,13 @@ struct Items {
           strips(job.inner <= STRIP ? 1 : ceil_divide(job.inner, STRIP)),
           rows(batched ? BLOCK / (std::max(job.folded, 1L) * job.inner) : std::max(BLOCK / job.inner, 1L)) {}
 
-    bool batched;  // or else, an item is `rows` whole outer positions
+    bool batched;  // then an item is `rows` whole outer positions instead
     long width, strips;
     long rows;  // of the folded axis that are lifted together
 
-    long count(const Job& job) const { return batched ? ceil_divide(job.outer, rows) : job.outer * strips * job.splits; }
+    long count(const Job& job) const {
+        return batched ? ceil_divide(job.outer, rows) : job.outer * strips * job.splits;
+    }
 };
 
 // An array of states for each fold, one after another in `memory`.
@@ -133,7 +135,9 @@ inline void reduction_task(const void* arguments, long task) {
     }
 }
 
-inline void plan_finish(Job* job) { job->divide(job->outer * Items(*job).strips, job->outer * job->inner * job->splits); }
+inline void plan_finish(Job* job) {
+    job->divide(job->outer * Items(*job).strips, job->outer * job->inner * job->splits);
+}
 
 inline void finish_task(const void* arguments, long task) {
     const Job& job = *static_cast<const Job*>(arguments);

@@ -13,5 +13,10 @@ cdef class Kernel:
     cdef bint broken
 
 
-# None: run the nodes one by one. `repeats` says that the kernel is known to run many times, as a graph's does.
+# `repeats` says that the kernel is known to run many times, as a graph's does.
+
+# None means that a group should run node by node, or that a single node's kernel has to be loaded first.
 cdef Kernel find_kernel(Device device, Program program, bint repeats)
+# Add the program's description to `wanted`, if its kernel is missing and will be needed. Returns whether it will run.
+cdef bint foresee(Device device, Program program, bint repeats, dict wanted) except -1
+cdef int load_kernels(Device device, dict wanted) except -1  # raises only for the first

@@ -19,5 +19,7 @@ cdef class Window(Deferred):
     cdef int launch(self, str cause, bint partly) except -1
     cdef int refuse_reentry(self) except -1
     cdef int run_group(self) except -1
-    cdef int run_alone(self) except -1
+    cdef int run_alone(self, int group_end) except -1
+    cdef int load_ahead(self, int group_end) except -1
+    cdef void lower(self) noexcept
     cdef bint run(self) except -1

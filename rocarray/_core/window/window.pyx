@@ -5,13 +5,17 @@ from fastrlock.rlock cimport lock_fastrlock, unlock_fastrlock
 
 from rocarray._core.runtime cimport trace
 from rocarray._core.runtime.buffer cimport Buffer
+from rocarray._core.runtime.device cimport Device
 from rocarray._core.window cimport gpu_launch, host_launch
 from rocarray._core.window.grouping cimport GROUP_NODES
 from rocarray._core.window.operation cimport Operation
-from rocarray._core.window.policy cimport Kernel, find_kernel
+from rocarray._core.window.policy cimport Kernel, find_kernel, foresee, load_kernels
 from rocarray._core.window.tape cimport Node
 
 import copy
+
+cdef enum:
+    KERNELS_AHEAD = 32
 
 
 @cython.final
@@ -67,7 +71,7 @@ cdef class Window(Deferred):
         cdef int end
         self.group.gather(self.tape.first, self.tape.count)
         end = self.group.end
-        if end - self.group.start > 1:
+        if end - self.group.start > 1 and not has_failed_input(self.group):
             try:
                 if self.run():
                     return 0
@@ -76,17 +80,19 @@ cdef class Window(Deferred):
                     raise
                 # The node that is at fault will fail again on its own, and take only its dependents with it.
         while self.tape.first < end:
-            self.run_alone()
+            self.run_alone(end)
         return 0
 
-    cdef int run_alone(self) except -1:
+    cdef int run_alone(self, int group_end) except -1:
         cdef int index = self.tape.first
         cdef Node* node = &self.tape.nodes[index]
         failure = inherited_failure(node)
         if failure is None and not node.is_assembly:
             try:
                 self.group.gather(index, index + 1)
-                self.run()
+                while not self.run():
+                    self.load_ahead(group_end)
+                    self.group.gather(index, index + 1)
             except Exception as error:
                 if self.tape.first > index:
                     raise
@@ -100,20 +106,35 @@ cdef class Window(Deferred):
         self.tape.retire(index + 1)
         return 0
 
+    cdef int load_ahead(self, int group_end) except -1:
+        """Load the kernel of the next node, and meanwhile others that the record will need: compiles can overlap."""
+        cdef Device device = self.stream.device
+        cdef bint repeats = self.stream.capture is not None
+        cdef int index = self.tape.first
+        cdef dict wanted = {}
+        while index < self.tape.count and len(wanted) < KERNELS_AHEAD:
+            self.group.gather(index, index + 1 if index < group_end else self.tape.count)
+            group_end = max(group_end, self.group.end)
+            self.lower()
+            if self.group.end == index + 1 and self.tape.nodes[index].is_assembly:
+                index += 1
+            elif foresee(device, self.program, repeats, wanted):
+                index = self.group.end
+        return load_kernels(device, wanted)
+
+    cdef void lower(self) noexcept:
+        self.program.lower()
+        if self.stream.device.is_host:
+            host_launch.choose_loops(self.program)
+        else:
+            gpu_launch.choose_loops(self.program, self.stream.device)
+
     cdef bint run(self) except -1:
-        """Launch the gathered group and retire it. Returns False, with nothing done, if it should not be fused."""
+        """Launch the gathered group and retire it. Returns False, with nothing done, if it has no kernel."""
         cdef Program program = self.program
         cdef Stream stream = self.stream
         cdef Kernel kernel
-        cdef int index
-        for index in range(self.group.start, self.group.end):
-            if inherited_failure(&self.tape.nodes[index]) is not None:
-                return False
-        program.lower()
-        if stream.device.is_host:
-            host_launch.choose_loops(program)
-        else:
-            gpu_launch.choose_loops(program, stream.device)
+        self.lower()
         kernel = find_kernel(stream.device, program, stream.capture is not None)
         if kernel is None:
             return False
@@ -138,6 +159,14 @@ cdef inline object inherited_failure(Node* node):
         if node.accesses[position].buffer and (<Buffer>node.accesses[position].buffer).failure is not None:
             return (<Buffer>node.accesses[position].buffer).failure
     return None
+
+
+cdef bint has_failed_input(Group group) except -1:
+    cdef int index
+    for index in range(group.start, group.end):
+        if inherited_failure(&group.tape.nodes[index]) is not None:
+            return True
+    return False
 
 
 cdef str name_of(Node* node):

@@ -93,3 +93,13 @@ def test_with_fusion_off_nothing_waits(device):
     with unfused(), rocarray.rocm.profiler.profile() as profile:
         (a + a) + a
     assert sum(row.calls for row in profile.kernels) == 2
+
+
+@cpu_and_one_gpu
+def test_each_missing_kernel_of_a_record_is_compiled_once(device, tmp_path):
+    compiles = compiles_of(device, tmp_path, """
+        a, b, results = xp.asarray(numpy.ones(100)), xp.asarray(numpy.ones(100)), []
+        count(lambda: results.append(((a + b) * a + b).sum() - 1))
+        assert results[0].get() == 299
+    """)  # fmt: skip
+    assert compiles == [4]
