@@ -1,0 +1,1 @@
+"""The operations that are neither elementwise nor reductions, each with kernels of its own."""

@@ -1,0 +1,151 @@
+"""Launches the kernels of the primitives, which do not go through the window.
+
+A kernel has one parameter: a struct of 8-byte members, which are the launch's arguments in order. An array becomes
+the address of its first element, None a null pointer, an int an i64 or u64, and a float an f64. On a GPU the kernel is
+`RA_KERNEL(threads) name(Arguments a)`, and on the CPU `extern "C" void name(const Arguments* a, long task)`.
+`RA_FOR_EACH` in for_each.h makes either from one function of an index.
+"""
+
+from cpython.buffer cimport PyBUF_WRITE
+from cpython.long cimport PyLong_AsUnsignedLongLongMask
+from cpython.memoryview cimport PyMemoryView_FromMemory
+from cpython.pyport cimport PY_SSIZE_T_MAX
+from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memcpy
+
+from rocarray._core.drivers.driver cimport LaunchShape
+from rocarray._core.dtypes cimport item_size
+from rocarray._core.runtime cimport trace
+from rocarray._core.runtime.device cimport Device
+from rocarray._core.runtime.stream cimport Stream, current_stream
+from rocarray._core.strided cimport Strided
+
+import functools
+
+import numpy
+
+from rocarray._core.codegen.source import assemble
+from rocarray._core.runtime.kernel_cache import load_module
+
+cdef enum:
+    MAX_ARGUMENTS = 500  # a GPU takes 4 KiB of parameters
+    EACH_THREADS = 256  # as in for_each.h
+    EACH_BLOCKS_PER_UNIT = 16
+    EACH_TASKS_PER_THREAD = 4
+    EACH_TASK_COST = 32768  # the least work that is worth waking a thread for
+
+cdef dict kernels = {}
+
+
+cdef class Written:
+    """Marks an argument as an array that the kernel writes, and may also read."""
+
+    cdef Strided array
+
+    def __cinit__(self, Strided array not None):
+        self.array = array
+
+
+cdef char* address(Strided array, Stream stream, bint write, str cause) except? NULL:
+    if array.buffer.counts:
+        raise TypeError(f"{cause} needs an array that is in memory")
+    return array.buffer.borrow(stream, write, cause) + array.offset
+
+
+cdef class Kernel:
+    """One entry point of a loaded module."""
+
+    cdef Device device
+    cdef void* function
+    cdef str name
+
+    def launch(self, unsigned int blocks, unsigned int threads, *arguments):
+        """Run on the device's current stream. On the CPU, `blocks` counts the tasks and `threads` is ignored."""
+        self.run(blocks, threads, arguments)
+
+    def for_each(self, int64_t count, *arguments, int64_t cost=1):
+        """Run a kernel made by RA_FOR_EACH for each index below `count`. `cost` is an index's, in additions."""
+        cdef int64_t blocks, units = self.device.compute_units
+        if self.device.is_host:
+            blocks = <int64_t>min(1 + <double>count * cost / EACH_TASK_COST, <double>(units * EACH_TASKS_PER_THREAD))
+            blocks = min(blocks, count)
+        else:
+            blocks = min((count + EACH_THREADS - 1) // EACH_THREADS, units * EACH_BLOCKS_PER_UNIT)
+        self.run(blocks, EACH_THREADS, (count, blocks, *arguments))
+
+    cdef int run(self, unsigned int blocks, unsigned int threads, tuple arguments) except -1:
+        cdef uint64_t words[MAX_ARGUMENTS]
+        cdef Stream stream = current_stream(self.device)
+        cdef Strided array
+        cdef LaunchShape shape
+        cdef Py_ssize_t index, count = len(arguments)
+        cdef size_t nbytes = 0
+        cdef double real
+        cdef bint write
+        if count > MAX_ARGUMENTS:
+            raise ValueError(f"{self.name} has {count} arguments, and a kernel takes at most {MAX_ARGUMENTS}")
+        if blocks == 0:
+            return 0
+        for index in range(count):
+            argument = arguments[index]
+            write = type(argument) is Written
+            if write or isinstance(argument, Strided):
+                array = (<Written>argument).array if write else <Strided>argument
+                words[index] = <size_t>address(array, stream, write, self.name)
+                nbytes += min(<size_t>array.count * item_size(array.code), array.buffer.nbytes)
+            elif isinstance(argument, float):
+                real = argument
+                memcpy(&words[index], &real, sizeof(double))
+            else:
+                words[index] = 0 if argument is None else PyLong_AsUnsignedLongLongMask(argument)
+        shape.grid[0], shape.block[0], shape.shared_bytes = blocks, 1 if self.device.is_host else threads, 0
+        shape.grid[1] = shape.grid[2] = shape.block[1] = shape.block[2] = 1
+        token = trace.begin_kernel(stream)
+        stream.launch(self.function, &shape, words, count * sizeof(uint64_t), None)
+        if token is not None:
+            trace.end_kernel(token, self.name, [self.name], [trace.source_line()], nbytes)
+        return 0
+
+
+def kernel(Device device not None, str text not None, str entry not None):
+    """The kernel `entry` of `text`, which gets the device's prelude and may include the files of `kernels/`."""
+    key = (device, text, entry)
+    cdef Kernel found = kernels.get(key)
+    if found is None:
+        module = load_module(device, assemble(device.target, text))
+        found = Kernel.__new__(Kernel)
+        found.device, found.function, found.name = device, <void*><size_t>module.function(entry), entry
+        kernels[key] = found
+    return found
+
+
+def compute_units(Device device not None):
+    """How many multiprocessors a GPU has, or how many threads the CPU uses."""
+    return device.compute_units
+
+
+def call_on_views(str name not None, function, *arguments):
+    """On the CPU, call `function` in stream order, with NumPy's views of the arrays among the arguments."""
+    cdef Stream stream = None
+    cdef Strided array
+    cdef size_t nbytes = 0
+    cdef bint write
+    cdef list passed = []
+    address_space = PyMemoryView_FromMemory(<char*>1, PY_SSIZE_T_MAX, PyBUF_WRITE)
+    for argument in arguments:
+        write = type(argument) is Written
+        if write or isinstance(argument, Strided):
+            array = (<Written>argument).array if write else <Strided>argument
+            if not array.buffer.device.is_host:
+                raise ValueError(f"{name} cannot use NumPy on an array on {array.buffer.device}")
+            stream = current_stream(array.buffer.device)
+            start = <size_t>address(array, stream, write, name) - 1
+            argument = numpy.ndarray(array.shape, array.dtype, address_space, start, array.strides)
+            nbytes += argument.nbytes
+        passed.append(argument)
+    if stream is None:
+        raise TypeError(f"{name} needs an array among its arguments")
+    token = trace.begin_kernel(stream)
+    stream.call(functools.partial(function, *passed))
+    if token is not None:
+        trace.end_kernel(token, name, [name], [trace.source_line()], nbytes)
