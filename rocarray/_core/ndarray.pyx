@@ -21,6 +21,7 @@ from rocarray._core.ufunc cimport (
 )
 from rocarray._core.views cimport complex_part, ravel, reshape, squeeze, swap_axes, transpose
 
+from operator import index as as_index
 from types import GenericAlias
 
 from rocarray._core import pickling, placement, printing, protocols
@@ -237,6 +238,77 @@ cdef class ndarray(Strided):
     def fill(self, value):
         """Set every element to one value."""
         fill(self, value)
+
+    # Selecting and ordering
+
+    @property
+    def flat(self):
+        """The elements in C order, to iterate over, index or assign to. Setting it repeats the value to fill them."""
+        return ROUTINES["flatiter"](self)
+
+    @flat.setter
+    def flat(self, value):
+        self.flat[...] = value
+
+    def take(self, indices, axis=None, out=None, mode="raise"):
+        """Return the elements at the given indices along an axis."""
+        return ROUTINES["take"](self, indices, axis, out, mode)
+
+    def put(self, indices, values, mode="raise"):
+        """Set the elements at the given flat indices."""
+        ROUTINES["put"](self, indices, values, mode)
+
+    def choose(self, *choices, out=None, mode="raise"):
+        """Return, for each element, that of the choice which it numbers."""
+        return ROUTINES["choose"](self, choices[0] if len(choices) == 1 else choices, out, mode)
+
+    def compress(self, condition, axis=None, out=None):
+        """Return the slices along an axis for which `condition` is true."""
+        return ROUTINES["compress"](condition, self, axis, out)
+
+    def nonzero(self):
+        """Return the indices of the elements that are not zero, an array for each axis."""
+        return ROUTINES["nonzero"](self)
+
+    def repeat(self, repeats, axis=None):
+        """Return the elements, each repeated."""
+        return ROUTINES["repeat"](self, repeats, axis)
+
+    def diagonal(self, offset=0, axis1=0, axis2=1):
+        """Return a read-only view of a diagonal."""
+        return ROUTINES["diagonal"](self, offset, axis1, axis2)
+
+    def trace(self, offset=0, axis1=0, axis2=1, dtype=None, out=None):
+        """Return the sum along a diagonal."""
+        return ROUTINES["trace"](self, offset, axis1, axis2, dtype, out)
+
+    def cumsum(self, axis=None, dtype=None, out=None):
+        """Return the running sum along an axis, or of the flattened array."""
+        return ROUTINES["cumsum"](self, axis, dtype, out)
+
+    def cumprod(self, axis=None, dtype=None, out=None):
+        """Return the running product along an axis, or of the flattened array."""
+        return ROUTINES["cumprod"](self, axis, dtype, out)
+
+    def sort(self, axis=-1, kind=None, order=None, *, stable=None, **keywords):
+        """Sort the elements along an axis, in place."""
+        assign(self, ROUTINES["sort"](self, as_index(axis), kind, order, stable=stable, **keywords))
+
+    def argsort(self, axis=-1, kind=None, order=None, *, stable=None, **keywords):
+        """Return the indices that would sort the elements along an axis."""
+        return ROUTINES["argsort"](self, axis, kind, order, stable=stable, **keywords)
+
+    def partition(self, kth, axis=-1, kind="introselect", order=None):
+        """Put the `kth` elements along an axis where sorting would, with no larger one before them, in place."""
+        assign(self, ROUTINES["partition"](self, kth, as_index(axis), kind, order))
+
+    def argpartition(self, kth, axis=-1, kind="introselect", order=None):
+        """Return the indices that would partition the elements along an axis."""
+        return ROUTINES["argpartition"](self, kth, axis, kind, order)
+
+    def searchsorted(self, v, side="left", sorter=None):
+        """Return where the elements of `v` would go in this sorted array."""
+        return ROUTINES["searchsorted"](self, v, side, sorter)
 
     # Transfers
 

@@ -14,6 +14,7 @@ import inspect
 
 from rocarray._core import foreign, promotion, reduction_calls, ufunc_calls
 from rocarray._core.codegen.ops import OPS
+from rocarray._core.upcalls import ROUTINES
 
 
 cdef extern from "Python.h":
@@ -111,6 +112,18 @@ cdef class ufunc:
     def reduce(self, array, axis=0, dtype=None, out=None, keepdims=False, initial=None, where=True):
         """Combine the elements along the given axes. The ufunc must be one for which their order does not matter."""
         return reduction_calls.reduce(self.row.name, array, axis, dtype, out, keepdims, initial, where)
+
+    def accumulate(self, array, axis=0, dtype=None, out=None):
+        """Combine the elements along an axis in order, keeping every partial result."""
+        return ROUTINES["ufunc.accumulate"](self, array, axis, dtype, out)
+
+    def reduceat(self, array, indices, axis=0, dtype=None, out=None):
+        """Combine the elements of each of the slices along an axis that start at `indices`."""
+        return ROUTINES["ufunc.reduceat"](self, array, indices, axis, dtype, out)
+
+    def at(self, a, indices, b=None, /):
+        """Apply the ufunc in place to `a[indices]` and `b`, once for each time that an element is named."""
+        ROUTINES["ufunc.at"](self, a, indices, b)
 
 
 cdef object enter(ufunc function, PyObject** arguments, size_t flagged_count, PyObject* names):
