@@ -2,6 +2,7 @@
 
 # ruff: noqa: F403
 
+import importlib as _importlib
 import sys as _sys
 import typing as _typing
 
@@ -15,23 +16,39 @@ from rocarray._core.runtime.device import Device as Device
 from rocarray._routines.creation import *
 from rocarray._routines.devices import *
 from rocarray._routines.elementwise import *
+from rocarray._routines.flat import *
 from rocarray._routines.float_errors import *
 from rocarray._routines.joining import *
 from rocarray._routines.matrices import *
 from rocarray._routines.products import *
 from rocarray._routines.ranges import *
 from rocarray._routines.reductions import *
+from rocarray._routines.scans import *
+from rocarray._routines.selection import *
 from rocarray._routines.shape import *
+from rocarray._routines.sorting import *
 from rocarray._routines.types import *
 from rocarray._routines.ufuncs import *
 
 __version__ = "0.1.0"
 
-# Type checkers see the imports above. This part would hide them, and make every misspelling look valid.
-if not _typing.TYPE_CHECKING:
-    __all__ = sorted(name for name in globals() if not name.startswith("_"))
+# These load at first use, which keeps `import rocarray` fast. Each is also imported for type checkers below.
+_SUBMODULES = ("emath", "lib", "random", "testing")
 
-    def __getattr__(name: str) -> _typing.NoReturn:
+if _typing.TYPE_CHECKING:
+    from rocarray import emath as emath
+    from rocarray import lib as lib
+    from rocarray import random as random
+    from rocarray import testing as testing
+else:  # hidden from type checkers, to which `__getattr__` would make every misspelling look valid
+    __all__ = sorted({name for name in globals() if not name.startswith("_")} | set(_SUBMODULES))
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_SUBMODULES})
+
+    def __getattr__(name: str) -> _typing.Any:
+        if name in _SUBMODULES:
+            return _importlib.import_module(f"rocarray.{name}")
         message = f"module 'rocarray' has no attribute {name!r}"
         if not name.startswith("_") and name in dir(_numpy):
             message += f": NumPy has it, but rocarray does not. Use numpy.{name}, and give it array.get() for an array"

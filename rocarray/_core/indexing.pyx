@@ -1,4 +1,4 @@
-"""Basic indexing and assignment."""
+"""Basic indexing and assignment. An index that holds an array, a list or a bool is handed to the routines."""
 
 from cpython.number cimport PyIndex_Check, PyNumber_AsSsize_t
 from cpython.object cimport PyObject
@@ -16,6 +16,8 @@ from rocarray._core.views cimport copy_as, warn_of_lost_imaginary
 from rocarray._core.window.record cimport record_copy, record_fill
 
 import numpy
+
+from rocarray._core.upcalls import ROUTINES
 
 
 cdef extern from "Python.h":
@@ -40,20 +42,6 @@ cdef str VALID_INDICES = (
     "only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) and integer or boolean arrays "
     "are valid indices"
 )
-
-
-cdef object get_advanced(Strided array, object key):
-    """`array[key]`, where `key` holds an array, a list or a bool."""
-    raise NotImplementedError(
-        "indexing with arrays, lists or masks is not supported yet: use integers, slices, ... and None"
-    )
-
-
-cdef int set_advanced(Strided array, object key, object value) except -1:
-    """`array[key] = value`, where `key` holds an array, a list or a bool."""
-    raise NotImplementedError(
-        "assigning through arrays, lists or masks is not supported yet: use integers, slices, ... and None, or where()"
-    )
 
 
 cdef int kind_of_part(object part) except -1:
@@ -166,7 +154,7 @@ cdef object get_item(Strided array, object key):
     cdef Selection selection
     cdef int kind = select(array, key, &selection)
     if kind == ADVANCED:
-        return get_advanced(array, key)
+        return ROUTINES["ndarray.get_advanced"](array, key)
     if kind == ELEMENT:
         return as_scalar(copy_element(array, &selection))
     cdef Strided view = view_of(array, &selection)
@@ -180,7 +168,8 @@ cdef int set_item(Strided array, object key, object value) except -1:
     require_writeable(array)
     cdef int kind = select(array, key, &selection)
     if kind == ADVANCED:
-        return set_advanced(array, key, value)
+        ROUTINES["ndarray.set_advanced"](array, key, value)
+        return 0
     if kind == ELEMENT:
         return fill(view_of(array, &selection), value)
     return assign(view_of(array, &selection), value)

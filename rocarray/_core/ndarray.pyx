@@ -199,6 +199,14 @@ cdef class ndarray(Strided):
         """Return a copy on the same device, in the same memory order."""
         return cast(self, self.code, b"K", None, True)
 
+    def resize(self, *new_shape, refcheck=True):
+        """Change the shape and size in place, filling any new elements with zeros."""
+        ROUTINES["ndarray.resize"](self, *new_shape, refcheck=refcheck)
+
+    def byteswap(self, inplace=False):
+        """Return the elements with their bytes reversed."""
+        return ROUTINES["ndarray.byteswap"](self, inplace)
+
     def __copy__(self):
         return self.clone()
 
@@ -331,6 +339,18 @@ cdef class ndarray(Strided):
     def tobytes(self, order="C"):
         """Return the elements' bytes."""
         return download(self, "C" if parse_order(order, b"C") in b"CK" else order).tobytes("A")
+
+    def tofile(self, fid, /, sep="", format="%s"):
+        """Write the elements to a file in C order, as bytes or, with `sep`, as text."""
+        ROUTINES["ndarray.tofile"](self, fid, sep, format)
+
+    def dump(self, file):
+        """Write a pickle of the array to a file."""
+        ROUTINES["ndarray.dump"](self, file)
+
+    def dumps(self):
+        """Return a pickle of the array."""
+        return ROUTINES["ndarray.dumps"](self)
 
     def to(self, device, non_blocking=False):
         """Return the array on a device: itself if it is there, or else a copy.

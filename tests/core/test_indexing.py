@@ -74,15 +74,6 @@ def test_a_bad_index_is_refused(xp, key):
     return xp.empty((3, 4))[key]
 
 
-@pytest.mark.parametrize("key", [[0, 1], True, (0, numpy.array([1])), numpy.ones(3, bool), [], numpy.True_], ids=repr)
-def test_advanced_indexing_says_that_it_is_missing(key):
-    a = rocarray.zeros((3, 4))
-    with pytest.raises(NotImplementedError, match="arrays, lists or masks"):
-        a[key]
-    with pytest.raises(NotImplementedError, match="arrays, lists or masks"):
-        a[key] = 1
-
-
 @like_numpy(raises=False)
 def test_an_integer_scalar_gives_a_view_and_a_0d_array_gives_a_copy(xp):
     a = xp.array([[0, 1], [2, 3]])

@@ -41,6 +41,12 @@ RA_INLINE void block_barrier() { __syncthreads(); }
 // The value of the lane `lanes` above this one, or this lane's own where there is none.
 RA_INLINE u32 shuffle_down(u32 value, u32 lanes) { return __shfl_down_sync(~0u, value, lanes); }
 
+// On u32 or u64 in global or shared memory. Both return the old value, and order no other access.
+template <class T> RA_INLINE T atomic_add(T* place, T value) { return atomicAdd(place, value); }
+template <class T> RA_INLINE T atomic_replace(T* place, T expected, T value) {
+    return atomicCAS(place, expected, value);
+}
+
 // How real_math.h reaches the device's math library: overloads for f32 and f64 of the function that C calls `name`.
 #define RA_LIBRARY(name, parameters, arguments)                          \
     RA_INLINE f32 name parameters(f32) { return ::name##f arguments; } \

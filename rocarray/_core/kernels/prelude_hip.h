@@ -42,6 +42,15 @@ RA_INLINE u32 shuffle_down(u32 value, u32 lanes) {
     return __builtin_amdgcn_ds_bpermute(source * 4, value);
 }
 
+// On u32 or u64 in global or shared memory. Both return the old value, and order no other access.
+template <class T> RA_INLINE T atomic_add(T* place, T value) {
+    return __atomic_fetch_add(place, value, __ATOMIC_RELAXED);
+}
+template <class T> RA_INLINE T atomic_replace(T* place, T expected, T value) {
+    __atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    return expected;
+}
+
 // How real_math.h reaches the device's math library: overloads for f32 and f64 of the function that C calls `name`.
 #define RA_OCML(T, name, parameters, arguments)                            \
     extern "C" __attribute__((device)) T __ocml_##name##_##T parameters; \
