@@ -13,22 +13,39 @@ from rocarray._core import upcalls as _upcalls
 from rocarray._core.ndarray import ndarray as ndarray
 from rocarray._core.pickling import _unpickle_array as _unpickle_array  # the name that pickles hold
 from rocarray._core.runtime.device import Device as Device
+from rocarray._routines.bits import *
+from rocarray._routines.calculus import *
+from rocarray._routines.convolution import *
 from rocarray._routines.creation import *
 from rocarray._routines.devices import *
 from rocarray._routines.elementwise import *
+from rocarray._routines.files import *
 from rocarray._routines.flat import *
 from rocarray._routines.float_errors import *
+from rocarray._routines.formatting import *
+from rocarray._routines.functional import *
+from rocarray._routines.inspection import *
 from rocarray._routines.joining import *
 from rocarray._routines.matrices import *
+from rocarray._routines.nan_reductions import *
+from rocarray._routines.padding import *
+from rocarray._routines.polynomials import *
 from rocarray._routines.products import *
+from rocarray._routines.quantiles import *
 from rocarray._routines.ranges import *
+from rocarray._routines.rearranging import *
 from rocarray._routines.reductions import *
 from rocarray._routines.scans import *
 from rocarray._routines.selection import *
+from rocarray._routines.sets import *
 from rocarray._routines.shape import *
 from rocarray._routines.sorting import *
+from rocarray._routines.splitting import *
+from rocarray._routines.statistics import *
+from rocarray._routines.tiling import *
 from rocarray._routines.types import *
 from rocarray._routines.ufuncs import *
+from rocarray._routines.windows import *
 
 __version__ = "0.1.0"
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy
 
-from rocarray._core import folding, promotion
+from rocarray._core import folding, ordered_calls, promotion
 from rocarray._core.caller import warn
 from rocarray._core.codegen.folds import REORDERABLE
 from rocarray._core.codegen.ops import OPS
@@ -98,13 +98,13 @@ def reduce(name: str, array: Any, axis: Any, dtype: Any, out: Any, keepdims: Any
     op = OPS[name]
     if (op.nin, op.nout) != (2, 1):
         raise ValueError(f"{name}: reduce is only supported for binary functions that return a single value")
-    if name not in REORDERABLE:
-        raise NotImplementedError(f"rocarray has no {name}.reduce: its result depends on the order of the elements")
     if isinstance(out, tuple):
         if len(out) != 1:
             raise ValueError(f"{name}: the 'out' tuple must have exactly one entry")
         (out,) = out
     call = _Reduction(array, axis, out, keepdims, where, strict=False)
+    if name not in REORDERABLE:
+        return call.finish(_reduce_in_order(name, call, dtype, initial))
     operation = call.resolve(name, call.array, dtype, call.target)
     if initial is None:
         if op.identity is None and call.mask is not None:
@@ -121,6 +121,27 @@ def reduce(name: str, array: Any, axis: Any, dtype: Any, out: Any, keepdims: Any
     result = call.fold(operation, selected, call.keepdims)
     target = result if call.target is None else call.target
     return call.finish(apply(name, initial, result, out=target, signature=(char,) * 3, casting="unsafe"))
+
+
+def _reduce_in_order(name: str, call: _Reduction, dtype: Any, initial: Any) -> Strided:
+    """The reduction of a ufunc such as `subtract`, from left to right."""
+    if call.axes.bit_count() > 1:
+        raise ValueError(f"reduction operation {name!r} is not reorderable, so at most one axis may be specified")
+    char = ordered_calls.loop_type(name, call.array, dtype, call.target)
+    if initial is not None:
+        initial = _as_initial(initial, char, call)
+    elif call.mask is not None:
+        raise ValueError(f"reduction operation {name!r} has no identity, so a where mask needs 'initial'")
+    elif call.count == 0:
+        raise ValueError(f"zero-size array to reduction operation {name} which has no identity")
+    array, mask, axis = call.array, call.mask, call.axes.bit_length() - 1
+    if not call.axes:
+        array, mask, axis = array[None], None if mask is None else mask[None], 0
+    result = ordered_calls.fold_in_order(name, array, axis, char, initial, mask)
+    target = call.target
+    if target is None:
+        target = folding.new_result(call.array, call.axes, call.keepdims, type_code(char))
+    return ordered_calls.store(result.reshape(target.shape), target)
 
 
 def _as_initial(initial: Any, char: str, call: _Reduction) -> Any:

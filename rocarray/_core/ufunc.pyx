@@ -12,7 +12,7 @@ from rocarray._core.elementwise cimport Elementwise
 
 import inspect
 
-from rocarray._core import foreign, promotion, reduction_calls, ufunc_calls
+from rocarray._core import foreign, ordered_calls, promotion, reduction_calls, ufunc_calls
 from rocarray._core.codegen.ops import OPS
 from rocarray._core.upcalls import ROUTINES
 
@@ -110,16 +110,16 @@ cdef class ufunc:
         return ufunc_calls.outer(self.row, A, B, **keywords)
 
     def reduce(self, array, axis=0, dtype=None, out=None, keepdims=False, initial=None, where=True):
-        """Combine the elements along the given axes. The ufunc must be one for which their order does not matter."""
+        """Combine the elements along the given axes. Where their order matters, there may be only one axis."""
         return reduction_calls.reduce(self.row.name, array, axis, dtype, out, keepdims, initial, where)
 
     def accumulate(self, array, axis=0, dtype=None, out=None):
         """Combine the elements along an axis in order, keeping every partial result."""
-        return ROUTINES["ufunc.accumulate"](self, array, axis, dtype, out)
+        return ordered_calls.accumulate(self.row.name, array, axis, dtype, out)
 
     def reduceat(self, array, indices, axis=0, dtype=None, out=None):
         """Combine the elements of each of the slices along an axis that start at `indices`."""
-        return ROUTINES["ufunc.reduceat"](self, array, indices, axis, dtype, out)
+        return ordered_calls.reduceat(self.row.name, array, indices, axis, dtype, out)
 
     def at(self, a, indices, b=None, /):
         """Apply the ufunc in place to `a[indices]` and `b`, once for each time that an element is named."""

@@ -147,11 +147,6 @@ def test_the_reduce_method_with_a_mask(xp, sample, name):
     return getattr(xp, name).reduce(array, where=sample((9, 4), bool), **initial)
 
 
-def test_an_order_dependent_reduce_says_that_it_is_missing():
-    with pytest.raises(NotImplementedError, match=r"subtract\.reduce"):
-        rocarray.subtract.reduce(rocarray.ones(3))
-
-
 @cpu_only
 @like_numpy(name=NAMES, axis=[None, 0, -1, (0,), 1])
 def test_a_0d_array(xp, name, axis):

@@ -1,0 +1,150 @@
+"""A binary ufunc carried along an axis: every running result, or one result for each of some slices."""
+
+import functools
+import math
+from typing import NamedTuple
+
+from rocarray._core.codegen import scalar
+from rocarray._core.codegen.folds import REORDERABLE
+from rocarray._core.codegen.ops import OPS
+from rocarray._core.codegen.types import C_TYPES, COMPLEX, FLOATS, TYPE_CHARS, computed
+from rocarray._core.construction import asarray, blank, blank_like
+from rocarray._core.dtypes import type_code
+from rocarray._core.primitives.kernel import Written, compute_units, kernel
+from rocarray._core.runtime.device import Device
+from rocarray._core.strided import Strided
+
+_THREADS = 256  # as in scan_blocks.h
+_TILE = 2048
+_HOST_BAND = 512  # as in scan.h
+_HOST_CHUNK = 1 << 16  # elements; fixed, so that results do not depend on the number of threads
+_HOST_ENOUGH_PIECES = 4
+_BLOCKS_PER_UNIT = 8
+_SHORT_LINE = 64  # one thread scans a line this short
+_WIDE = 16  # this many neighbouring lines are enough for a thread each to read them efficiently
+_LONG_SEGMENTS = 4096  # on a longer line, a GPU thread skips through the totals of chunks
+
+
+def _state(name: str, char: str) -> str:
+    """The type of the running value. Where the order is free it is as wide as in a reduction."""
+    if name not in REORDERABLE:
+        return char
+    return {"f": "d", "F": "D"}.get(char, computed(char)) if name == "add" else computed(char)
+
+
+@functools.cache
+def source(header: str, name: str, stored: str, char: str) -> str:
+    """The text of the kernels in `header`, for the loop of a ufunc in the type `char` and an input of type `stored`."""
+    state = _state(name, char)
+    second = "l" if name == "ldexp" else state
+    loop = OPS[name].loop(state + second, state)
+    combine = f"RA_INLINE void combine(State a, State b, State& c) {{ ufunc(a, cast<{C_TYPES[second]}>(b), c); }}\n"
+    includes = "".join(f'#include "{needed}"\n' for needed in scalar.headers([loop], stored))
+    types = f"using Stored = {C_TYPES[stored]};\nusing Element = {C_TYPES[char]};\nusing State = {C_TYPES[state]};\n"
+    return f'{includes}{types}{scalar.loop_function(loop, "ufunc")}{combine}#include "{header}"\n'
+
+
+class _Lines(NamedTuple):
+    """A dense array's shape, as seen from one axis."""
+
+    outer: int
+    length: int
+    inner: int
+
+
+def _lines(array: Strided, axis: int) -> _Lines:
+    return _Lines(math.prod(array.shape[:axis]), array.shape[axis], math.prod(array.shape[axis + 1 :]))
+
+
+def _parts(total: int, size: int) -> int:
+    return -(-total // size)
+
+
+def _chunk_length(device: Device, lines: _Lines, by_blocks: bool) -> int:
+    """How much of a line one thread or block takes, so that the device is full."""
+    outer, length, inner = lines
+    if device.kind == "cpu":
+        if outer * _parts(inner, _HOST_BAND) >= _HOST_ENOUGH_PIECES:
+            return length
+        return _HOST_CHUNK // min(inner, _HOST_BAND)
+    blocks = compute_units(device) * _BLOCKS_PER_UNIT
+    if by_blocks:
+        return _TILE * _parts(length, _TILE * max(1, blocks // (outer * inner)))
+    chunks = max(1, blocks * _THREADS // (outer * inner))
+    return max(_parts(length, chunks), math.isqrt(length), _SHORT_LINE)
+
+
+def _scan_dense(name: str, array: Strided, lines: _Lines, char: str, out: Strided) -> None:
+    device, (outer, length, inner) = array.device, lines
+    on_host = device.kind == "cpu"
+    # A product of floats taken in chunks can overflow in one, though it is small in the end. The CPU need not risk it.
+    in_order = name not in REORDERABLE or (on_host and name == "multiply" and char in FLOATS + COMPLEX)
+    by_blocks = not (on_host or in_order) and length > _SHORT_LINE and inner < _WIDE
+    chunk_length = length if in_order else _chunk_length(device, lines, by_blocks)
+    chunks = _parts(length, chunk_length)
+    text = source("scan_blocks.h" if by_blocks else "scan_threads.h", name, TYPE_CHARS[type_code(array.dtype)], char)
+    band = min(inner, _HOST_BAND) if on_host else 1
+
+    def run(entry: str, arrays: tuple[Strided | Written | None, ...], length: int, chunk_length: int) -> None:
+        chunks = _parts(length, chunk_length)
+        pieces = outer * chunks * _parts(inner, band)
+        arguments = (*arrays, length, inner, chunks, chunk_length)
+        if by_blocks:
+            blocks = min(pieces, 4 * compute_units(device) * _BLOCKS_PER_UNIT)
+            kernel(device, text, entry).launch(blocks, _THREADS, pieces, blocks, *arguments)
+        else:
+            kernel(device, text, entry).for_each(pieces, *arguments, cost=2 * band * min(length, chunk_length))
+
+    totals = None
+    if chunks > 1:
+        totals = blank((outer, chunks, inner), _state(name, char), device=device)
+        run("total_chunks", (array, None, Written(totals)), length, chunk_length)
+        run("scan_totals", (totals, Written(totals), None), chunks, chunks)
+    run("scan_elements", (array, Written(out), totals), length, chunk_length)
+
+
+def scan(name: str, array: Strided, axis: int, char: str) -> Strided:
+    """The running results of a ufunc's loop in the type `char`, along an axis that is not negative.
+
+    The result is a new array whose axes lie in memory as those of `array` do.
+    """
+    out = blank_like(array, char, "K", None, array.device)
+    if out.size:
+        order = sorted(range(out.ndim), key=lambda each: -out.strides[each])
+        dense = asarray(array.transpose(order), order="C")
+        _scan_dense(name, dense, _lines(dense, order.index(axis)), char, out)
+    return out
+
+
+def fold_segments(
+    name: str,
+    array: Strided,
+    axis: int,
+    char: str,
+    starts: Strided | None = None,
+    initial: Strided | None = None,
+    mask: Strided | None = None,
+) -> Strided:
+    """Fold, from left to right, the slices along an axis that `ufunc.reduceat` reads from the int64 `starts`.
+
+    The starts must be in range. Without them the whole axis is one slice, which may begin with `initial`, of the type
+    `char`; that allows an empty axis, and a `mask` of the array's shape. The result is in C order and keeps the axis.
+    """
+    device, count = array.device, 1 if starts is None else starts.size
+    out = blank((*array.shape[:axis], count, *array.shape[axis + 1 :]), char, device=device)
+    if not out.size:
+        return out
+    outer, length, inner = _lines(array, axis)
+    text = source("segments.h", name, TYPE_CHARS[type_code(array.dtype)], char)
+    array = asarray(array, order="C")
+    starts, mask = (None if each is None else asarray(each, order="C") for each in (starts, mask))
+    totals, chunks, chunk_length = None, 1, length
+    if device.kind != "cpu" and name in REORDERABLE and mask is None and length > _LONG_SEGMENTS:
+        chunk_length = math.isqrt(length)
+        chunks = _parts(length, chunk_length)
+        totals = blank((outer, chunks, inner), _state(name, char), device=device)
+        layout = (length, inner, chunks, chunk_length)
+        kernel(device, text, "total_chunks").for_each(totals.size, array, None, Written(totals), *layout)
+    arguments = (array, Written(out), starts, initial, mask, totals, length, inner, count, chunks, chunk_length)
+    kernel(device, text, "fold_segments").for_each(out.size, *arguments, cost=16 + 2 * length // count)
+    return out
