@@ -1,6 +1,6 @@
 """C++ text for what a kernel computes on one element.
 
-In an expression of a Loop or a Fold, the inputs are `a`, `b` and `c`. float16 inputs arrive as f32, and the result is
+In an expression of a Loop or a Fold, the inputs are `a` to `g`. float16 inputs arrive as f32, and the result is
 rounded once; `stored_a` and so on are the inputs as they are in memory. `T` is the type of `a`. The result is cast to
 the output's type, and two results are the members of a `math::Pair`.
 """
@@ -26,7 +26,7 @@ _BLOCK_ROUTINES = {
 
 def _inputs(chars: str) -> tuple[str, str]:
     """The parameters of a function of these types, and the statements that give its expression their names."""
-    typed = list(zip("abc", chars, strict=False))
+    typed = list(zip("abcdefg", chars, strict=False))
     parameters = ", ".join(f"{C_TYPES[char]} stored_{name}" for name, char in typed)
     values = " ".join(f"const auto {name} = cast<{C_TYPES[computed(char)]}>(stored_{name});" for name, char in typed)
     return parameters, f"using T = {C_TYPES[computed(chars[0])]}; {values}"
@@ -67,6 +67,8 @@ def fold_struct(fold: Fold, name: str) -> str:
 
 def _math_header(definition: Loop | Fold) -> str | None:
     text = " ".join(field for field in definition if isinstance(field, str))
+    if "draw::" in text:
+        return "random.h"
     names = set(re.findall(r"math::(\w+)", text))
     if names <= _BASIC:
         return "basic_math.h" if names else None

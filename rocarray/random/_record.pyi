@@ -1,0 +1,6 @@
+from rocarray._core.runtime.device import Device
+from rocarray._core.strided import Strided
+from rocarray._core.window.operation import Operation
+
+def refuse_capture(device: Device) -> None: ...
+def record_draw(operation: Operation, operands: tuple[object, ...], out: Strided, scalar: bool) -> None: ...
