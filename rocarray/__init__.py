@@ -18,13 +18,17 @@ from rocarray._routines.calculus import *
 from rocarray._routines.convolution import *
 from rocarray._routines.creation import *
 from rocarray._routines.devices import *
+from rocarray._routines.editing import *
 from rocarray._routines.elementwise import *
 from rocarray._routines.files import *
 from rocarray._routines.flat import *
 from rocarray._routines.float_errors import *
 from rocarray._routines.formatting import *
 from rocarray._routines.functional import *
+from rocarray._routines.histograms import *
+from rocarray._routines.index_tricks import *
 from rocarray._routines.inspection import *
+from rocarray._routines.interpolation import *
 from rocarray._routines.joining import *
 from rocarray._routines.matrices import *
 from rocarray._routines.nan_reductions import *
@@ -39,11 +43,13 @@ from rocarray._routines.scans import *
 from rocarray._routines.selection import *
 from rocarray._routines.sets import *
 from rocarray._routines.shape import *
+from rocarray._routines.slice_notation import *
 from rocarray._routines.sorting import *
 from rocarray._routines.splitting import *
 from rocarray._routines.statistics import *
 from rocarray._routines.tiling import *
 from rocarray._routines.types import *
+from rocarray._routines.ufunc_at import *
 from rocarray._routines.ufuncs import *
 from rocarray._routines.windows import *
 

@@ -21,7 +21,7 @@ LAYERS = [
     ["_core"],
     ["_core.ndarray"],
     ["_routines"],
-    ["rocm"],
+    ["rocm", "random", "emath", "lib", "testing"],
     [""],
 ]
 
@@ -55,7 +55,7 @@ def imports(files):
     """Yield the file, the module, and whether the statement is indented, for each import within the package."""
     modules = {module_name(path) for path in files}
     for path, text in files.items():
-        text = re.sub(r"^if TYPE_CHECKING:\n(?:[ \t].*\n|\n)*", "", text, flags=re.MULTILINE)  # never executed
+        text = re.sub(r"^if [\w.]*TYPE_CHECKING:\n(?:[ \t].*\n|\n)*", "", text, flags=re.MULTILINE)  # never executed
         for indent, origin, names, plain in IMPORT.findall(text):
             assert not origin.startswith("."), f"{path} has a relative import"
             targets = [f"{origin}.{name}" for name in re.findall(r"(\w+)(?: as \w+)?", names)] or plain.split(", ")

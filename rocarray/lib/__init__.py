@@ -1,0 +1,7 @@
+"""The parts of `numpy.lib` that apply to arrays on a device."""
+
+from numpy.lib import NumpyVersion
+
+from rocarray.lib import stride_tricks
+
+__all__ = ["NumpyVersion", "stride_tricks"]
