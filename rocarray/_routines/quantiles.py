@@ -20,6 +20,8 @@ from rocarray._routines.quantile_methods import METHODS, locate
 
 __all__ = ["median", "nanmedian", "nanpercentile", "nanquantile", "percentile", "quantile"]
 
+_FEW_QUANTILES = 4  # for so few, partitioning is less work than sorting
+
 
 class _Samples:
     """An array as a matrix with a row for each result, and the way back to the result's shape."""
@@ -65,8 +67,9 @@ def median(
     samples = _Samples(as_array(a, out), axis, keepdims)
     if samples.length == 0:
         return samples.finish(samples.rows.mean(axis=1, keepdims=True), out)
-    ordered = sorted_copy(samples.rows, 1)
-    middle = ordered[:, (samples.length - 1) // 2 : samples.length // 2 + 1]
+    low, high = (samples.length - 1) // 2, samples.length // 2
+    ordered = sorted_copy(samples.rows, 1, kth=(low, high, -1))
+    middle = ordered[:, low : high + 1]
     return samples.finish(_spread_nan(ordered, middle.mean(axis=1, keepdims=True)), out)
 
 
@@ -97,23 +100,21 @@ def _interpolate(low: ndarray, high: ndarray, fraction: Any, dtype: numpy.dtype)
 
 
 def _unweighted(samples: _Samples, q: Any, weak: bool, method: str, skip_nan: bool) -> ndarray:
-    ordered = sorted_copy(samples.rows, 1)
     count: Any = samples.length
     last = count - 1
     if skip_nan:
-        count = _count_numbers(ordered)
+        count = _count_numbers(samples.rows)
         last = UFUNCS["maximum"](count - 1, 0)
         count = count.astype(q.dtype if q.dtype.kind == "f" else "l")
     below, fraction = locate(method, count, q)
-    below = below.astype("l")
-
-    def value_at(place: Any) -> ndarray:
-        return pick(ordered, as_operand(numpy.minimum(numpy.maximum(place, 0), last), ordered.device), 1)
-
-    result = value_at(below)
-    if fraction is not None:
+    steps = (0,) if fraction is None else (0, 1)
+    places = [numpy.minimum(numpy.maximum(below.astype("l") + step, 0), last) for step in steps]
+    few = isinstance(below, numpy.ndarray) and below.size <= _FEW_QUANTILES
+    ordered = sorted_copy(samples.rows, 1, kth=(*numpy.ravel(places).tolist(), -1) if few else None)
+    result, *above = (pick(ordered, as_operand(place, ordered.device), 1) for place in places)
+    if above:
         dtype = numpy.result_type(ordered.dtype, 0.5 if weak else fraction.dtype)
-        result = _interpolate(result, value_at(below + 1), fraction, dtype)
+        result = _interpolate(result, above[0], fraction, dtype)
     return result if skip_nan else _spread_nan(ordered, result)
 
 
@@ -181,6 +182,7 @@ def _quantile(
         return median(array, axis, out, keepdims=keep)
     if samples.length == 0:
         raise IndexError("there is no quantile of zero values")
+    checks_out = weights is None and not skip_nan  # NumPy's other forms cast to `out` as an assignment does
     skip_nan &= array.dtype.kind == "f"
     row = fractions.reshape(1, fractions.size)
     if weights is None:
@@ -189,6 +191,8 @@ def _quantile(
         result = _weighted(
             samples, row, _weight_rows(samples, array, as_operand(weights, array.device), axis), skip_nan
         )
+    if checks_out and hasattr(out, "dtype") and not numpy.can_cast(result.dtype, out.dtype, "same_kind"):
+        raise TypeError(f"quantiles of type {result.dtype} cannot be stored in out= of type {out.dtype}")
     return samples.finish(result, out, fractions.shape)
 
 

@@ -53,7 +53,7 @@ def test_an_ordered_reduce(xp, sample, axis, keepdims):
 
 
 @cpu_and_one_gpu
-@like_numpy(shape=[(), (0,), (4,), (0, 4), (3, 0), (3, 4)], initial=[False, True], masked=[False, True])
+@like_numpy(shape=[(), (0,), (4,), (0, 4), (3, 0), (3, 600)], initial=[False, True], masked=[False, True])
 def test_an_ordered_reduce_with_initial_and_where(xp, sample, shape, initial, masked):
     keywords = {"initial": 7} if initial else {}
     if masked:

@@ -115,6 +115,7 @@ def test_weights_along_the_axes_alone(xp, sample):
     keywords=[
         *({"q": q} for q in (-0.1, 1.1, numpy.nan, [0.5, 2], [[[0.5]]])),
         {"method": "best"},
+        {"out": numpy.zeros((), int)},
         {"a": [1j]},
         {"weights": [1, 1, 1]},
         *(
@@ -138,3 +139,11 @@ def test_out(device):
     assert_same((on_device, on_host), (numpy.quantile(values, [0.2, 0.9], 1, keepdims=True), values[1]), order=False)
     with pytest.raises(ValueError, match=r"out= has the shape \(4,\)"):
         rocarray.median(values, 1, on_host)
+
+
+@cpu_and_one_gpu
+@like_numpy(order=False, raises=False)
+def test_rows_that_are_long_enough_to_be_only_partitioned(xp, sample):
+    array = sample((3, 1000))
+    array[1, 17] = xp.nan
+    return xp.median(array, 1), xp.quantile(array, [0.9, 0.1, 1], 1), xp.quantile(array, [], 1)

@@ -147,3 +147,10 @@ def test_digitize(xp, bins, right):
 def test_a_nan_edge_is_the_largest(device):
     assert rocarray.digitize([-1, 5, numpy.nan], [0, numpy.nan]).tolist() == [0, 1, 2]
     assert rocarray.digitize([-1, 5, numpy.nan], [numpy.nan, 0]).tolist() == [2, 1, 0]
+
+
+@cpu_only
+@like_numpy(shape=[(3, 50_000), (301, 2, 500)], axis=[0, -1], raises=False)
+def test_threads_share_the_lines_of_a_large_array(xp, sample, shape, axis):
+    array = sample(shape, "int16")
+    return xp.sort(array, axis), xp.argsort(array, axis, stable=True), xp.partition(array, 1, axis).take(1, axis)

@@ -146,5 +146,7 @@ def fold_segments(
         layout = (length, inner, chunks, chunk_length)
         kernel(device, text, "total_chunks").for_each(totals.size, array, None, Written(totals), *layout)
     arguments = (array, Written(out), starts, initial, mask, totals, length, inner, count, chunks, chunk_length)
-    kernel(device, text, "fold_segments").for_each(out.size, *arguments, cost=16 + 2 * length // count)
+    band = min(inner, _HOST_BAND) if device.kind == "cpu" else 1
+    pieces = outer * count * _parts(inner, band)
+    kernel(device, text, "fold_segments").for_each(pieces, *arguments, cost=16 + 2 * band * length // count)
     return out

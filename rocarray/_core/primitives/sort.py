@@ -6,13 +6,12 @@ A GPU has one algorithm, a stable merge sort, which also serves to partition. Th
 import functools
 from typing import Any
 
-import numpy
-
 from rocarray._core.codegen.types import C_TYPES, TYPE_CHARS
 from rocarray._core.construction import asarray, blank
 from rocarray._core.dtypes import type_code
+from rocarray._core.primitives import host_sort
 from rocarray._core.primitives.gather import gather
-from rocarray._core.primitives.kernel import Written, call_on_views, kernel
+from rocarray._core.primitives.kernel import Written, call_on_views, compute_units, kernel
 from rocarray._core.primitives.places import Index
 from rocarray._core.strided import Strided, positions
 
@@ -64,6 +63,8 @@ def _merge_sort(array: Strided, axis: int, indexed: bool) -> tuple[Strided, Any]
                 kernel(device, text, "split_merges").for_each(tiles, *arguments)
                 kernel(device, text, "merge_tiles").launch(grid[2], _THREADS, *arguments)
                 current, spare, width = spare, current, 2 * width
+    if axis == array.ndim - 1:
+        return current
     return current[0].swapaxes(axis, -1), current[1].swapaxes(axis, -1) if indexed else None
 
 
@@ -72,15 +73,9 @@ def sorted_copy(array: Strided, axis: int, stable: bool = False, kth: tuple[int,
     if array.device.kind != "cpu":
         return _merge_sort(array, axis, False)[0]
     result = array.copy("K")
-    if result.size and kth is None:
-        call_on_views("sort", numpy.ndarray.sort, Written(result), axis, "stable" if stable else None)
-    elif result.size and kth:
-        call_on_views("partition", numpy.ndarray.partition, Written(result), kth, axis)
+    if result.size:
+        call_on_views("sort", host_sort.sort, Written(result), axis, stable, kth, compute_units(array.device))
     return result
-
-
-def _host_indices(array: Any, out: Any, axis: int, stable: bool, kth: tuple[int, ...] | None) -> None:
-    out[...] = array.argpartition(kth, axis) if kth else array.argsort(axis, "stable" if stable else None)
 
 
 def sorting_indices(array: Strided, axis: int, stable: bool = True, kth: tuple[int, ...] | None = None) -> Strided:
@@ -89,7 +84,8 @@ def sorting_indices(array: Strided, axis: int, stable: bool = True, kth: tuple[i
         return _merge_sort(array, axis, True)[1].astype("l", order="C", copy=False)
     indices = blank(array.shape, "l", device=array.device)
     if indices.size:
-        call_on_views("argsort", _host_indices, array, Written(indices), axis, stable, kth)
+        threads = compute_units(array.device)
+        call_on_views("argsort", host_sort.argsort, array, Written(indices), axis, stable, kth, threads)
     return indices
 
 

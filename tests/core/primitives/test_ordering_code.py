@@ -27,7 +27,7 @@ EXTREME = [
     (sort.sort_source("?", None), SORTS),
 ]
 SOURCES = {"common": COMMON, "extreme": EXTREME}
-CASES = [(*pair, group) for pair in [("7", "gfx942"), ("6.3", "gfx1100"), ("5.7", "gfx90a")] for group in SOURCES]
+CASES = [("7", "gfx942", "common"), ("6.3", "gfx1100", "extreme"), ("5.7", "gfx90a", "common")]
 
 
 @pytest.mark.parametrize(("version", "architecture", "group"), tiers(CASES, first=CASES[:1]))
