@@ -13,6 +13,8 @@ from rocarray._core import upcalls as _upcalls
 from rocarray._core.ndarray import ndarray as ndarray
 from rocarray._core.pickling import _unpickle_array as _unpickle_array  # the name that pickles hold
 from rocarray._core.runtime.device import Device as Device
+from rocarray._routines import complex_domain as _complex_domain  # noqa: F401 - NumPy hands calls to these two
+from rocarray._routines import strides as _strides  # noqa: F401
 from rocarray._routines.bits import *
 from rocarray._routines.calculus import *
 from rocarray._routines.convolution import *

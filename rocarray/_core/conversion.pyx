@@ -13,6 +13,15 @@ from rocarray._core.window.record cimport record_assembly, record_copy, record_f
 import numpy
 
 
+cdef class Flattened:
+    """The base of `flatiter`. As an operand it stands for the elements of an array, in C order."""
+
+    cdef readonly Strided base
+
+    def __cinit__(self, Strided array not None):
+        self.base = array
+
+
 cdef int require_device(Strided array, Device device) except -1:
     if array.buffer.device is not device:
         raise ValueError(
@@ -27,7 +36,7 @@ cdef Strided first_array(object value, int depth):
     if isinstance(value, Strided):
         return <Strided>value
     if not isinstance(value, (list, tuple)):
-        return None
+        return (<Flattened>value).base if isinstance(value, Flattened) else None
     if depth > MAX_DIMS:  # perhaps a list that holds itself
         raise ValueError(f"the sequence is nested more than {MAX_DIMS} deep, the most dimensions an array can have")
     for item in value:
@@ -65,6 +74,8 @@ cdef Strided from_host(object value, Device device, object dtype):
 cdef tuple collect(object value, tuple index, Device device, object dtype, list pieces):
     """Add to `pieces` each array in nested sequences, with its index in the whole. Returns the shape of `value`."""
     cdef Strided piece
+    if isinstance(value, Flattened):
+        value = value.base.reshape(-1)
     if isinstance(value, Strided):
         piece = <Strided>value
         require_device(piece, device)

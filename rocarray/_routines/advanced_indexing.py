@@ -101,6 +101,7 @@ class Selection:
             view_axis += count if part is Ellipsis else 0 if isinstance(part, int) else max(count, 1)
         self.view = array[tuple(basic) if any(part is Ellipsis for part in parts) else (*basic, ...)]
 
+        self.is_basic = not self._arrays
         picked = {first + k for part, _, first in self._arrays for k in range(max(_axes_taken(part), 1))}
         self.others = [axis for number, axis in enumerate(axes_of(self.view)) if number not in picked]
         # The indices' axes take the place of the picked ones if those, integers included, are neighbours.

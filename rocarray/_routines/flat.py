@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy
 
-from rocarray._core.conversion import as_operand
+from rocarray._core.conversion import Flattened, as_operand
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.gather import compact, gather
 from rocarray._core.primitives.places import Index
@@ -17,21 +17,14 @@ from rocarray._routines.selection import cycled, flat_positions
 __all__ = ["flatiter"]
 
 
-class flatiter:
+class flatiter(Flattened):
     """An array's elements in C order, to iterate over, index or assign to. `array.flat` gives one."""
 
     __module__ = "rocarray"
-    __slots__ = ("_array", "_next")
+    __slots__ = ("_next",)
 
     def __init__(self, array: ndarray, /) -> None:
-        if not isinstance(array, ndarray):
-            raise TypeError(f"flatiter takes a rocarray.ndarray, not a {type(array).__name__}")
-        self._array, self._next = array, 0
-
-    @property
-    def base(self) -> ndarray:
-        """The array."""
-        return self._array
+        self._next = 0
 
     @property
     def index(self) -> int:
@@ -45,20 +38,20 @@ class flatiter:
 
     def _coordinates(self, position: int) -> tuple[int, ...]:
         found = []
-        for extent in self._array.shape[:0:-1]:
+        for extent in self.base.shape[:0:-1]:
             position, within = divmod(position, max(extent, 1))
             found.append(within)
-        return (position, *reversed(found))[: self._array.ndim]
+        return (position, *reversed(found))[: self.base.ndim]
 
     def copy(self) -> ndarray:
         """Return the elements as a new array with one axis."""
-        return self._array.flatten()
+        return self.base.flatten()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> numpy.ndarray:
-        return self._array.reshape(-1, copy=False if copy is False else None).__array__(dtype, copy)
+        return self.base.reshape(-1, copy=False if copy is False else None).__array__(dtype, copy)
 
     def __len__(self) -> int:
-        return self._array.size
+        return self.base.size
 
     def __iter__(self) -> Self:
         return self
@@ -67,7 +60,7 @@ class flatiter:
         if self._next >= len(self):
             raise StopIteration
         self._next += 1
-        return self._array[self._coordinates(self._next - 1)]
+        return self.base[self._coordinates(self._next - 1)]
 
     def _parse(self, key: Any) -> Any:
         """The index of one element as a tuple, or else a slice or an array."""
@@ -79,7 +72,7 @@ class flatiter:
             key = key[0] if key else ...
         if key is Ellipsis or isinstance(key, slice):
             return slice(None) if key is Ellipsis else key
-        index = index_array(key, self._array.device)
+        index = index_array(key, self.base.device)
         if index.dtype.kind not in "biu" or (index.dtype == bool and index.shape != (len(self),)):
             raise IndexError("a flat iterator takes an integer, a slice, `...`, integers, or a mask of its own length")
         if index.ndim:
@@ -89,7 +82,7 @@ class flatiter:
         return self._coordinates(position % len(self))
 
     def _indices(self, key: Any) -> list[Index]:
-        array = self._array
+        array = self.base
         if isinstance(key, slice):
             chosen = range(array.size)[key]
             flat = positions(array.device, (len(chosen),), (chosen.step if len(chosen) > 1 else 1,), chosen.start)
@@ -99,7 +92,7 @@ class flatiter:
         return flat_positions("flat", array, key)
 
     def __getitem__(self, key: Any) -> ndarray:
-        array, key = self._array, self._parse(key)
+        array, key = self.base, self._parse(key)
         if isinstance(key, tuple):
             return array[key]
         if isinstance(key, slice) and array.flags.c_contiguous:
@@ -107,13 +100,13 @@ class flatiter:
         return gather(array, self._indices(key))
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        array, key = self._array, self._parse(key)
+        array, key = self.base, self._parse(key)
         if not array.flags.writeable:
             raise ValueError("underlying array is read-only")
         if isinstance(key, tuple):
             array[key] = value
             return
-        values = as_values(value.copy() if isinstance(value, flatiter) else value, array)
+        values = as_values(value, array)
         if values.size == 0:
             return
         if isinstance(key, slice) and (array.flags.c_contiguous or key == slice(None)):

@@ -247,7 +247,7 @@ def argwhere(a: Any) -> ndarray:
     """Return a row of indices for each element that is not zero."""
     a = as_operand(a)
     flat = flatnonzero(a)
-    result = blank((flat.size, a.ndim), numpy.intp, None, a.device)
+    result = blank((flat.size, a.ndim), numpy.intp, "F", a.device)
     for axis, values in enumerate(coordinates(flat, a.shape)[: a.ndim]):
         result[:, axis] = values
     return result

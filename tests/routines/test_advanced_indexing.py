@@ -135,8 +135,24 @@ def test_an_index_out_of_range_is_named_and_nothing_is_written(device, convert, 
 
 @cpu_and_one_gpu
 @like_numpy(
-    key=[[], [[]], True, False, [True], [True, False, True], ([0, 1], [0, 1, 2]), ([0], 0, 0), ([0], 4), ([0], 1.0)]
-    + [([0], ..., ...), (range(2),), ((0, 1), (1, 2)), [[0], [1, 2]], [2**70], numpy.ones((3, 5), bool)]
+    key=[
+        [],
+        [[]],
+        True,
+        False,
+        [True],
+        [True, False, True],
+        ([0, 1], [0, 1, 2]),
+        ([0], 0, 0),
+        ([0], 4),
+        ([0], 1.0),
+        ([0], ..., ...),
+        (range(2),),
+        ((0, 1), (1, 2)),
+        [[0], [1, 2]],
+        [2**70],
+        numpy.ones((3, 5), bool),
+    ]
 )
 def test_unusual_indices(xp, key):
     return xp.arange(12).reshape(3, 4)[key]

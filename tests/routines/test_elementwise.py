@@ -6,8 +6,6 @@ import numpy
 import pytest
 from support import ALL_DTYPES, ONE_OF_EACH_KIND, cpu_and_one_gpu, cpu_only, like_numpy
 
-import rocarray
-
 NUMPY = numpy.lib.NumpyVersion(numpy.__version__)
 
 
@@ -162,8 +160,3 @@ def test_result_types(xp, dtype, name):
 @like_numpy(dtypes=ONE_OF_EACH_KIND, name=["round", "nan_to_num", "angle", "sinc", "diff"], ulp=8, signed_zeros=False)
 def test_values_of_each_kind(xp, sample, name):
     return getattr(xp, name)(sample(30))
-
-
-def test_where_with_one_argument_is_left_to_nonzero(monkeypatch):
-    monkeypatch.setitem(rocarray._core.upcalls.ROUTINES, "nonzero", lambda condition: ("nonzero", condition))
-    assert rocarray.where([1, 0]) == ("nonzero", [1, 0])

@@ -32,7 +32,7 @@ def test_along_an_axis(xp, sample, axis):
     return taken, a
 
 
-@like_numpy(count=[1, 3, 12], mode=MODES, raises=False, order=False)
+@like_numpy(count=[1, 3, 12], mode=MODES, raises=False)
 def test_choose(xp, sample, count, mode):
     index = sample((4, 1), "int8", low=0, high=count) - (0 if mode == "raise" else 2)
     return xp.choose(index, [sample(5, "float32"), *range(count - 1)], mode=mode), index.choose(
@@ -43,8 +43,7 @@ def test_choose(xp, sample, count, mode):
 @like_numpy(dtypes=["bool", "int16", "float32", "complex128"], shape=[(0,), (9,), (3, 0), (3, 4, 5)], raises=False)
 def test_finding_what_is_not_zero(xp, sample, shape):
     a = sample(shape, special=True, layout="F")
-    found = *a.nonzero(), *xp.where(a), xp.argwhere(a), xp.flatnonzero(a), xp.extract(a, a)
-    return [part.copy() for part in found]
+    return [part.copy() for part in (*a.nonzero(), *xp.where(a))], xp.argwhere(a), xp.flatnonzero(a), xp.extract(a, a)
 
 
 @like_numpy(dtypes=["int64"], layouts=["C", "F"], axis=[None, 0, 1], raises=False)
@@ -118,3 +117,11 @@ def test_a_put_that_fails_writes_nothing(device, order):
 def test_a_numpy_array_takes_the_result(device):
     out = numpy.zeros(2, int)
     assert rocarray.arange(5).take([4, 1], out=out) is out and out.tolist() == [4, 1]
+
+
+def test_a_flat_iterator_as_an_operand_stays_on_its_device(device, monkeypatch):
+    monkeypatch.setattr(rocarray.flatiter, "__array__", lambda *_, **__: pytest.fail("it was copied to the host"))
+    a, b = rocarray.arange(6).reshape(2, 3).T, rocarray.zeros(6, int)
+    b[:] = a.flat
+    results = [rocarray.array(a.flat), rocarray.asarray([a.flat])[0], rocarray.add(a.flat, 0), b * 0 + a.flat, b]
+    assert [result.tolist() for result in results] == [[0, 3, 1, 4, 2, 5]] * 5

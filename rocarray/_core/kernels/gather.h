@@ -13,6 +13,10 @@ struct Gather {
 
 RA_INLINE void gather_run(const Gather& a, i64 i) {
     const Run run = run_of(a.places, i);
+#ifndef RA_KERNEL
+    if (run.row + AHEAD < a.places.count)
+        prefetch(a.source, run.outer * a.places.outer_step + u64(a.index[run.row + AHEAD]) * a.step);
+#endif
     i64 position = a.index[run.row];
     position += a.extent & position >> 63;
     if (a.extent != 0 && u64(position) >= u64(a.extent)) {

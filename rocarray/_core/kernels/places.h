@@ -25,6 +25,16 @@ RA_INLINE Run run_of(const Places& places, i64 index) {
     return run;
 }
 
+#ifndef RA_KERNEL
+// A processor does not see scattered accesses coming, so kernels announce them this many rows ahead.
+constexpr i64 AHEAD = 32;
+
+// Any address will do: one that is not valid is ignored.
+RA_INLINE void prefetch(const char* base, u64 offset) {
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<u64>(base) + offset));
+}
+#endif
+
 // Values that go to the places. The steps are in elements, and 0 where the values repeat.
 template <class T> struct Values {
     const T* first;

@@ -12,6 +12,10 @@ struct Scatter {
 
 RA_INLINE void scatter_run(const Scatter& a, i64 i) {
     const Run run = run_of(a.places, i);
+#ifndef RA_KERNEL
+    if (run.row + AHEAD < a.places.count)
+        prefetch(a.target, run.outer * a.places.outer_step + a.offsets[run.row + AHEAD]);
+#endif
     if (a.superseded && a.superseded[run.row]) return;
     char* row = a.target + run.outer * a.places.outer_step + a.offsets[run.row];
     for (i64 k = run.first; k < run.last; ++k)

@@ -48,6 +48,8 @@ OTHERS = [
     ("a.argmin(axis=0)", "float64"),
     ("a.std(axis=0)", "complex128"),
     ("a.any(axis=1)", "bool"),
+    ("xp.nanstd(a, axis=1)", "float32"),
+    ("xp.i0(a)", "float64"),
     ("(a * b).sum(axis=1), (a - b).max(axis=1)", "float64"),
 ]
 
@@ -90,3 +92,7 @@ def compile_for_amd(descriptions, target, comgr_path):
 
 def inspect_source(source, target, comgr_path):
     return Comgr(comgr_path).kernels(registry.new_compiler("hip").compile(source, target))
+
+
+def inspect_sources(sources, target, comgr_path):
+    return [inspect_source(source, target, comgr_path) for source in sources]

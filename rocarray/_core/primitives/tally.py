@@ -1,0 +1,75 @@
+"""Counts items, or sums their weights, by bin."""
+
+from typing import NamedTuple
+
+import numpy
+
+from rocarray._core.codegen.ops import OPS
+from rocarray._core.codegen.types import C_TYPES, TYPE_CHARS
+from rocarray._core.construction import blank, zeros
+from rocarray._core.dtypes import type_code
+from rocarray._core.primitives.kernel import Kernel, Written, compute_units, kernel
+from rocarray._core.primitives.places import Index
+from rocarray._core.primitives.update import update
+from rocarray._core.strided import Strided, positions
+
+_THREADS = 256  # as in tally.h
+_BLOCKS_PER_UNIT = 8
+_LEAST_SHARE = 16384  # each share has a table to clear and to add up
+_MOST_SHARE = 1 << 31
+_SERIAL_ADDITIONS = 256  # about how many weights one thread of a GPU sums
+
+
+class Bins(NamedTuple):
+    """Intervals between rising edges, which are not float16 or complex. Without edges, items are bins' numbers."""
+
+    size: int
+    edges: Strided | None = None
+    scale: float = 0.0  # bins per unit, if the edges are floats and evenly spaced
+
+
+def tally_source(item: str, edge: str | None) -> str:
+    """The kernels `tally` and `find_bins`, for items and edges of the types with these characters."""
+    types = f"using Item = {C_TYPES[item]};\nusing Edge = {C_TYPES[edge or item]};\n"
+    return f'{types}#define HAS_EDGES {int(edge is not None)}\n#include "tally.h"\n'
+
+
+def _kernel(items: Strided, bins: Bins, entry: str) -> Kernel:
+    edge = None if bins.edges is None else TYPE_CHARS[type_code(bins.edges.dtype)]
+    return kernel(items.device, tally_source(TYPE_CHARS[type_code(items.dtype)], edge), entry)
+
+
+def find_bins(items: Strided, bins: Bins) -> Strided:
+    """The number of each item's bin, in C order, or `bins.size` if it has none."""
+    if items.size == 0 or bins.size == 0:
+        return zeros(items.size, numpy.int64, device=items.device)
+    out = blank(items.size, numpy.int64, None, items.device)
+    _kernel(items, bins, "find_bins").for_each(items.size, *bins, items.ravel(), Written(out), cost=8)
+    return out
+
+
+def tally(items: Strided, bins: Bins) -> Strided:
+    """How many of the items are in each bin."""
+    device, size = items.device, items.size
+    if size == 0 or bins.size == 0:
+        return zeros(bins.size, numpy.int64, device=device)
+    on_cpu = device.kind == "cpu"
+    share = -(-size // (compute_units(device) * (1 if on_cpu else _BLOCKS_PER_UNIT)))
+    share = max(share, _LEAST_SHARE, 4 * bins.size) if on_cpu else min(max(share, _LEAST_SHARE), _MOST_SHARE)
+    parts = -(-size // share)
+    counts = zeros((parts, bins.size) if on_cpu and parts > 1 else bins.size, numpy.int64, device=device)
+    _kernel(items, bins, "tally").launch(parts, _THREADS, *bins, items.ravel(), size, share, Written(counts))
+    return counts.sum(axis=0) if counts.ndim == 2 else counts
+
+
+def total_weights(numbers: Strided, weights: Strided, size: int) -> Strided:
+    """The sum of a vector of weights in each of `size` bins. A bin's number may also be `size`, for none."""
+    device, char = weights.device, TYPE_CHARS[type_code(weights.dtype)]
+    # On a GPU one thread sums each total, so a bin that has many weights gets several.
+    parts = 1 if device.kind == "cpu" else max(1, weights.size // ((size + 1) * _SERIAL_ADDITIONS))
+    totals = zeros((size + 1, parts), weights.dtype, device=device)
+    indices = [Index(numbers, size + 1, totals.strides[0], None)]
+    if parts > 1:
+        indices.append(Index(positions(device, weights.shape, (1,)) % parts, parts, totals.itemsize, None))
+    update(OPS["add"].loop(char * 2), totals, indices, weights)
+    return totals[:size].sum(axis=1, dtype=weights.dtype)

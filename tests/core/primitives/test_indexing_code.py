@@ -1,0 +1,58 @@
+"""Real hipRTC and NVRTC compile the gathers, scatters and tallies, on AMD without scratch memory."""
+
+import pytest
+from core.window.test_amd_code import TARGETS, tiers, with_real_rocm
+from support import rocm_packages
+
+from rocarray._core.codegen.ops import OPS
+from rocarray._core.codegen.source import assemble
+from rocarray._core.drivers import registry
+from rocarray._core.drivers.errors import DeviceError
+from rocarray._core.drivers.target import Target
+from rocarray._core.primitives import gather, scatter, tally, update
+
+COMPACTION, TALLIES = {"count_true", "compact"}, {"tally", "find_bins"}
+COMMON = [
+    (gather.gather_source("u32", "i64"), {"gather"}),
+    (gather.compact_source("u32"), COMPACTION),
+    (scatter.scatter_source("u64"), {"scatter"}),
+    (scatter.repeats_source("u32"), {"mark_repeats"}),
+    (update.update_source(OPS["add"].loop("dd"), "f"), {"update"}),
+    (update.add_at_source("u64"), {"add_at"}),
+    (tally.tally_source("f", "f"), TALLIES),
+]
+EXTREME = [
+    (gather.gather_source("c128", "i32"), {"gather"}),
+    (gather.compact_source(None), COMPACTION),
+    (gather.compact_source("c64"), COMPACTION),
+    (scatter.scatter_source("u8"), {"scatter"}),
+    (scatter.repeats_source("u64"), {"mark_repeats"}),
+    (update.update_source(OPS["multiply"].loop("DD"), "F"), {"update"}),
+    (update.update_source(OPS["sqrt"].loop("e"), "b"), {"update"}),
+    (update.add_at_source("u32"), {"add_at"}),
+    (tally.tally_source("B", None), TALLIES),
+    (tally.tally_source("e", "d"), TALLIES),
+    (tally.tally_source("h", "l"), TALLIES),
+]
+SOURCES = {"common": COMMON, "extreme": EXTREME}
+CASES = [(*pair, group) for pair in [("7", "gfx942"), ("6.3", "gfx1100"), ("5.7", "gfx90a")] for group in SOURCES]
+
+
+@pytest.mark.parametrize(("version", "architecture", "group"), tiers(CASES, first=CASES[:1]))
+def test_hiprtc_compiles_them_without_scratch(version, architecture, group):
+    sources = [assemble(TARGETS[architecture], text) for text, _ in SOURCES[group]]
+    compiled = with_real_rocm(version, "inspect_sources", sources, architecture)
+    for (text, names), kernels in zip(SOURCES[group], compiled, strict=True):
+        assert {name: code.scratch_bytes for name, code in kernels.items()} == dict.fromkeys(names, 0), text
+
+
+@pytest.mark.parametrize("group", ["common", pytest.param("extreme", marks=pytest.mark.exhaustive)])
+def test_nvrtc_compiles_them(group):
+    try:
+        compiler = registry.new_compiler("cuda")
+    except DeviceError:
+        rocm_packages.missing("NVRTC is not installed: pip install nvidia-cuda-nvrtc")
+    target = Target("cuda", "sm_90", 32)
+    for text, names in SOURCES[group]:
+        code = compiler.compile(assemble(target, text), target)
+        assert all(f"{name}\0".encode() in code for name in names)
