@@ -10,6 +10,3 @@ def check_result(array: Strided, axes: int, keepdims: bool, out: Strided) -> int
 def fold(
     operation: Operation, array: Strided, second: Strided | None, axes: int, divisor: float, out: Strided
 ) -> Any: ...
-def fold_three(
-    operation: Operation, array: Strided, second: Strided, third: Strided, axes: int, out: Strided
-) -> None: ...

@@ -75,13 +75,3 @@ cpdef Strided fold(Operation operation, Strided array, Strided second, uint64_t 
     inputs[1].array = <PyObject*>NULL if second is None else <PyObject*>second
     record_reduction(operation, inputs, axes, divisor, out)
     return out
-
-
-def fold_three(
-    Operation operation not None, Strided array not None, Strided second not None, Strided third not None,
-    uint64_t axes, Strided out not None
-):
-    """Record a fold of three inputs into `out`."""
-    cdef Input inputs[3]
-    inputs[0].array, inputs[1].array, inputs[2].array = <PyObject*>array, <PyObject*>second, <PyObject*>third
-    record_reduction(operation, inputs, axes, 1, out)

@@ -10,11 +10,14 @@ from rocarray._core.construction import blank, is_scalar, to_scalar
 from rocarray._core.conversion import as_operand
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
-from rocarray._core.strided import positions
-from rocarray._routines import ufuncs
 from rocarray._routines.shape import moveaxis
 
 __all__ = ["packbits", "unpackbits"]
+
+# Eight flags are the bytes of one little-endian word, and a product moves all their bits at once.
+_EACH_BYTE = 0x0101010101010101
+_DIAGONAL = 0x8040201008040201  # bit k of byte k
+_GATHER_LITTLE = 0x0102040810204080  # bit 7 - k of byte k
 
 
 def _lines(array: ndarray, axis: SupportsIndex | None) -> tuple[ndarray, int]:
@@ -24,14 +27,12 @@ def _lines(array: ndarray, axis: SupportsIndex | None) -> tuple[ndarray, int]:
     return array, 0 if axis is None else normalize_axis(axis, array.ndim)
 
 
-def _shifts(bitorder: str, beside: ndarray) -> ndarray:
-    """The place in a byte of each of its eight bits."""
+def _is_little(bitorder: str) -> bool:
     if not isinstance(bitorder, str):
         raise TypeError(f"bitorder must be a str, not {type(bitorder).__name__}")
     if not bitorder.startswith(("l", "b")):
         raise ValueError(f"bitorder must be either 'little' or 'big', not {bitorder!r}")
-    step, start = (1, 0) if bitorder[0] == "l" else (-1, 7)
-    return positions(beside.device, (8,), (step,), start).astype("uint8")
+    return bitorder[0] == "l"
 
 
 def _bytes_like(array: ndarray, axis: int, length: int) -> ndarray:
@@ -44,13 +45,15 @@ def packbits(a: ArrayLike, /, axis: SupportsIndex | None = None, bitorder: str =
     array, place = _lines(as_operand(a), axis)
     if array.dtype.kind not in "biu":
         raise TypeError(f"packbits: expected an array of integers or booleans, not of {array.dtype}")
-    shifts, (whole, rest) = _shifts(bitorder, array), divmod(array.shape[place], 8)
-    result = _bytes_like(array, place, whole + (rest > 0))
-    bits, target = moveaxis(array, place, -1), moveaxis(result, place, -1)
-    groups = bits[..., : 8 * whole].reshape(*bits.shape[:-1], whole, 8)
-    ufuncs.left_shift(groups != 0, shifts).sum(-1, "uint8", target[..., :whole])
-    if rest:
-        ufuncs.left_shift(bits[..., 8 * whole :] != 0, shifts[:rest]).sum(-1, "uint8", target[..., whole])
+    gather = _GATHER_LITTLE if _is_little(bitorder) else _DIAGONAL
+    bits = moveaxis(array, place, -1)
+    length = bits.shape[-1]
+    result = _bytes_like(array, place, -(-length // 8))
+    if result.size:
+        flags = blank((*bits.shape[:-1], length + -length % 8), bool, None, array.device)
+        flags[..., :length] = bits != 0
+        flags[..., length:] = False
+        moveaxis(result, place, -1)[...] = flags.view("uint64") * gather >> 56
     return result
 
 
@@ -64,18 +67,17 @@ def unpackbits(
     array, place = _lines(as_operand(a), axis)
     if array.dtype != "uint8":
         raise TypeError(f"unpackbits: expected an array of uint8, not of {array.dtype}")
-    shifts, present = _shifts(bitorder, array), 8 * array.shape[place]
+    little, present = _is_little(bitorder), 8 * array.shape[place]
     length = present if count is None else operator.index(count)
     if length < -present:
         raise ValueError(f"unpackbits: count={length} leaves off more than the {present} bits that there are")
     length += present * (length < 0)
     result = _bytes_like(array, place, length)
-    packed, target = moveaxis(array, place, -1), moveaxis(result, place, -1)
-    whole, rest = divmod(min(length, present), 8)
-    groups = target[..., : 8 * whole].reshape(*target.shape[:-1], whole, 8, copy=False)
-    ufuncs.bitwise_and(packed[..., :whole, None] >> shifts, 1, out=groups)
-    if rest:
-        ufuncs.bitwise_and(packed[..., whole, None] >> shifts[:rest], 1, out=target[..., 8 * whole :])
+    packed, target = moveaxis(array, place, -1).astype("uint64", "C"), moveaxis(result, place, -1)
+    # The wanted bit reaches the top of each byte: by a carry, or by shifts of nine places.
+    tops = (packed * _EACH_BYTE & _DIAGONAL) + 0x7F * _EACH_BYTE if little else packed * _DIAGONAL
+    if packed.size:
+        target[..., :present] = (tops >> 7 & _EACH_BYTE).view("uint8")[..., :length]
     target[..., present:] = 0
     return result
 

@@ -4,10 +4,13 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from rocarray._core import upcalls
 from rocarray._core.conversion import as_operand
 from rocarray._core.ndarray import ndarray
 from rocarray._routines import ufuncs
 from rocarray._routines.arguments import operands
+
+__all__ = ["arccos", "arcsin", "arctanh", "log", "log2", "log10", "logn", "power", "sqrt"]
 
 
 def _widened(x: Any, *, bounded: bool = False) -> ndarray:
@@ -65,3 +68,6 @@ def arcsin(x: ArrayLike) -> ndarray:
 def arctanh(x: ArrayLike) -> ndarray:
     """Return the inverse hyperbolic tangent, which is complex beyond -1 and 1."""
     return ufuncs.arctanh(_widened(x, bounded=True))
+
+
+upcalls.register({name: globals()[name] for name in __all__}, "lib.scimath.")

@@ -34,6 +34,14 @@ def test_every_pair_of_lengths_with_infinite_taps(device, mode):
         assert_same(rocarray.correlate(a, v, mode), numpy.correlate(a, v, mode))
 
 
+@pytest.mark.parametrize("mode", MODES)
+def test_lengths_around_the_edges_of_a_run(device, mode):
+    random = numpy.random.default_rng(9)
+    for lengths in [(64, 1), (66, 3), (127, 64), (129, 65), (200, 130), (300, 300), (700, 40)]:
+        a, v = (random.integers(-9, 9, length) for length in lengths)
+        assert_same(rocarray.correlate(a, v, mode), numpy.correlate(a, v, mode))
+
+
 @like_numpy(["uint8", "float32"], ["F"], raises=False, edge_order=[1, 2], **ROUNDING)
 def test_gradient(xp, sample, edge_order):
     a, uneven = sample((3, 5)), xp.array([0, 1, 3, 4, 8])

@@ -16,6 +16,12 @@ def test_packing_bits(xp, sample, axis, bitorder):
     return xp.packbits(bits, axis, bitorder), xp.packbits(bits[:0], axis), xp.packbits(True), unpacked
 
 
+@like_numpy(raises=False, bitorder=["big", "little"])
+def test_every_byte_unpacks_and_packs(xp, bitorder):
+    bits = xp.unpackbits(xp.arange(256, dtype="uint8"), bitorder=bitorder)
+    return bits, xp.packbits(bits, bitorder=bitorder), xp.packbits(bits == 1)
+
+
 @like_numpy(["uint8", "int32", "complex64"], ["F", "strided"], raises=False)
 def test_byteswap(xp, sample):
     a = sample((2, 3))
@@ -128,3 +134,13 @@ def test_vectorize_returns_to_the_device_of_its_arguments(gpu):
 )
 def test_bad_arguments(xp, sample, call):
     return call(xp, sample((2, 3)))
+
+
+def test_numpy_hands_over_calls_before_a_namespace_is_loaded():
+    script = """
+        import numpy, rocarray
+        a = rocarray.arange(-1.0, 2.0)
+        results = numpy.emath.sqrt(a), numpy.lib.stride_tricks.sliding_window_view(a, 2), numpy.pad(a, 1)
+        print([isinstance(result, rocarray.ndarray) for result in results], results[0].tolist())
+    """
+    assert run_script(script).stdout == "[True, True, True] [1j, 0j, (1+0j)]\n"
