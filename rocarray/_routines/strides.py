@@ -24,11 +24,13 @@ def as_strided(
     strides: Iterable[int] | None = None,
     subok: bool = False,
     writeable: bool = True,
+    *,
+    check_bounds: bool | None = None,
 ) -> ndarray:
     """Return a view with any shape and strides, in bytes, that starts at the first element of `x`.
 
     It may reach any element of the array that `x` is a view of. One that would reach further is a ValueError, as are
-    strides that would misalign an element.
+    strides that would misalign an element. The check is made whatever `check_bounds` says.
     """
     array = as_operand(x)
     if array.ndim == 0:

@@ -14,7 +14,13 @@ def test_splits_are_views(xp, sample):
     a = sample((4, 6, 2))
     parts = [xp.split(a, 2), xp.split(a, [1, 9], -2), xp.split(a, xp.array([3, -2]), 1), xp.array_split(a, 4, 1)]
     parts += [xp.array_split(a, 7), xp.hsplit(a, 3), xp.hsplit(a[0, 0], 2), xp.vsplit(a, []), xp.dsplit(a, 2.0)]
-    return parts, xp.unstack(a, axis=-1), xp.unstack(a[0, 0]), xp.shares_memory(parts[0][1], a)
+    return parts, xp.shares_memory(parts[0][1], a)
+
+
+@pytest.mark.skipif(not hasattr(numpy, "unstack"), reason="NumPy 2.0 has no unstack to compare with")
+@like_numpy(raises=False)
+def test_unstack(xp, sample):
+    return xp.unstack(sample((4, 3, 2)), axis=-1), xp.unstack(sample(3)), xp.unstack(sample((0, 2)))
 
 
 @like_numpy(raises=False, shape=[(), (3,), (2, 1, 3), (0, 2)], reps=[1, 3, (), (2, 1), (1, 1, 1, 1), (2, 0), (3, 1, 2)])
@@ -121,6 +127,8 @@ def test_as_strided_allows_exactly_the_views_inside_the_memory():
         else:
             with pytest.raises(ValueError, match="memory spans only"):
                 rocarray.lib.stride_tricks.as_strided(whole[start:], shape, steps * 8)
+    with pytest.raises(ValueError, match="memory spans only"):
+        rocarray.lib.stride_tricks.as_strided(whole, (25,), check_bounds=False)
     with pytest.raises(ValueError, match="multiples of 8"):
         rocarray.lib.stride_tricks.as_strided(whole, (2,), (3,))
 
