@@ -10,7 +10,9 @@ from support import INTEGERS, cpu_and_one_gpu, cpu_only
 from support.statistics import assert_frequencies, assert_same_distribution
 
 import rocarray as xp
-from rocarray.random import default_rng
+from rocarray.random import Philox, default_rng
+from rocarray.random._draws import draw, sampler
+from rocarray.random._parameters import LAWS
 
 # Rows of parameters, on both sides of each change of method.
 CASES = {
@@ -48,7 +50,8 @@ CASES = {
     "zipf": [(1.3,), (2,), (6,)],
 }
 COUNTS = {"binomial": 1, "hypergeometric": 3}  # how many of the first parameters are integers
-ON_GPUS_TOO = ("normal", "gamma", "binomial", "poisson", "hypergeometric")
+ON_GPUS_TOO = ("normal", "gamma", "binomial", "poisson", "hypergeometric", "zipf")
+BIT_FOR_BIT = ("uniform", "normal", "exponential", "rayleigh", "gumbel", "laplace", "logistic", "triangular", "wald")
 EDGES = [-math.inf, -1.0, -0.0, 0.0, 5e-324, 1e-300, 0.5, 1.0, 1 + 1e-15, 3.0, 1e19, 1e300, math.inf, math.nan]
 WHOLE_EDGES = [-1, 0, 1, 40, 10**9 - 1, 10**9, 2**61]
 
@@ -88,7 +91,10 @@ def test_a_gpu_gives_the_cpus_stream(gpu, name):
     arguments = (*columns(name, CASES[name]), (len(CASES[name]), 500))
     with xp.rocm.device("cpu"):
         expected = getattr(default_rng(2), name)(*arguments).get()
-    assert_allclose(getattr(default_rng(2), name)(*arguments).get(), expected, rtol=1e-12, atol=1e-14)
+    drawn = getattr(default_rng(2), name)(*arguments).get()
+    if name.removeprefix("standard_") in BIT_FOR_BIT:
+        assert drawn.tobytes() == expected.tobytes()
+    assert_allclose(drawn, expected, rtol=1e-12, atol=1e-14)
 
 
 def outcome(function, *arguments, **keywords):
@@ -114,6 +120,28 @@ def test_edge_parameters_raise_as_in_numpy_or_give_a_result(device, kind, name):
     ordinary = [all(0.5 <= value <= 40 for value in row) for row in valid]
     assert numpy.isfinite(drawn[ordinary]).all()
     assert drawn.dtype.kind == "f" or drawn.min() >= 0
+
+
+@cpu_only
+@pytest.mark.parametrize("name", [name for name, rows in CASES.items() if rows[0]])
+def test_a_sampler_survives_the_unchecked_parameters_of_idle_lanes(device, name):
+    law = LAWS[name]
+    extremes = {"l": [*WHOLE_EDGES, -(2**63), 2**63 - 1, -40], "d": [*EDGES, -1e6, -1e-9]}
+    rows = [*CASES[name], *itertools.product(*(extremes[char] for char in law.types))]
+    drawn = draw(Philox(0), sampler(name, law.types, law.result), columns(name, rows), (len(rows), 20)).get()
+    valid = len(CASES[name])
+    assert_array_equal(drawn[:valid], getattr(default_rng(0), name)(*columns(name, CASES[name]), (valid, 20)).get())
+
+
+@cpu_only
+def test_a_hypergeometric_law_keeps_to_its_support(device):
+    rows = [(g, b, n) for g in range(7) for b in range(7) for n in range(g + b + 1)]
+    good, bad, sample = columns("hypergeometric", rows)
+    drawn = default_rng(1).hypergeometric(good, bad, sample, (len(rows), 2000)).get()
+    assert (drawn <= numpy.minimum(good, sample)).all() and (drawn >= sample - bad).all()
+    for (g, b, n), row in zip(rows, drawn, strict=True):
+        ways = [math.comb(g, k) * math.comb(b, n - k) for k in range(n + 1)]
+        assert_frequencies(numpy.bincount(row, minlength=n + 1), ways)
 
 
 @cpu_and_one_gpu

@@ -108,7 +108,9 @@ def test_fused_and_unfused_draws_have_the_same_bits(device):
     def program():
         rng = default_rng(4)
         x = rng.standard_normal(1001, "f4") * rng.random(1001) + rng.gamma(0.7, 2, 1001)
-        return (x + rng.poisson(40, 1001) - rng.integers(9, size=1001)).get().tobytes()
+        x = x + rng.poisson(40, 1001) - rng.integers(9, size=1001)
+        x[3:-5] = rng.zipf(2 + abs(x[3:-5]))
+        return x.get().tobytes(), rng.standard_normal((7, 300)).sum(1).get().tobytes()
 
     with unfused():
         expected = program()

@@ -1,4 +1,4 @@
-// The continuous distributions. Every rejection loop ends for every parameter, NaN and infinity included.
+// The continuous distributions. A sampler returns for any parameters, valid or not: see Stream::has_more.
 
 #include "random_stream.h"
 
@@ -6,9 +6,9 @@ namespace draw {
 
 // Marsaglia and Tsang's method, for a shape of at least 1.
 RA_LARGE f64 gamma_from_one(Stream& s, f64 shape) {
-    if (!math::is_finite(shape)) return shape;
+    if (shape < 1 || !math::is_finite(shape)) return shape;
     const f64 d = shape - 1.0 / 3, c = 1 / (3 * math::sqrt(d));
-    for (;;) {
+    while (s.has_more()) {
         const f64 x = standard_normal<f64>(s), t = c * x, square = x * x, u = open_pair(s).first;
         if (t <= -1) continue;
         // The test is in terms of t, and not of (1 + t)^3, which for a large shape would cancel to noise.
@@ -17,6 +17,7 @@ RA_LARGE f64 gamma_from_one(Stream& s, f64 shape) {
             return d * ((1 + t) * (1 + t) * (1 + t));
         }
     }
+    return shape;
 }
 
 // A gamma variate as `body * exp(-decay / shape)`. The product underflows for small shapes, and the parts do not.
@@ -94,10 +95,10 @@ RA_INLINE f64 wald(Stream& s, f64 mean, f64 scale) {
 
 // Best and Fisher's method, in terms of the tangent of half the angle, which stays accurate for every kappa.
 RA_LARGE f64 vonmises(Stream& s, f64 mu, f64 kappa) {
-    if (math::is_nan(kappa)) return kappa;
+    if (!(kappa >= 0)) return kappa;
     const f64 gap = 0.5 + 0.25 / (math::hypot(0.5, kappa) + kappa), narrowing = math::sqrt(gap / (gap + 2 * kappa));
     f64 t = 0;
-    while (narrowing > 0) {
+    while (narrowing > 0 && s.has_more()) {
         const math::Pair<f64> u = open_pair(s);
         t = narrowing * math::tan(math::PI * (u.first - 0.5));
         const f64 c = gap + kappa * (2 * t * t / (1 + t * t));

@@ -1,4 +1,4 @@
-// The discrete distributions.
+// The discrete distributions. A sampler returns for any parameters, valid or not: see Stream::has_more.
 
 #include "random_stream.h"
 
@@ -62,12 +62,12 @@ struct Hypergeometric {
 
 // Inversion for a small mean, and otherwise Stadlober's ratio of uniforms, whose one hat covers all three laws.
 template <class Law> RA_INLINE f64 count(Stream& s, const Law law) {
-    if (law.mean == 0) return 0;
+    if (!(law.mean > 0)) return 0;
     if (law.mean < 16) {
         const f64 of_zero = math::exp(law.log_of_zero());
-        for (;;) {  // again only if rounding left the probabilities' sum below u
+        while (s.has_more()) {  // again only if rounding left the probabilities' sum below u
             f64 u = random<f64>(s), mass = of_zero;
-            for (f64 k = 0; mass > 0; ++k) {
+            for (f64 k = 0; k < 128 && mass > 0; ++k) {
                 if (u < mass) return k;
                 u -= mass;
                 mass *= law.ratio(k);
@@ -77,11 +77,12 @@ template <class Law> RA_INLINE f64 count(Stream& s, const Law law) {
     // 2 sqrt(2 / e), and 3 - 2 sqrt(3 / e).
     const f64 width = 1.7155277699214135 * math::sqrt(law.variance() + 0.5) + 0.8989161620588988;
     const f64 peak = law.log_weight(law.mode());
-    for (;;) {
+    while (s.has_more()) {
         const math::Pair<f64> u = open_pair(s);
         const f64 k = math::floor(law.mean + (0.5 + width * (u.second - 0.5) / u.first));
         if (k >= 0 && k <= law.last && 2 * portable_log(u.first) <= law.log_weight(k) - peak) return k;
     }
+    return 0;
 }
 
 // Beyond 2^110 the standard deviation is below the spacing of f64.
@@ -119,13 +120,14 @@ RA_INLINE i64 logseries(Stream& s, f64 p) {
 // Devroye's rejection from a Pareto law, which is cut off at the largest i64.
 RA_LARGE i64 zipf(Stream& s, f64 a) {
     const f64 tail = a - 1;
-    if (tail > 1000) return 1;
+    if (!(tail > 0 && tail < 1000)) return 1;
     const f64 covered = -math::expm1(-63 * math::LN2 * tail), at_one = -math::expm1(-math::LN2 * tail);
-    for (;;) {
+    while (s.has_more()) {
         const math::Pair<f64> u = open_pair(s);
         const f64 k = math::floor(math::exp(-math::log1p(-u.first * covered) / tail));
         if (k < 0x1p63 && u.second * k * -math::expm1(-tail * math::log1p(1 / k)) <= at_one) return i64(k);
     }
+    return 1;
 }
 
 }  // namespace draw

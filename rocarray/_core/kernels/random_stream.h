@@ -30,6 +30,9 @@ struct Stream {
         ++taken;
         return philox(counter, u32(key), u32(key >> 32));
     }
+    // A GPU also computes lanes that are past the end of an array, on parameters that nobody has checked. So every
+    // rejection loop stops at this limit, which valid parameters reach with a probability below 2^-300.
+    RA_INLINE bool has_more() const { return taken < 1024; }
     RA_INLINE Stream& borrowed() { return *this; }  // lets an expression pass a temporary to a sampler
 };
 
