@@ -187,6 +187,19 @@ cdef class ndarray(Strided):
             raise ValueError(f"view: {type!r} is not a subclass of rocarray.ndarray; .get() gives a NumPy array")
         return retype(self, dtype_of(self.code) if dtype is ... else dtype, self.__class__ if type is None else type)
 
+    def getfield(self, dtype, offset=0):
+        """Return a view of a part of each element, `offset` bytes into it, as another dtype."""
+        cdef Py_ssize_t start = as_index(offset), size = item_size(type_code(dtype))
+        if not 0 <= start <= item_size(self.code) - size:
+            raise ValueError(f"getfield: {size} bytes at offset {start} do not fit in an element of {self.dtype}")
+        return self[..., None].view("u1")[..., start:start + size].view(dtype)[..., 0]
+
+    def setfield(self, val, /, dtype, offset=0):
+        """Set the part of each element that `getfield` views."""
+        if not self.writeable:
+            raise ValueError("assignment destination is read-only")
+        assign(self.getfield(dtype, offset), val)
+
     def astype(self, dtype, order="K", casting="unsafe", subok=True, copy=True):
         """Return the elements cast to another type."""
         return cast(self, type_code(dtype), parse_order(order, b"K"), casting, copy)
@@ -358,6 +371,12 @@ cdef class ndarray(Strided):
         With `non_blocking`, a copy to a GPU does not wait for the GPU. The values are still those at the call.
         """
         return on_device(self, as_device(device), non_blocking)
+
+    def to_device(self, device, /, *, stream=None):
+        """Return the array on a device, as `to` does. The copy is made on the current stream."""
+        if stream is not None:
+            raise ValueError("to_device takes no stream: call it inside `with stream:`")
+        return on_device(self, as_device(device), False)
 
     def cpu(self):
         """Return the array on the `cpu` device. For a NumPy array, use `get`."""

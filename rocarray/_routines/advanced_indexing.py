@@ -181,7 +181,7 @@ def get_advanced(array: ndarray, key: Any) -> ndarray:
         return compact(mask, view)
     indices, shape = selection.indices()
     rank = len(shape)
-    order = _memory_order(indices, rank)
+    order = _memory_order(indices, rank) if all(extent == 1 for extent, _ in others) else list(range(rank))
     if order != sorted(order):
         indices = [index._replace(values=broadcast_to(index.values, shape).transpose(order)) for index in indices]
     rest = _by_step([step for _, step in others])

@@ -198,3 +198,18 @@ def test_flags_that_combine_others(xp, write):
         array.setflags(write, align=True, uic=False)
     keys = ["B", "CA", "FA"] if write else ["B", "CA"]  # against its own definition, NumPy's FA ignores WRITEABLE
     return [(a.flags.behaved, a.flags.carray, [a.flags[key] for key in keys]) for a in arrays]
+
+
+@like_numpy(layouts=["C", "F", "reversed"], field=[("u4", 4), ("u1", 7), ("i8", 0), ("u4", 8), ("u1", -1)])
+def test_a_field_is_a_view_of_part_of_each_element(sample, field):
+    a = sample((2, 3), "int64")
+    before, view = a.getfield(*field).copy(), a.getfield(*field)
+    a.setfield([1, 2, 3], *field)
+    return before, view, a
+
+
+def test_to_device_moves_an_array_and_takes_no_stream(device):
+    moved = rocarray.arange(3).to_device("cpu")
+    assert moved.device.kind == "cpu" and moved.tolist() == [0, 1, 2]
+    with pytest.raises(ValueError, match="takes no stream"):
+        moved.to_device("cpu", stream=1)

@@ -44,6 +44,7 @@ def cases(seed, count):
         yield rng, lay_out(numpy, values, layout), key, lay_out(rocarray, values, layout), tuple(ours)
 
 
+@pytest.mark.filterwarnings("error::DeprecationWarning")
 def test_random_indices_read_what_numpy_reads(device):
     for _, model, key, ours, our_key in cases(1, 400):
         try:
@@ -57,6 +58,7 @@ def test_random_indices_read_what_numpy_reads(device):
             assert_same(ours[our_key], expected, where=f"{model.shape}{model.strides}[{key}]")
 
 
+@pytest.mark.filterwarnings("error::DeprecationWarning")
 def test_random_assignments_write_what_numpy_writes(device):
     for rng, model, key, ours, our_key in cases(2, 300):
         try:
@@ -72,6 +74,12 @@ def test_random_assignments_write_what_numpy_writes(device):
             model[tuple(part.copy() if type(part) is numpy.ndarray else part for part in key)] = value
             ours[our_key] = rocarray.array(value)
         assert_same(ours, model, where=f"{model.shape}[{key}]")
+
+
+@cpu_and_one_gpu
+@like_numpy(raises=False, last=[1, 3])
+def test_the_layout_of_an_index_shows_only_when_it_picks_single_elements(xp, last):
+    return xp.arange(4 * last).reshape(4, last)[xp.array([[0, 1], [2, 3]]).T]
 
 
 @like_numpy(dtypes=[*ONE_OF_EACH_KIND, "complex64"], raises=False)
@@ -113,9 +121,9 @@ def test_any_byte_but_zero_in_a_mask_is_true(xp):
 @like_numpy(raises=False)
 def test_values_and_indices_may_overlap_the_target(xp, sample):
     a, b, c = xp.arange(600)[::-1].copy(), xp.arange(600), sample(600, "bool")
-    a[a] = xp.arange(600) * 2
-    b[xp.arange(600)[::-1]] = b
-    c[c[::-1].copy()] = False
+    a[a.copy() if xp is numpy else a] = xp.arange(600) * 2
+    b[xp.arange(600)[::-1]] = b.copy() if xp is numpy else b  # NumPy 2.0 overlooks overlaps
+    c[c[::-1].copy() if xp is numpy else c[::-1]] = False
     b[[1, 1, 2]] += 5
     return a, b, c
 

@@ -76,7 +76,7 @@ CALLS = """
     xp.take_along_axis(a, a[:, :0], 1); xp.put_along_axis(a, i, -1, None) or a
     i.choose([1, 2]); (-i).choose(1, 2, 3); i.choose([]); (i * 1.0).choose([1, 2, 3]); xp.choose(1, [4, 5])
     i.choose(a[:, :3], out=xp.zeros(3)); i.choose([i, a[0], i])
-    xp.nonzero(a[0, 0]); xp.argwhere(a[0, 0]); xp.argwhere(a[0, 1]); xp.flatnonzero(3)
+    xp.argwhere(a[0, 0]); xp.argwhere(a[0, 1]); xp.flatnonzero(3)
     a.compress([[1]]); a.compress([0, 0, 0, 1], 0); a.compress([1, 0, 0, 0], 0); a.compress([])
     a.repeat(-1); a.repeat(i - 1, 0); a.repeat(i, 1); a.repeat([[1]]); a.repeat(i * 1.0, 0); a.repeat(2, 2)
     xp.repeat(3, 2); a[:0].repeat(2, 1); a[:0].repeat([], 0); a.repeat(True); a.repeat(i[2], 1)
@@ -125,3 +125,8 @@ def test_a_flat_iterator_as_an_operand_stays_on_its_device(device, monkeypatch):
     b[:] = a.flat
     results = [rocarray.array(a.flat), rocarray.asarray([a.flat])[0], rocarray.add(a.flat, 0), b * 0 + a.flat, b]
     assert [result.tolist() for result in results] == [[0, 3, 1, 4, 2, 5]] * 5
+
+
+def test_a_0d_array_has_no_indices():
+    with pytest.raises(ValueError, match="0d arrays"):
+        rocarray.nonzero(1)
