@@ -21,6 +21,7 @@ from rocarray._core.ufunc cimport (
 )
 from rocarray._core.views cimport complex_part, ravel, reshape, squeeze, swap_axes, transpose
 
+from operator import index as as_index
 from types import GenericAlias
 
 from rocarray._core import pickling, placement, printing, protocols
@@ -186,6 +187,19 @@ cdef class ndarray(Strided):
             raise ValueError(f"view: {type!r} is not a subclass of rocarray.ndarray; .get() gives a NumPy array")
         return retype(self, dtype_of(self.code) if dtype is ... else dtype, self.__class__ if type is None else type)
 
+    def getfield(self, dtype, offset=0):
+        """Return a view of a part of each element, `offset` bytes into it, as another dtype."""
+        cdef Py_ssize_t start = as_index(offset), size = item_size(type_code(dtype))
+        if not 0 <= start <= item_size(self.code) - size:
+            raise ValueError(f"getfield: {size} bytes at offset {start} do not fit in an element of {self.dtype}")
+        return self[..., None].view("u1")[..., start:start + size].view(dtype)[..., 0]
+
+    def setfield(self, val, /, dtype, offset=0):
+        """Set the part of each element that `getfield` views."""
+        if not self.writeable:
+            raise ValueError("assignment destination is read-only")
+        assign(self.getfield(dtype, offset), val)
+
     def astype(self, dtype, order="K", casting="unsafe", subok=True, copy=True):
         """Return the elements cast to another type."""
         return cast(self, type_code(dtype), parse_order(order, b"K"), casting, copy)
@@ -197,6 +211,14 @@ cdef class ndarray(Strided):
     def clone(self):
         """Return a copy on the same device, in the same memory order."""
         return cast(self, self.code, b"K", None, True)
+
+    def resize(self, *new_shape, refcheck=True):
+        """Change the shape and size in place, filling any new elements with zeros."""
+        ROUTINES["ndarray.resize"](self, *new_shape, refcheck=refcheck)
+
+    def byteswap(self, inplace=False):
+        """Return the elements with their bytes reversed."""
+        return ROUTINES["ndarray.byteswap"](self, inplace)
 
     def __copy__(self):
         return self.clone()
@@ -238,6 +260,77 @@ cdef class ndarray(Strided):
         """Set every element to one value."""
         fill(self, value)
 
+    # Selecting and ordering
+
+    @property
+    def flat(self):
+        """The elements in C order, to iterate over, index or assign to. Setting it repeats the value to fill them."""
+        return ROUTINES["flatiter"](self)
+
+    @flat.setter
+    def flat(self, value):
+        self.flat[...] = value
+
+    def take(self, indices, axis=None, out=None, mode="raise"):
+        """Return the elements at the given indices along an axis."""
+        return ROUTINES["take"](self, indices, axis, out, mode)
+
+    def put(self, indices, values, mode="raise"):
+        """Set the elements at the given flat indices."""
+        ROUTINES["put"](self, indices, values, mode)
+
+    def choose(self, *choices, out=None, mode="raise"):
+        """Return, for each element, that of the choice which it numbers."""
+        return ROUTINES["choose"](self, choices[0] if len(choices) == 1 else choices, out, mode)
+
+    def compress(self, condition, axis=None, out=None):
+        """Return the slices along an axis for which `condition` is true."""
+        return ROUTINES["compress"](condition, self, axis, out)
+
+    def nonzero(self):
+        """Return the indices of the elements that are not zero, an array for each axis."""
+        return ROUTINES["nonzero"](self)
+
+    def repeat(self, repeats, axis=None):
+        """Return the elements, each repeated."""
+        return ROUTINES["repeat"](self, repeats, axis)
+
+    def diagonal(self, offset=0, axis1=0, axis2=1):
+        """Return a read-only view of a diagonal."""
+        return ROUTINES["diagonal"](self, offset, axis1, axis2)
+
+    def trace(self, offset=0, axis1=0, axis2=1, dtype=None, out=None):
+        """Return the sum along a diagonal."""
+        return ROUTINES["trace"](self, offset, axis1, axis2, dtype, out)
+
+    def cumsum(self, axis=None, dtype=None, out=None):
+        """Return the running sum along an axis, or of the flattened array."""
+        return ROUTINES["cumsum"](self, axis, dtype, out)
+
+    def cumprod(self, axis=None, dtype=None, out=None):
+        """Return the running product along an axis, or of the flattened array."""
+        return ROUTINES["cumprod"](self, axis, dtype, out)
+
+    def sort(self, axis=-1, kind=None, order=None, *, stable=None, **keywords):
+        """Sort the elements along an axis, in place."""
+        assign(self, ROUTINES["sort"](self, as_index(axis), kind, order, stable=stable, **keywords))
+
+    def argsort(self, axis=-1, kind=None, order=None, *, stable=None, **keywords):
+        """Return the indices that would sort the elements along an axis."""
+        return ROUTINES["argsort"](self, axis, kind, order, stable=stable, **keywords)
+
+    def partition(self, kth, axis=-1, kind="introselect", order=None):
+        """Put the `kth` elements along an axis where sorting would, with no larger one before them, in place."""
+        assign(self, ROUTINES["partition"](self, kth, as_index(axis), kind, order))
+
+    def argpartition(self, kth, axis=-1, kind="introselect", order=None):
+        """Return the indices that would partition the elements along an axis."""
+        return ROUTINES["argpartition"](self, kth, axis, kind, order)
+
+    def searchsorted(self, v, side="left", sorter=None):
+        """Return where the elements of `v` would go in this sorted array."""
+        return ROUTINES["searchsorted"](self, v, side, sorter)
+
     # Transfers
 
     def get(self, *, order="K", out=None):
@@ -260,12 +353,30 @@ cdef class ndarray(Strided):
         """Return the elements' bytes."""
         return download(self, "C" if parse_order(order, b"C") in b"CK" else order).tobytes("A")
 
+    def tofile(self, fid, /, sep="", format="%s"):
+        """Write the elements to a file in C order, as bytes or, with `sep`, as text."""
+        ROUTINES["ndarray.tofile"](self, fid, sep, format)
+
+    def dump(self, file):
+        """Write a pickle of the array to a file."""
+        ROUTINES["ndarray.dump"](self, file)
+
+    def dumps(self):
+        """Return a pickle of the array."""
+        return ROUTINES["ndarray.dumps"](self)
+
     def to(self, device, non_blocking=False):
         """Return the array on a device: itself if it is there, or else a copy.
 
         With `non_blocking`, a copy to a GPU does not wait for the GPU. The values are still those at the call.
         """
         return on_device(self, as_device(device), non_blocking)
+
+    def to_device(self, device, /, *, stream=None):
+        """Return the array on a device, as `to` does. The copy is made on the current stream."""
+        if stream is not None:
+            raise ValueError("to_device takes no stream: call it inside `with stream:`")
+        return on_device(self, as_device(device), False)
 
     def cpu(self):
         """Return the array on the `cpu` device. For a NumPy array, use `get`."""
