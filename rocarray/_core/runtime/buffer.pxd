@@ -22,7 +22,7 @@ cdef class Buffer:
     cdef size_t nbytes
     cdef Device device
     cdef Py_ssize_t arrays  # how many live arrays view it
-    cdef bint escaped  # exported or imported: other code may read or write it at any time
+    cdef bint escaped  # exported: other code may read or write it at any time
     cdef bint counts  # not memory: each element's value is its own offset
     cdef Deferred pending  # the window that holds work on it, or None
     cdef object failure  # the exception that dropped the work meant to fill it, or None
@@ -30,7 +30,6 @@ cdef class Buffer:
     cdef list readers  # the queues of the other streams that have read it since, or None
     cdef Usage usage
     cdef Block* block  # NULL unless the memory is the pool's
-    cdef object owner  # of foreign memory
     cdef unsigned long borrower  # the one thread that has had its pointer; 0 for none, ANYONE once others may hold it
 
     cdef int allocate(self, Stream stream) except -1  # from the pool; nothing to do if it has memory
@@ -48,4 +47,3 @@ cdef class Buffer:
 
 
 cdef Buffer new_buffer(Device device, size_t nbytes)  # unallocated; MemoryError if the device could never hold it
-cdef Buffer foreign_buffer(Device device, char* pointer, size_t nbytes, object owner)

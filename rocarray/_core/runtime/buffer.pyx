@@ -5,7 +5,7 @@ from cpython.pythread cimport PyThread_get_thread_ident
 
 from rocarray._core.runtime.memory cimport describe_size, obtain
 from rocarray._core.runtime.pool cimport Pool
-from rocarray._core.runtime.queue cimport Queue, collect
+from rocarray._core.runtime.queue cimport Queue
 from rocarray._core.runtime.stream cimport current_stream
 
 import copy
@@ -31,10 +31,6 @@ cdef class Buffer:
     def __dealloc__(self):
         if self.block != NULL:
             free_block(self)
-        elif self.owner is not None:
-            self.stream.keep(self.owner)
-            for reader in self.readers or ():
-                (<Queue>reader).keep(self.owner)
 
     cdef int allocate(self, Stream stream) except -1:
         if self.pointer != NULL:
@@ -188,18 +184,4 @@ cdef Buffer new_buffer(Device device, size_t nbytes):
     cdef Buffer buffer = Buffer.__new__(Buffer)
     buffer.device = device
     buffer.nbytes = nbytes
-    return buffer
-
-
-cdef Buffer foreign_buffer(Device device, char* pointer, size_t nbytes, object owner):
-    collect(device, False)  # or a loop that only imports would never release earlier owners
-    cdef Buffer buffer = Buffer.__new__(Buffer)
-    buffer.device = device
-    buffer.pointer = pointer
-    buffer.nbytes = nbytes
-    buffer.escaped = True
-    buffer.stream = current_stream(device)
-    if buffer.stream.capture is not None:  # the memory is older than the capture, and the graph must keep it
-        buffer.stream = <Stream>device.default_stream
-    buffer.owner = owner
     return buffer
