@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from support import run_script
 
 GPU_FILE = re.compile(r"lib(amdhip|hiprtc|hsa|amd_comgr|roc|cuda|nvrtc|cublas)\S*|/dev/(kfd|nvidia|dri)\S*")
@@ -30,3 +31,23 @@ def test_the_import_starts_no_thread_or_process_and_writes_no_cache(tmp_path):
     """
     assert run_script(script, env={"ROCARRAY_CACHE_DIR": tmp_path / "cache"}).stdout == "0 []\n"
     assert not (tmp_path / "cache").exists()
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "rocarray.cumsum(a)",
+        "a.cumsum()",
+        "a[[0, 1, 2]] + [0, 0, 1]",
+        "numpy.cumsum(a)",
+        "exec('from rocarray import *', scope := {}) or scope['cumsum'](a)",
+    ],
+)
+def test_further_routines_load_by_whichever_way_they_are_first_reached(use):
+    script = f"""
+        import sys, numpy, rocarray
+        a = rocarray.arange(3)
+        assert "rocarray._routines.further" not in sys.modules
+        print(({use}).tolist())
+    """
+    assert run_script(script).stdout == "[0, 1, 3]\n"

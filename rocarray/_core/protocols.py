@@ -41,7 +41,7 @@ def call_ufunc(ufunc: Any, method: str, inputs: tuple[Any, ...], keywords: dict[
     if foreign.claimants((*inputs, *keywords.get("out", ()), keywords.get("where"))):
         return NotImplemented
     name = ufunc.__name__
-    ours = ROUTINES.get(name) if getattr(numpy, name, None) is ufunc else None
+    ours = ROUTINES.find(name) if getattr(numpy, name, None) is ufunc else None
     if method != "__call__":
         name, ours = f"{name}.{method}", getattr(ours, method, None)
     if ours is None:
@@ -58,7 +58,7 @@ def call_function(
     if not all(issubclass(kind, Strided | numpy.ndarray) for kind in types):
         return NotImplemented
     name = f"{function.__module__}.{function.__name__}"
-    ours = ROUTINES.get(name.removeprefix("numpy."))
+    ours = ROUTINES.find(name.removeprefix("numpy."))
     if ours is None:
         raise _lacking(name)
     keywords = {key: value for key, value in keywords.items() if value is not _OMITTED}

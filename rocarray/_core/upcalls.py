@@ -5,7 +5,17 @@ from typing import Any
 
 
 class _Routines(dict[str, Callable[..., Any]]):
+    load_rest: Callable[[], None] | None = None  # registers the routines that are not loaded at import
+
+    def find(self, name: str) -> Callable[..., Any] | None:
+        if name not in self and (load_rest := self.load_rest):
+            load_rest()
+            self.load_rest = None
+        return self.get(name)
+
     def __missing__(self, name: str) -> Callable[..., Any]:
+        if routine := self.find(name):
+            return routine
         raise NotImplementedError(f"rocarray has no {name}")
 
 
