@@ -2,14 +2,11 @@
 
 import pytest
 from core.window.test_amd_code import TARGETS, with_real_rocm
-from support import rocm_packages
+from support import nvrtc
 
 from rocarray._core.codegen import scalar
 from rocarray._core.codegen.source import assemble
 from rocarray._core.codegen.types import C_TYPES
-from rocarray._core.drivers import registry
-from rocarray._core.drivers.errors import DeviceError
-from rocarray._core.drivers.target import Target
 from rocarray.random._draws import sampler
 from rocarray.random._parameters import LAWS
 
@@ -49,10 +46,5 @@ def test_every_sampler_compiles_for_amd_without_scratch(version, architecture):
 
 
 def test_nvrtc_compiles_every_sampler():
-    try:
-        compiler = registry.new_compiler("cuda")
-    except DeviceError:
-        rocm_packages.missing("NVRTC is not installed: pip install nvidia-cuda-nvrtc")
-    target = Target("cuda", "sm_90", 32)
-    code = compiler.compile(source(target), target)
+    code = nvrtc.build(source(nvrtc.TARGET))
     assert all(f"sampler{index}\0".encode() in code for index in range(len(SAMPLERS)))

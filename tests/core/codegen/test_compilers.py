@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from core.codegen.catalogue import CASTS, FOLDS, LOOPS
-from support import rocm_packages
+from support import nvrtc, rocm_packages
 
 import rocarray
 from rocarray._core.codegen import scalar
@@ -15,8 +15,6 @@ from rocarray._core.codegen.body import memory_type
 from rocarray._core.codegen.definitions import Fold
 from rocarray._core.codegen.source import assemble
 from rocarray._core.codegen.types import C_TYPES
-from rocarray._core.drivers import registry
-from rocarray._core.drivers.errors import DeviceError
 from rocarray._core.drivers.target import Target
 
 EVERYTHING = [*LOOPS, *CASTS, *FOLDS]
@@ -87,12 +85,7 @@ def test_rocm_5_compiles_a_sample_beside_its_own_headers(tmp_path):
 
 
 def test_nvrtc_compiles_everything():
-    try:
-        compiler = registry.new_compiler("cuda")
-    except DeviceError:
-        pytest.skip("NVRTC is not installed")
-    target = Target("cuda", "sm_90", 32)
-    assert_has_every_kernel(compiler.compile(program(target, EVERYTHING), target), EVERYTHING)
+    assert_has_every_kernel(nvrtc.build(program(nvrtc.TARGET, EVERYTHING)), EVERYTHING)
 
 
 @pytest.mark.parametrize("version", ["6.3", "7"])

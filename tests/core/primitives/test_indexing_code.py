@@ -2,13 +2,10 @@
 
 import pytest
 from core.window.test_amd_code import TARGETS, tiers, with_real_rocm
-from support import rocm_packages
+from support import nvrtc
 
 from rocarray._core.codegen.ops import OPS
 from rocarray._core.codegen.source import assemble
-from rocarray._core.drivers import registry
-from rocarray._core.drivers.errors import DeviceError
-from rocarray._core.drivers.target import Target
 from rocarray._core.primitives import gather, scatter, tally, update
 
 COMPACTION, TALLIES = {"count_true", "compact"}, {"tally", "find_bins"}
@@ -48,11 +45,6 @@ def test_hiprtc_compiles_them_without_scratch(version, architecture, group):
 
 @pytest.mark.parametrize("group", ["common", pytest.param("extreme", marks=pytest.mark.exhaustive)])
 def test_nvrtc_compiles_them(group):
-    try:
-        compiler = registry.new_compiler("cuda")
-    except DeviceError:
-        rocm_packages.missing("NVRTC is not installed: pip install nvidia-cuda-nvrtc")
-    target = Target("cuda", "sm_90", 32)
     for text, names in SOURCES[group]:
-        code = compiler.compile(assemble(target, text), target)
+        code = nvrtc.build(assemble(nvrtc.TARGET, text))
         assert all(f"{name}\0".encode() in code for name in names)

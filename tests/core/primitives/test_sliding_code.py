@@ -2,12 +2,9 @@
 
 import pytest
 from core.window.test_amd_code import TARGETS, tiers, with_real_rocm
-from support import rocm_packages
+from support import nvrtc
 
 from rocarray._core.codegen.source import assemble
-from rocarray._core.drivers import registry
-from rocarray._core.drivers.errors import DeviceError
-from rocarray._core.drivers.target import Target
 from rocarray._core.primitives import sliding
 
 CASES = [("7", "gfx942", "f"), ("7", "gfx1100", "?"), ("6.3", "gfx1100", "e"), ("5.7", "gfx90a", "D")]
@@ -22,9 +19,4 @@ def test_hiprtc_compiles_it_without_scratch(version, architecture, char):
 
 @pytest.mark.parametrize("char", "eD")
 def test_nvrtc_compiles_it(char):
-    try:
-        compiler = registry.new_compiler("cuda")
-    except DeviceError:
-        rocm_packages.missing("NVRTC is not installed: pip install nvidia-cuda-nvrtc")
-    target = Target("cuda", "sm_90", 32)
-    assert b"sliding_products\0" in compiler.compile(assemble(target, sliding.source(char, 1)), target)
+    assert b"sliding_products\0" in nvrtc.build(assemble(nvrtc.TARGET, sliding.source(char, 1)))

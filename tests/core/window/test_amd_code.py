@@ -8,13 +8,11 @@ from pathlib import Path
 import pytest
 import standin
 from core.window.gpu_kernels import STREAMING
-from support import rocm_packages, run_script
+from support import nvrtc, rocm_packages, run_script
 
 from rocarray._core.codegen import gpu
 from rocarray._core.codegen.description import Lift, Skeleton, Stepping
 from rocarray._core.codegen.source import assemble
-from rocarray._core.drivers import registry
-from rocarray._core.drivers.errors import DeviceError
 from rocarray._core.drivers.target import Target
 
 TARGETS = {
@@ -148,11 +146,6 @@ def test_scratch_and_narrow_loads_would_be_seen():
 
 
 def test_nvrtc_compiles_every_template():
-    try:
-        compiler = registry.new_compiler("cuda")
-    except DeviceError:
-        rocm_packages.missing("NVRTC is not installed: pip install nvidia-cuda-nvrtc")
-    target = Target("cuda", "sm_90", 32)
     for description in (description for listed in templates().values() for description in listed):
-        code = compiler.compile(gpu.generate(description, target), target)
+        code = nvrtc.build(gpu.generate(description, nvrtc.TARGET))
         assert all(f"{name}\0".encode() in code for name in gpu.entry_points(description))
