@@ -10,6 +10,7 @@ import numpy
 from rocarray._core.caller import warn
 from rocarray._core.conversion import as_operand
 from rocarray._core.ndarray import ndarray
+from rocarray._core.primitives.places import with_plain_bools
 from rocarray._core.primitives.tally import Bins, find_bins, tally, total_weights
 from rocarray._core.ufunc import where
 from rocarray._core.ufunc_calls import as_array
@@ -40,8 +41,8 @@ def bincount(x: Any, /, weights: Any = None, minlength: SupportsIndex = 0) -> nd
         raise ValueError("'minlength' must not be negative")
     if x.size == 0:
         return tally(x, Bins(size))
-    unsigned = x.view(f"u{x.itemsize}")  # in which a negative number is the largest, so one pass finds either
-    largest = int(unsigned.max())
+    unsigned = with_plain_bools(x).view(f"u{x.itemsize}")
+    largest = int(unsigned.max())  # a negative number is now the largest, so one pass finds either
     if largest >> 63 or (x.dtype.kind == "i" and largest > numpy.iinfo(x.dtype).max):
         raise ValueError("bincount: the array must have no negative elements")
     size = max(size, largest + 1)
@@ -100,6 +101,8 @@ def histogramdd(
     if points.ndim != 2:
         raise ValueError(f"histogramdd takes a sample of one or two dimensions, not {points.ndim}")
     count, rank = points.shape
+    if rank == 0:
+        raise ValueError("histogramdd: the sample's points have no coordinates")
     bins = [bins] * rank if is_count(bins) else bins
     if len(bins) != rank:
         raise ValueError("The dimension of bins must be equal to the dimension of the sample x.")
@@ -119,10 +122,12 @@ def histogramdd(
         else:
             edges = given_edges(bins[axis], column)
         chosen = between(edges, column.dtype)
+        shape.append(chosen.size)
+        if math.prod(shape) >= 2**63:
+            raise ValueError(f"histogramdd: {' by '.join(map(str, shape))} bins are more than an array can hold")
         found = find_bins(column, chosen)
         numbers, inside = numbers * chosen.size + found, inside & (found < chosen.size)
         all_edges.append(edges)
-        shape.append(chosen.size)
     size = math.prod(shape)
     numbers = where(inside, numbers, size)
     if weights is None:

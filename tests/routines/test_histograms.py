@@ -80,3 +80,9 @@ def test_what_cannot_be_binned_is_refused():
         rocarray.histogram([1j])
     with pytest.raises(ValueError, match="Too many bins"):
         rocarray.histogram([1, 1 + 2e-16], 10)
+
+
+@cpu_and_one_gpu
+@like_numpy(shape=[(3, 0), (3, 8)], raises=ValueError)
+def test_a_histogram_of_no_coordinates_or_too_many_bins_is_refused(xp, shape):
+    return xp.histogramdd(xp.zeros(shape), 1000)

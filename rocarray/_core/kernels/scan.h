@@ -1,12 +1,13 @@
 // Running results along the middle axis of a dense array of shape (outer, length, inner), for any device.
 //
-// The source defines the types `Stored` (of the input), `Element` and `State`, and `combine(State, State, State&)`.
+// The source defines the types `Input`, `Stored` (an Input in memory), `Element` and `State`, and the function
+// `combine(State, State, State&)`.
 // A line may be cut into chunks: one launch totals each chunk, a second scans the totals, and a third scans each
 // chunk from the total before it. No identity is used, so the first result is the first element, bit for bit.
 
 #include "for_each.h"
 
-RA_INLINE State lift(Stored x) { return cast<State>(cast<Element>(x)); }
+RA_INLINE State lift(Stored x) { return cast<State>(cast<Element>(cast<Input>(x))); }
 
 RA_INLINE State merge(State a, State b) {
     State result;

@@ -7,7 +7,7 @@ struct Segments {
     Element* out;            // of shape (outer, count, inner)
     const i64* starts;       // of the `count` slices, as `ufunc.reduceat` reads them; null for one slice of everything
     const Element* initial;  // null to start from the slice's first element
-    const bool* mask;        // of the input's shape, or null; it needs `initial`
+    const u8* mask;          // of the input's shape, or null; it needs `initial`
     const State* totals;     // of the chunks, which then stand in for their elements on a GPU; or null
     i64 length, inner, count, chunks, chunk_length;
 };

@@ -29,6 +29,11 @@ def as_int64(index: Strided) -> Strided:
     return index.astype(numpy.int64, copy=False)
 
 
+def with_plain_bools(array: Strided) -> Strided:
+    """The same values, safe to read as C++'s `bool`: a view of bytes may hold true as any number but zero."""
+    return array.view(numpy.uint8) != 0 if array.dtype == bool else array
+
+
 class Index(NamedTuple):
     """Positions along one axis, of which the negative ones count from its end."""
 

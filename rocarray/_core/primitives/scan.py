@@ -5,12 +5,14 @@ import math
 from typing import NamedTuple
 
 from rocarray._core.codegen import scalar
+from rocarray._core.codegen.body import memory_type
 from rocarray._core.codegen.folds import REORDERABLE
 from rocarray._core.codegen.ops import OPS
 from rocarray._core.codegen.types import C_TYPES, COMPLEX, FLOATS, TYPE_CHARS, computed
 from rocarray._core.construction import asarray, blank, blank_like
 from rocarray._core.dtypes import type_code
 from rocarray._core.primitives.kernel import Written, compute_units, kernel
+from rocarray._core.primitives.places import with_plain_bools
 from rocarray._core.runtime.device import Device
 from rocarray._core.strided import Strided
 
@@ -40,7 +42,8 @@ def source(header: str, name: str, stored: str, char: str) -> str:
     loop = OPS[name].loop(state + second, state)
     combine = f"RA_INLINE void combine(State a, State b, State& c) {{ ufunc(a, cast<{C_TYPES[second]}>(b), c); }}\n"
     includes = "".join(f'#include "{needed}"\n' for needed in scalar.headers([loop], stored))
-    types = f"using Stored = {C_TYPES[stored]};\nusing Element = {C_TYPES[char]};\nusing State = {C_TYPES[state]};\n"
+    types = f"using Input = {C_TYPES[stored]};\nusing Stored = {memory_type(stored)};\n"
+    types += f"using Element = {C_TYPES[char]};\nusing State = {C_TYPES[state]};\n"
     return f'{includes}{types}{scalar.loop_function(loop, "ufunc")}{combine}#include "{header}"\n'
 
 
@@ -138,6 +141,7 @@ def fold_segments(
     text = source("segments.h", name, TYPE_CHARS[type_code(array.dtype)], char)
     array = asarray(array, order="C")
     starts, mask = (None if each is None else asarray(each, order="C") for each in (starts, mask))
+    initial = None if initial is None else with_plain_bools(initial)
     totals, chunks, chunk_length = None, 1, length
     if device.kind != "cpu" and name in REORDERABLE and mask is None and length > _LONG_SEGMENTS:
         chunk_length = math.isqrt(length)

@@ -10,6 +10,7 @@ from rocarray._core.codegen.folds import sum_of_products
 from rocarray._core.codegen.types import C_TYPES
 from rocarray._core.construction import asarray, blank
 from rocarray._core.primitives.kernel import Written, kernel
+from rocarray._core.primitives.places import with_plain_bools
 from rocarray._core.strided import Strided
 from rocarray._core.views import restride
 from rocarray._core.window.operation import operation
@@ -39,7 +40,7 @@ def sliding_products(signal: Strided, taps: Strided, before: int, after: int) ->
         windows = restride(signal, (count, width), signal.strides * 2)
         return folding.fold(operation(sum_of_products(dtype.char)), windows, taps, _SECOND_AXIS, 1, result)
     run = _HOST_RUN if device.kind == "cpu" else 1
-    vectors = asarray(signal, dtype, "C"), asarray(taps, dtype, "C")
+    vectors = [with_plain_bools(asarray(vector, dtype, "C")) for vector in (signal, taps)]
     kernel(device, source(dtype.char, run), "sliding_products").for_each(
         -(-count // run), *vectors, Written(result), len(signal), width, before, count, cost=run * width
     )

@@ -6,6 +6,7 @@ A GPU has one algorithm, a stable merge sort, which also serves to partition. Th
 import functools
 from typing import Any
 
+from rocarray._core.codegen.body import memory_type
 from rocarray._core.codegen.types import C_TYPES, TYPE_CHARS
 from rocarray._core.construction import asarray, blank
 from rocarray._core.dtypes import type_code
@@ -24,14 +25,14 @@ _MOST_BLOCKS = 1 << 20
 @functools.cache
 def sort_source(key: str, index: str | None) -> str:
     """The text of the sort for keys of one type, with indices of another or with none."""
-    types = f"using Key = {C_TYPES[key]};\nusing Index = {C_TYPES[index or 'l']};\n"
+    types = f"using Key = {memory_type(key)};\nusing Index = {C_TYPES[index or 'l']};\n"
     return f'{types}constexpr bool INDEXED = {str(index is not None).lower()};\n#include "sort.h"\n'
 
 
 @functools.cache
 def search_source(key: str) -> str:
     """The text of the search for keys of one type."""
-    return f'using Key = {C_TYPES[key]};\n#include "search.h"\n'
+    return f'using Key = {memory_type(key)};\n#include "search.h"\n'
 
 
 def _merge_sort(array: Strided, axis: int, indexed: bool) -> tuple[Strided, Any]:

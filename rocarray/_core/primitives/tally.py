@@ -9,7 +9,7 @@ from rocarray._core.codegen.types import C_TYPES, TYPE_CHARS
 from rocarray._core.construction import blank, zeros
 from rocarray._core.dtypes import type_code
 from rocarray._core.primitives.kernel import Kernel, Written, compute_units, kernel
-from rocarray._core.primitives.places import Index
+from rocarray._core.primitives.places import Index, with_plain_bools
 from rocarray._core.primitives.update import update
 from rocarray._core.strided import Strided, positions
 
@@ -44,7 +44,7 @@ def find_bins(items: Strided, bins: Bins) -> Strided:
     if items.size == 0 or bins.size == 0:
         return zeros(items.size, numpy.int64, device=items.device)
     out = blank(items.size, numpy.int64, None, items.device)
-    _kernel(items, bins, "find_bins").for_each(items.size, *bins, items.ravel(), Written(out), cost=8)
+    _kernel(items, bins, "find_bins").for_each(items.size, *bins, with_plain_bools(items.ravel()), Written(out), cost=8)
     return out
 
 
@@ -58,7 +58,9 @@ def tally(items: Strided, bins: Bins) -> Strided:
     share = max(share, _LEAST_SHARE, 4 * bins.size) if on_cpu else min(max(share, _LEAST_SHARE), _MOST_SHARE)
     parts = -(-size // share)
     counts = zeros((parts, bins.size) if on_cpu and parts > 1 else bins.size, numpy.int64, device=device)
-    _kernel(items, bins, "tally").launch(parts, _THREADS, *bins, items.ravel(), size, share, Written(counts))
+    _kernel(items, bins, "tally").launch(
+        parts, _THREADS, *bins, with_plain_bools(items.ravel()), size, share, Written(counts)
+    )
     return counts.sum(axis=0) if counts.ndim == 2 else counts
 
 

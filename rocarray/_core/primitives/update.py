@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy
 
 from rocarray._core.codegen import scalar
+from rocarray._core.codegen.body import memory_type
 from rocarray._core.codegen.definitions import Loop
 from rocarray._core.codegen.types import C_TYPES, INTEGERS, TYPE_CHARS
 from rocarray._core.dtypes import type_code
@@ -25,11 +26,11 @@ def update_source(loop: Loop, char: str) -> str:
     return (
         "".join(f'#include "{header}"\n' for header in headers)
         + scalar.loop_function(loop, "operation")
-        + f"using Item = {C_TYPES[char]};\nusing Operand = {C_TYPES[loop.inputs[-1]]};\n"
+        + f"using Item = {memory_type(char)};\nusing Operand = {memory_type(loop.inputs[-1])};\n"
         "RA_INLINE Item updated(Item item, const Values<Operand>& values, i64 outer, i64 row, i64 inner) {\n"
         f"    {C_TYPES[loop.outputs]} result;\n"
-        f"    operation(cast<{C_TYPES[loop.inputs[0]]}>(item), {operand}result);\n"
-        "    return cast<Item>(result);\n"
+        f"    operation(cast<{C_TYPES[loop.inputs[0]]}>(cast<{C_TYPES[char]}>(item)), {operand}result);\n"
+        f"    return cast<{C_TYPES[char]}>(result);\n"
         '}\n#include "update.h"\n'
     )
 
