@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from rocarray._core import upcalls
 from rocarray._core.construction import blank, is_scalar, to_scalar
 from rocarray._core.conversion import as_operand
-from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
+from rocarray._routines.arguments import with_axis
 from rocarray._routines.shape import moveaxis
 
 __all__ = ["packbits", "unpackbits"]
@@ -18,13 +18,6 @@ __all__ = ["packbits", "unpackbits"]
 _EACH_BYTE = 0x0101010101010101
 _DIAGONAL = 0x8040201008040201  # bit k of byte k
 _GATHER_LITTLE = 0x0102040810204080  # bit 7 - k of byte k
-
-
-def _lines(array: ndarray, axis: SupportsIndex | None) -> tuple[ndarray, int]:
-    """The array, flattened if there is no axis, and the axis along which the bits run."""
-    if axis is None or array.ndim == 0:
-        array = array.reshape(-1)
-    return array, 0 if axis is None else normalize_axis(axis, array.ndim)
 
 
 def _is_little(bitorder: str) -> bool:
@@ -42,7 +35,7 @@ def _bytes_like(array: ndarray, axis: int, length: int) -> ndarray:
 
 def packbits(a: ArrayLike, /, axis: SupportsIndex | None = None, bitorder: str = "big") -> ndarray:
     """Pack whether each element is nonzero into bytes, eight along an axis to each. The last is filled with zeros."""
-    array, place = _lines(as_operand(a), axis)
+    array, place = with_axis(as_operand(a), axis, scalar_is_vector=True)
     if array.dtype.kind not in "biu":
         raise TypeError(f"packbits: expected an array of integers or booleans, not of {array.dtype}")
     gather = _GATHER_LITTLE if _is_little(bitorder) else _DIAGONAL
@@ -64,7 +57,7 @@ def unpackbits(
 
     `count` is how many to keep, with zeros past the last byte, or if it is negative how many to leave off.
     """
-    array, place = _lines(as_operand(a), axis)
+    array, place = with_axis(as_operand(a), axis, scalar_is_vector=True)
     if array.dtype != "uint8":
         raise TypeError(f"unpackbits: expected an array of uint8, not of {array.dtype}")
     little, present = _is_little(bitorder), 8 * array.shape[place]

@@ -5,23 +5,19 @@ from typing import Any, SupportsIndex
 
 from rocarray._core.construction import blank, ones
 from rocarray._core.conversion import as_operand
-from rocarray._core.layout import normalize_axes, normalize_axis
+from rocarray._core.layout import normalize_axes
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.places import as_int64
 from rocarray._core.primitives.sort import sorting_indices
 from rocarray._core.ufunc import where
 from rocarray._core.ufunc_calls import as_array
 from rocarray._routines.advanced_indexing import as_values, index_array
-from rocarray._routines.arguments import along
+from rocarray._routines.arguments import along, with_axis
 from rocarray._routines.ranges import arange
 from rocarray._routines.selection import flatnonzero
 from rocarray._routines.shape import moveaxis
 
 __all__ = ["delete", "insert", "trim_zeros"]
-
-
-def _with_axis(array: ndarray, axis: SupportsIndex | None) -> tuple[ndarray, int]:
-    return (array.reshape(-1), 0) if axis is None else (array, normalize_axis(axis, array.ndim))
 
 
 def _resized(array: ndarray, axis: int, change: int) -> ndarray:
@@ -48,7 +44,7 @@ def _position(index: Any, axis: int, extent: int, most: int) -> int:
 
 def delete(arr: Any, obj: Any, axis: SupportsIndex | None = None) -> ndarray:
     """Return a copy without the slices along an axis that `obj` picks: an integer, a slice, indices or a mask."""
-    arr, axis = _with_axis(as_array(arr, obj), axis)
+    arr, axis = with_axis(as_array(arr, obj), axis)
     extent = arr.shape[axis]
     keep = ones(extent, bool, device=arr.device)
     if isinstance(obj, slice):
@@ -70,7 +66,7 @@ def delete(arr: Any, obj: Any, axis: SupportsIndex | None = None) -> ndarray:
 
 def insert(arr: Any, obj: Any, values: Any, axis: SupportsIndex | None = None) -> ndarray:
     """Return a copy with `values` put in along an axis, before the slices that `obj` picks."""
-    arr, axis = _with_axis(as_array(arr, obj, values), axis)
+    arr, axis = with_axis(as_array(arr, obj, values), axis)
     extent, device, values = arr.shape[axis], arr.device, as_values(values, arr)
     index = arange(*obj.indices(extent), device=device) if isinstance(obj, slice) else index_array(obj, device)
     if index.ndim > 1 or (index.dtype == bool and index.ndim != 1):

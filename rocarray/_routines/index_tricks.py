@@ -15,6 +15,7 @@ from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.places import as_int64
 from rocarray._core.views import restride
 from rocarray._routines.advanced_indexing import as_values, coordinates
+from rocarray._routines.arguments import integer_tuple
 from rocarray._routines.matrices import tri
 from rocarray._routines.ranges import arange
 from rocarray._routines.selection import confine, cycled, flatnonzero, nonzero, parse_mode, writeable
@@ -53,7 +54,7 @@ def _extents(name: str, shape: Any, order: str | None) -> tuple[tuple[int, ...],
     """The shape with its slowest axis first, and the step that reverses a sequence if that took a reversal."""
     if order not in ("C", "F", "c", "f", None):
         raise ValueError(f"{name}: only 'C' or 'F' order is permitted")
-    extents = tuple(map(operator.index, shape if numpy.iterable(shape) else (shape,)))
+    extents = integer_tuple(shape)
     if min(extents, default=0) < 0 or math.prod(extents) >= 2**63:
         raise ValueError(f"{name}: no array can have the shape {extents}")
     direction = -1 if order in ("F", "f") else 1

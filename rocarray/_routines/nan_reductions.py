@@ -13,9 +13,10 @@ from rocarray._core.construction import to_scalar
 from rocarray._core.dtypes import type_code
 from rocarray._core.ndarray import ndarray
 from rocarray._core.ufunc import where as choose
-from rocarray._core.ufunc_calls import ABSENT, as_array, as_target, deliver
+from rocarray._core.ufunc_calls import ABSENT, as_array
 from rocarray._core.window.operation import Operation, operation
 from rocarray._routines import ufuncs
+from rocarray._routines.arguments import delivered
 
 __all__ = ["nanargmax", "nanargmin", "nanmax", "nanmean", "nanmin", "nanprod", "nanstd", "nansum", "nanvar"]
 
@@ -42,7 +43,8 @@ def _has_nans(array: ndarray) -> bool:
     return array.dtype.kind in "fc"
 
 
-def _replaced(array: ndarray, value: float) -> ndarray:
+def without_nan(array: ndarray, value: float) -> ndarray:
+    """The array with `value` in place of each NaN."""
     return choose(ufuncs.isnan(array), value, array) if _has_nans(array) else array
 
 
@@ -51,8 +53,8 @@ def _total(name: str, a: Any, axis: Any, dtype: Any, out: Any, keepdims: bool, i
     if _has_nans(array) and dtype is None and out is None and initial is None and where is True:
         return to_scalar(_fold(name, array, axis, keepdims))
     if name == "add":
-        return _replaced(array, 0).sum(axis, dtype, out, keepdims, initial, where)
-    return _replaced(array, 1).prod(axis, dtype, out, keepdims, initial, where)
+        return without_nan(array, 0).sum(axis, dtype, out, keepdims, initial, where)
+    return without_nan(array, 1).prod(axis, dtype, out, keepdims, initial, where)
 
 
 def nansum(
@@ -108,7 +110,7 @@ def nanmax(
 def _candidates(name: str, array: ndarray, axis: Any, worst: float) -> ndarray:
     if _has_nans(array) and array.size and ufuncs.isnan(array).all(axis).any():
         raise ValueError(f"{name}: All-NaN slice encountered")
-    return _replaced(array, worst)
+    return without_nan(array, worst)
 
 
 def nanargmin(a: ArrayLike, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> ndarray:
@@ -138,15 +140,6 @@ def _divided(total: ndarray, count: ndarray) -> ndarray:
     return (total / count).astype(total.dtype, copy=False)
 
 
-def _delivered(result: ndarray, out: Any) -> ndarray:
-    if out is None:
-        return to_scalar(result)
-    target = as_target(out, result.device)
-    if target.shape != result.shape:
-        raise ValueError(f"out= has the shape {target.shape}, but the result has the shape {result.shape}")
-    return deliver(ufuncs.positive(result, out=target, casting="unsafe"), out)
-
-
 def _summed_in(array: ndarray, dtype: Any, out: Any) -> Any:
     """The type of a sum that is to go into `out`, which may be wider than the array."""
     return numpy.promote_types(array.dtype, out.dtype) if dtype is None and hasattr(out, "dtype") else dtype
@@ -167,7 +160,7 @@ def nanmean(
         return array.mean(axis, dtype, out, keepdims, where=where)
     _require_inexact("nanmean", dtype, out)
     total = _total("add", array, axis, _summed_in(array, dtype, out), None, keepdims, None, where)
-    return _delivered(_divided(total, _count(array, axis, keepdims, where)), out)
+    return delivered(_divided(total, _count(array, axis, keepdims, where)), out)
 
 
 def _variance(
@@ -202,7 +195,7 @@ def _variance(
         total = squares.sum(axis, _summed_in(squares, dtype, out), keepdims=keepdims, where=where)
     freedom = count.reshape(total.shape) - ddof
     variance = choose(freedom > 0, _divided(total, freedom), math.nan)
-    return _delivered(ufuncs.sqrt(variance) if root else variance, out)
+    return delivered(ufuncs.sqrt(variance) if root else variance, out)
 
 
 def nanvar(

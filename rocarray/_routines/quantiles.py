@@ -6,15 +6,15 @@ from typing import Any
 import numpy
 from numpy.typing import ArrayLike
 
-from rocarray._core.construction import to_scalar
 from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.hints import AxisLike
 from rocarray._core.layout import normalize_axes
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.sort import pick, search, sorted_copy, sorting_indices
 from rocarray._core.ufunc import UFUNCS, where
-from rocarray._core.ufunc_calls import as_array, as_target, deliver
+from rocarray._core.ufunc_calls import as_array
 from rocarray._core.views import broadcast_to
+from rocarray._routines.arguments import aligned_weights, delivered
 from rocarray._routines.joining import stack
 from rocarray._routines.quantile_methods import METHODS, locate
 
@@ -41,13 +41,7 @@ class _Samples:
     def finish(self, result: ndarray, out: Any, leading: tuple[int, ...] = ()) -> Any:
         """What the caller gets from a matrix that has a column for each quantile, of which the shape is `leading`."""
         result = result.T.reshape(leading + self.shape)
-        if out is None:
-            return to_scalar(result.copy())
-        target = as_target(out, result.device)
-        if target.shape != result.shape:
-            raise ValueError(f"out= has the shape {target.shape}, but the result has the shape {result.shape}")
-        target[...] = result
-        return deliver(target, out)
+        return delivered(result.copy() if out is None else result, out)
 
 
 def _count_numbers(rows: ndarray) -> ndarray:
@@ -118,18 +112,6 @@ def _unweighted(samples: _Samples, q: Any, weak: bool, method: str, skip_nan: bo
     return result if skip_nan else _spread_nan(ordered, result)
 
 
-def _weight_rows(samples: _Samples, array: ndarray, weights: ndarray, axis: AxisLike | None) -> ndarray:
-    if weights.shape != array.shape:
-        if axis is None:
-            raise TypeError("axis must be given when the array and its weights differ in shape")
-        along_axes = tuple(array.shape[each] for each in samples.axes)
-        if weights.shape != along_axes:
-            raise ValueError(f"weights has the shape {weights.shape}, but the array has {along_axes} along the axes")
-        weights = weights.transpose(sorted(range(weights.ndim), key=samples.axes.__getitem__))
-        weights = weights.reshape([extent if each in samples.axes else 1 for each, extent in enumerate(array.shape)])
-    return samples.as_rows(broadcast_to(weights, array.shape))
-
-
 def _weighted(samples: _Samples, q: Any, weights: ndarray, skip_nan: bool) -> ndarray:
     """The first value at which the share of the weight reaches `q`, among those that have any weight."""
     if (weights < 0).any():
@@ -188,9 +170,9 @@ def _quantile(
     if weights is None:
         result = _unweighted(samples, row, type(q) in (int, float), method, skip_nan)
     else:
-        result = _weighted(
-            samples, row, _weight_rows(samples, array, as_operand(weights, array.device), axis), skip_nan
-        )
+        weights = as_operand(weights, array.device)
+        weights = aligned_weights(weights, array.shape, None if axis is None else samples.axes)
+        result = _weighted(samples, row, samples.as_rows(broadcast_to(weights, array.shape)), skip_nan)
     if checks_out and hasattr(out, "dtype") and not numpy.can_cast(result.dtype, out.dtype, "same_kind"):
         raise TypeError(f"quantiles of type {result.dtype} cannot be stored in out= of type {out.dtype}")
     return samples.finish(result, out, fractions.shape)

@@ -6,18 +6,17 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from rocarray._core import ordered_calls
 from rocarray._core.construction import blank_like
-from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
-from rocarray._core.ufunc import UFUNCS, where
+from rocarray._core.ufunc import UFUNCS
 from rocarray._core.ufunc_calls import as_array, as_target, deliver
+from rocarray._routines.arguments import along, with_axis
+from rocarray._routines.nan_reductions import without_nan
 
 __all__ = ["cumprod", "cumsum", "cumulative_prod", "cumulative_sum", "nancumprod", "nancumsum"]
 
 
 def _running(name: str, array: ndarray, axis: SupportsIndex | None, dtype: DTypeLike | None, out: Any) -> ndarray:
-    if axis is None or array.ndim == 0:
-        array = array.reshape(-1)
-    return ordered_calls.accumulate(name, array, normalize_axis(0 if axis is None else axis, array.ndim), dtype, out)
+    return ordered_calls.accumulate(name, *with_axis(array, axis, scalar_is_vector=True), dtype, out)
 
 
 def cumsum(a: ArrayLike, axis: int | None = None, dtype: DTypeLike | None = None, out: Any = None) -> ndarray:
@@ -30,18 +29,14 @@ def cumprod(a: ArrayLike, axis: int | None = None, dtype: DTypeLike | None = Non
     return _running("multiply", as_array(a, out), axis, dtype, out)
 
 
-def _without_nan(array: ndarray, value: int) -> ndarray:
-    return where(UFUNCS["isnan"](array), value, array) if array.dtype.kind in "fc" else array
-
-
 def nancumsum(a: ArrayLike, axis: int | None = None, dtype: DTypeLike | None = None, out: Any = None) -> ndarray:
     """Return what `cumsum` does, with each NaN taken as zero."""
-    return cumsum(_without_nan(as_array(a, out), 0), axis, dtype, out)
+    return cumsum(without_nan(as_array(a, out), 0), axis, dtype, out)
 
 
 def nancumprod(a: ArrayLike, axis: int | None = None, dtype: DTypeLike | None = None, out: Any = None) -> ndarray:
     """Return what `cumprod` does, with each NaN taken as one."""
-    return cumprod(_without_nan(as_array(a, out), 1), axis, dtype, out)
+    return cumprod(without_nan(as_array(a, out), 1), axis, dtype, out)
 
 
 def _cumulative(name: str, x: ArrayLike, axis: int | None, dtype: Any, out: Any, include_initial: bool) -> ndarray:
@@ -50,20 +45,18 @@ def _cumulative(name: str, x: ArrayLike, axis: int | None, dtype: Any, out: Any,
         raise ValueError(f"an array of {array.ndim} dimensions needs the argument axis")
     if not include_initial:
         return _running(name, array, axis, dtype, out)
-    array = array if array.ndim else array.reshape(1)
-    axis = normalize_axis(0 if axis is None else axis, array.ndim)
+    array, axis = with_axis(array, axis, scalar_is_vector=True)
     shape = tuple(extent + (each == axis) for each, extent in enumerate(array.shape))
-    before = (slice(None),) * axis
     if out is None:
         running = _running(name, array, axis, dtype, None)
         target = blank_like(running, None, "K", shape, array.device)
-        target[(*before, slice(1, None))] = running
+        target[along(axis, slice(1, None))] = running
     else:
         target = as_target(out, array.device)
         if target.shape != shape:
             raise ValueError(f"out= has the shape {target.shape}, but the result has the shape {shape}")
-        _running(name, array, axis, dtype, target[(*before, slice(1, None))])
-    target[(*before, 0)] = UFUNCS[name].identity
+        _running(name, array, axis, dtype, target[along(axis, slice(1, None))])
+    target[along(axis, 0)] = UFUNCS[name].identity
     return target if out is None else deliver(target, out)
 
 

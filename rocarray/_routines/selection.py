@@ -7,7 +7,7 @@ from typing import Any, SupportsIndex
 
 import numpy
 
-from rocarray._core.construction import blank, to_scalar, zeros
+from rocarray._core.construction import blank, zeros
 from rocarray._core.conversion import as_operand
 from rocarray._core.joining import concatenate
 from rocarray._core.layout import normalize_axis
@@ -17,9 +17,10 @@ from rocarray._core.primitives.places import Index, as_int64, axes_of, check
 from rocarray._core.primitives.scatter import scatter
 from rocarray._core.strided import positions
 from rocarray._core.ufunc import CLIP, where
-from rocarray._core.ufunc_calls import as_array, as_target, deliver, device_for
+from rocarray._core.ufunc_calls import as_array, device_for
 from rocarray._core.views import broadcast_to
 from rocarray._routines.advanced_indexing import along_axis, as_values, coordinates, flat_indices, index_array
+from rocarray._routines.arguments import delivered, with_axis
 
 __all__ = [
     "argwhere",
@@ -61,10 +62,11 @@ def confine(values: ndarray, extent: int, mode: str) -> ndarray:
 def integers(name: str, value: Any, like: ndarray) -> Any:
     """An argument that holds indices or counts. As in NumPy, a list of floats is truncated, but an array refused."""
     values = index_array(value, like.device)
+    if not (isinstance(values, ndarray) or isinstance(value, numpy.ndarray)):
+        fits = values.dtype.kind in "biu" and values.dtype != numpy.uint64
+        return values if fits else numpy.asarray(value, numpy.intp)  # which refuses an integer that would wrap
     if values.dtype.kind not in "biu":
-        if isinstance(values, ndarray) or isinstance(value, numpy.ndarray):
-            raise TypeError(f"{name}: cannot cast array data from {values.dtype} to int64: it must hold integers")
-        return numpy.asarray(value, numpy.intp)
+        raise TypeError(f"{name}: cannot cast array data from {values.dtype} to int64: it must hold integers")
     return values
 
 
@@ -84,16 +86,6 @@ def flat_positions(name: str, a: ndarray, indices: Any, mode: Any = "raise") -> 
     return flat_indices(a, index._replace(step=1).offsets())
 
 
-def _result(name: str, result: ndarray, out: Any) -> Any:
-    if out is None:
-        return to_scalar(result) if result.ndim == 0 else result
-    target = as_target(out, result.device)
-    if target.shape != result.shape:
-        raise ValueError(f"{name}: the output array has the shape {target.shape}, but the result {result.shape}")
-    target[...] = result
-    return deliver(target, out)
-
-
 def take(a: Any, indices: Any, axis: SupportsIndex | None = None, out: Any = None, mode: str = "raise") -> Any:
     """Return the elements at `indices` along an axis, or in the flattened array.
 
@@ -108,7 +100,7 @@ def take(a: Any, indices: Any, axis: SupportsIndex | None = None, out: Any = Non
         result = gather(a, [_index("take", indices, a, axis, *axes[axis], mode)], axes[:axis], axes[axis + 1 :])
     if isinstance(out, ndarray | numpy.ndarray) and not numpy.can_cast(out.dtype, a.dtype):
         raise TypeError(f"take: an output array of {out.dtype} does not suit elements of {a.dtype}")
-    return _result("take", result, out)
+    return delivered(result, out)
 
 
 def writeable(name: str, array: Any) -> ndarray:
@@ -207,12 +199,12 @@ def choose(a: Any, choices: Any, out: Any = None, mode: str = "raise") -> Any:
         chosen = broadcast_to(arrays[0], shape)
         for number, array in enumerate(arrays[1:], 1):
             chosen = where(a == number, array, chosen)
-        return _result("choose", chosen.copy(), out)
+        return delivered(chosen.copy(), out)
     common = numpy.broadcast_shapes(*(array.shape for array in arrays))
     stacked = concatenate([broadcast_to(array, (1, *common)) for array in arrays])
     within = broadcast_to(stacked[0, ...], shape).strides
     offsets = positions(a.device, shape, within) + as_int64(a) * stacked.strides[0]
-    return _result("choose", gather(stacked, [Index(offsets, stacked.nbytes, 1, None)]), out)
+    return delivered(gather(stacked, [Index(offsets, stacked.nbytes, 1, None)]), out)
 
 
 def select(condlist: Sequence[Any], choicelist: Sequence[Any], default: Any = 0) -> ndarray:
@@ -228,6 +220,9 @@ def select(condlist: Sequence[Any], choicelist: Sequence[Any], default: Any = 0)
             raise TypeError(f"invalid entry {number} in condlist: should be boolean ndarray")
     operands = _operands([*choicelist, default], conditions[0])
     dtype = _common_type(operands)
+    for choice in operands[:-1]:
+        if dtype.kind == "u" and isinstance(choice, int) and not 0 <= choice <= numpy.iinfo(dtype).max:
+            raise TypeError(f"select: the choice {choice} does not fit the result's type, {dtype}")
     *choices, result = (_in_type(operand, dtype, conditions[0]) for operand in operands)
     for condition, choice in zip(reversed(conditions), reversed(choices), strict=True):
         result = where(condition, choice, result)
@@ -313,9 +308,7 @@ def repeat(a: Any, repeats: Any, axis: SupportsIndex | None = None) -> ndarray:
     """Return the slices along an axis, or the flattened elements, each as many times as `repeats` says."""
     a = as_array(a, repeats)
     counts = integers("repeat", repeats, a)
-    if axis is None or a.ndim == 0:
-        a = a.reshape(-1)
-    axis = normalize_axis(0 if axis is None else axis, a.ndim)
+    a, axis = with_axis(a, axis, scalar_is_vector=True)
     before, extent, after = a.shape[:axis], a.shape[axis], a.shape[axis + 1 :]
     if counts.ndim > 1 or counts.size not in (1, extent):
         raise ValueError(f"repeat: counts of shape {counts.shape} do not suit an axis of size {extent}")

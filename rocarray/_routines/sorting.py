@@ -12,6 +12,7 @@ from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.sort import pick, search, sorted_copy, sorting_indices
 from rocarray._core.ufunc_calls import as_array, device_for
+from rocarray._routines.arguments import with_axis
 
 __all__ = ["argpartition", "argsort", "digitize", "lexsort", "partition", "searchsorted", "sort", "sort_complex"]
 
@@ -35,13 +36,6 @@ def _is_stable(kind: Any, order: Any, stable: Any) -> bool:
     return kind[0].lower() in "ms"
 
 
-def _with_axis(a: ArrayLike, axis: int | None, *, scalar_is_vector: bool) -> tuple[ndarray, int]:
-    array = as_array(a)
-    if axis is None or (scalar_is_vector and array.ndim == 0):
-        array = array.reshape(-1)
-    return array, normalize_axis(0 if axis is None else axis, array.ndim)
-
-
 def _laid_out_like(array: ndarray, result: ndarray) -> ndarray:
     copy = blank_like(array, None, "K", None, array.device)
     if copy.strides == result.strides and result.base is None:
@@ -54,7 +48,7 @@ def sort(
     a: ArrayLike, axis: int | None = -1, kind: str | None = None, order: None = None, *, stable: bool | None = None
 ) -> ndarray:
     """Return a copy that is sorted along an axis, or flattened and sorted. On a GPU every `kind` is stable."""
-    array, axis = _with_axis(a, axis, scalar_is_vector=False)
+    array, axis = with_axis(as_array(a), axis)
     return _laid_out_like(array, sorted_copy(array, axis, _is_stable(kind, order, stable)))
 
 
@@ -62,7 +56,7 @@ def argsort(
     a: ArrayLike, axis: int | None = -1, kind: str | None = None, order: None = None, *, stable: bool | None = None
 ) -> ndarray:
     """Return the indices that sort an array along an axis, or flattened. On a GPU every `kind` is stable."""
-    array, axis = _with_axis(a, axis, scalar_is_vector=True)
+    array, axis = with_axis(as_array(a), axis, scalar_is_vector=True)
     return sorting_indices(array, axis, _is_stable(kind, order, stable))
 
 
@@ -113,7 +107,7 @@ def _places(kth: Any, array: ndarray, axis: int, kind: Any, order: Any) -> tuple
 
 def partition(a: ArrayLike, kth: Any, axis: int | None = -1, kind: str = "introselect", order: None = None) -> ndarray:
     """Return a copy whose `kth` elements are where sorting would put them, with no larger one before each."""
-    array, axis = _with_axis(a, axis, scalar_is_vector=False)
+    array, axis = with_axis(as_array(a), axis)
     return _laid_out_like(array, sorted_copy(array, axis, kth=_places(kth, array, axis, kind, order)))
 
 
@@ -121,7 +115,7 @@ def argpartition(
     a: ArrayLike, kth: Any, axis: int | None = -1, kind: str = "introselect", order: None = None
 ) -> ndarray:
     """Return the indices that partition an array as `partition` does."""
-    array, axis = _with_axis(a, axis, scalar_is_vector=True)
+    array, axis = with_axis(as_array(a), axis, scalar_is_vector=True)
     return sorting_indices(array, axis, kth=_places(kth, array, axis, kind, order))
 
 

@@ -16,23 +16,13 @@ from rocarray._core.ndarray import ndarray
 from rocarray._core.ufunc_calls import as_array
 from rocarray._core.views import broadcast_to
 from rocarray._routines import ufuncs
+from rocarray._routines.arguments import aligned_weights
 from rocarray._routines.creation import full
 from rocarray._routines.products import dot
 from rocarray._routines.rearranging import diagonal
-from rocarray._routines.shape import atleast_2d, moveaxis
+from rocarray._routines.shape import atleast_2d
 
 __all__ = ["average", "corrcoef", "cov"]
-
-
-def _aligned(weights: ndarray, array: ndarray, axes: tuple[int, ...] | None) -> ndarray:
-    """Weights that broadcast against the array."""
-    if weights.shape == array.shape:
-        return weights
-    if axes is None:
-        raise TypeError(f"average: an axis must be given when a is {array.shape} and the weights are {weights.shape}")
-    if weights.shape != tuple(array.shape[axis] for axis in axes):
-        raise ValueError(f"average: weights of shape {weights.shape} do not fit the axes {axes} of {array.shape}")
-    return moveaxis(weights[(..., *[None] * (array.ndim - len(axes)))], range(len(axes)), axes)
 
 
 def average(
@@ -53,7 +43,7 @@ def average(
         mean = array.mean(axes, keepdims=keepdims)
         count = array.size / mean.size
         return (mean, to_scalar(full(mean.shape, count, mean.dtype, device=mean.device))) if returned else mean
-    factors = _aligned(as_operand(weights, array.device), array, axes)
+    factors = aligned_weights(as_operand(weights, array.device), array.shape, axes)
     dtype = numpy.result_type(array.dtype, factors.dtype, *["float64"] * (array.dtype.kind in "biu"))
     scale = factors.sum(axes, dtype, keepdims=keepdims)
     mean = ufuncs.multiply(array, factors, dtype=dtype).sum(axes, keepdims=keepdims) / scale

@@ -1,6 +1,5 @@
 """The functions of `lib.stride_tricks`."""
 
-import operator
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,10 +11,7 @@ from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.storage import room_around
 from rocarray._core.views import restride
-
-
-def _integers(given: Any) -> tuple[int, ...]:
-    return tuple(map(operator.index, given if numpy.iterable(given) else [given]))
+from rocarray._routines.arguments import integer_tuple
 
 
 def as_strided(
@@ -35,9 +31,9 @@ def as_strided(
     array = as_operand(x)
     if array.ndim == 0:
         array = array[...]  # a scalar's views are copies of it alone
-    extents = array.shape if shape is None else _integers(shape)
+    extents = array.shape if shape is None else integer_tuple(shape)
     if strides is not None:
-        steps = _integers(strides)
+        steps = integer_tuple(strides)
     elif array.flags.c_contiguous:
         steps = tuple(array.itemsize * int(numpy.prod(extents[axis + 1 :], dtype=int)) for axis in range(len(extents)))
     else:
@@ -71,8 +67,8 @@ def sliding_window_view(
     x: Any, window_shape: Any, axis: Any = None, *, subok: bool = False, writeable: bool = False
 ) -> ndarray:
     """Return a view of every window of the given shape. The axes within a window come last."""
-    array, window = as_operand(x), _integers(window_shape)
-    axes = range(array.ndim) if axis is None else [normalize_axis(place, array.ndim) for place in _integers(axis)]
+    array, window = as_operand(x), integer_tuple(window_shape)
+    axes = range(array.ndim) if axis is None else [normalize_axis(place, array.ndim) for place in integer_tuple(axis)]
     if any(length < 0 for length in window):
         raise ValueError(f"sliding_window_view: window_shape cannot contain negative values, but is {window}")
     if len(axes) != len(window):

@@ -1,7 +1,6 @@
 """Larger arrays made of copies and blocks of smaller ones."""
 
 import math
-import operator
 from collections.abc import Sequence
 from typing import Any, SupportsIndex
 
@@ -15,7 +14,7 @@ from rocarray._core.hints import ShapeLike
 from rocarray._core.joining import concatenate
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import Device
-from rocarray._routines.arguments import on_host, operands
+from rocarray._routines.arguments import integer_tuple, operands
 from rocarray._routines.joining import vstack
 from rocarray._routines.shape import atleast_3d
 
@@ -23,9 +22,7 @@ __all__ = ["append", "block", "dstack", "resize", "row_stack", "tile"]
 
 
 def _counts(name: str, given: Any) -> tuple[int, ...]:
-    given = on_host(given)
-    is_sequence = hasattr(given, "__iter__") and getattr(given, "ndim", 1) > 0
-    counts = tuple(map(operator.index, given if is_sequence else [given]))
+    counts = integer_tuple(given)
     if any(count < 0 for count in counts):
         raise ValueError(f"{name} must not be negative, but is {counts}")
     return counts

@@ -130,3 +130,14 @@ def test_a_flat_iterator_as_an_operand_stays_on_its_device(device, monkeypatch):
 def test_a_0d_array_has_no_indices():
     with pytest.raises(ValueError, match="0d arrays"):
         rocarray.nonzero(1)
+
+
+@like_numpy(mode=MODES, index=[2**63, [2**64 - 1]], raises=OverflowError)
+def test_a_python_integer_beyond_int64_does_not_wrap_into_an_index(xp, mode, index):
+    return xp.arange(3).take(index, mode=mode)
+
+
+@pytest.mark.parametrize("choice", [300, -1])
+def test_select_refuses_a_choice_beyond_an_unsigned_type(device, choice):
+    with pytest.raises(TypeError, match=f"{choice} does not fit"):
+        rocarray.select([[True, False]], [choice], rocarray.zeros(2, "uint8"))
