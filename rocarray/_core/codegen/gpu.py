@@ -60,7 +60,7 @@ def _arguments(description: Description, body: Body) -> list[str]:
     members = [
         "Plan plan;",
         "Divisor extents[RANK];",
-        *(f"i64 steps{index}[RANK];" for index in range(step_sets)),
+        *(f"Steps steps{index};" for index in range(step_sets)),
         *(f"Range box{index}[RANK];" for index in range(len(description.boxes))),
         *(f"{'i64' if operand.is_counter else 'char*'} m{index};" for index, operand in enumerate(body.operands)),
         *(f"FoldOutput out{index};" for index in range(len(body.folds))),

@@ -7,8 +7,11 @@
 
 enum Stepping { STRIDED, UNIFORM, ADJACENT, VECTOR };
 
+// Arguments are no wider than the indices, because an AMD GPU keeps them in its few scalar registers.
+using Steps = index_t[RANK];
+
 struct Range {
-    i64 origin, extent;
+    index_t origin, extent;
 };
 
 struct FoldOutput {
@@ -36,9 +39,9 @@ struct Point {
         if constexpr (FIRST < END) at[FIRST] = flat;
     }
 
-    RA_INLINE auto offset(const i64 (&steps)[RANK]) const {
+    RA_INLINE auto offset(const Steps& steps) const {
         index_t sum = 0;
-        RA_UNROLL for (int axis = 0; axis < RANK; ++axis) sum += at[axis] * index_t(steps[axis]);
+        RA_UNROLL for (int axis = 0; axis < RANK; ++axis) sum += at[axis] * steps[axis];
         return with_sign(sum);
     }
 };
@@ -67,23 +70,23 @@ template <int RUN, int RUNS, int AXIS> struct Cursor {
         Mask mask = valid;
         RA_UNROLL for (int run = 0; run < RUNS; ++run) {
             RA_UNROLL for (int axis = 0; axis < RANK; ++axis) {
-                const index_t distance = starts[run].at[axis] - index_t(box[axis].origin);
-                if (AXES >> axis & 1) mask.of[run] &= distance < index_t(box[axis].extent);
+                const index_t distance = starts[run].at[axis] - box[axis].origin;
+                if (AXES >> axis & 1) mask.of[run] &= distance < box[axis].extent;
             }
         }
         return mask;
     }
 
-    RA_INLINE Several<i64, LANES> count(i64 first, const i64 (&steps)[RANK]) const {
+    RA_INLINE Several<i64, LANES> count(i64 first, const Steps& steps) const {
         Several<i64, LANES> values;
         RA_UNROLL for (int lane = 0; lane < LANES; ++lane) {
-            values.of[lane] = first + starts[lane / RUN].offset(steps) + lane % RUN * steps[AXIS];
+            values.of[lane] = first + starts[lane / RUN].offset(steps) + lane % RUN * i64(with_sign(steps[AXIS]));
         }
         return values;
     }
 
     template <class T, Stepping STEPPING>
-    RA_INLINE Several<T, LANES> load(const char* base, const i64 (&steps)[RANK], const Mask& mask) const {
+    RA_INLINE Several<T, LANES> load(const char* base, const Steps& steps, const Mask& mask) const {
         Several<T, LANES> values;
         RA_UNROLL for (int run = 0; run < RUNS; ++run) {
             const char* first = base + starts[run].offset(steps);
@@ -101,7 +104,7 @@ template <int RUN, int RUNS, int AXIS> struct Cursor {
     }
 
     template <class T, Stepping STEPPING>
-    RA_INLINE void store(char* base, const i64 (&steps)[RANK], const Several<T, LANES>& values) const {
+    RA_INLINE void store(char* base, const Steps& steps, const Several<T, LANES>& values) const {
         RA_UNROLL for (int run = 0; run < RUNS; ++run) {
             char* first = base + starts[run].offset(steps);
             Vector<T, RUN> stored;
@@ -115,7 +118,7 @@ template <int RUN, int RUNS, int AXIS> struct Cursor {
         }
     }
 
-    template <class T, Stepping STEPPING> static RA_INLINE i64 step(const i64 (&steps)[RANK]) {
-        return STEPPING == UNIFORM ? 0 : STEPPING == ADJACENT ? i64(sizeof(T)) : steps[AXIS];
+    template <class T, Stepping STEPPING> static RA_INLINE i64 step(const Steps& steps) {
+        return STEPPING == UNIFORM ? 0 : STEPPING == ADJACENT ? i64(sizeof(T)) : with_sign(steps[AXIS]);
     }
 };

@@ -1,6 +1,6 @@
 """Shapes a program into one of the GPU's loop skeletons, and launches it."""
 
-from libc.stdint cimport INT32_MAX, int64_t, uint64_t
+from libc.stdint cimport INT32_MAX, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport llabs
 from libc.string cimport memcmp, memcpy, memset
 
@@ -239,16 +239,15 @@ cdef size_t pack(Program program, int64_t* arguments) noexcept:
     cdef Plan* plan = <Plan*>arguments
     cdef Divisor* divisors = <Divisor*>(plan + 1)
     cdef int index, sets = 0, rank = program.loops.rank
-    cdef int64_t* end = <int64_t*>(divisors + rank)
+    cdef char* indices = <char*>(divisors + rank)
     make_plan(program, plan, divisors)
     for index in range(program.operand_count):
         if program.operands[index].step_set == sets:
-            memcpy(end, program.operands[index].steps, rank * sizeof(int64_t))
-            end += rank
+            indices = pack_indices(indices, program.operands[index].steps, rank, program.loops.wide)
             sets += 1
     for index in range(program.box_count):
-        memcpy(end, program.ranges[index], rank * sizeof(Range))
-        end += 2 * rank
+        indices = pack_indices(indices, <int64_t*>program.ranges[index], 2 * rank, program.loops.wide)
+    cdef int64_t* end = arguments + ceil_divide(indices - <char*>arguments, sizeof(int64_t))
     for index in range(program.operand_count):
         end[0] = program.operands[index].address
         end += 1
@@ -258,6 +257,17 @@ cdef size_t pack(Program program, int64_t* arguments) noexcept:
         end += 2
     memcpy(end, program.constants, program.constant_count * sizeof(int64_t))
     return (end + program.constant_count - arguments) * sizeof(int64_t)
+
+
+cdef inline char* pack_indices(char* to, const int64_t* values, int count, bint wide) noexcept:
+    cdef uint32_t narrow
+    cdef int index
+    if wide:
+        return <char*>memcpy(to, values, count * sizeof(int64_t)) + count * sizeof(int64_t)
+    for index in range(count):
+        narrow = <uint32_t>values[index]
+        memcpy(to + index * sizeof(narrow), &narrow, sizeof(narrow))
+    return to + count * sizeof(narrow)
 
 
 cdef void make_plan(Program program, Plan* plan, Divisor* divisors) noexcept:
