@@ -9,6 +9,7 @@ import typing as _typing
 import numpy as _numpy
 
 from rocarray import rocm as rocm
+from rocarray._core import dtypes as _dtypes
 from rocarray._core import upcalls as _upcalls
 from rocarray._core.ndarray import ndarray as ndarray
 from rocarray._core.pickling import _unpickle_array as _unpickle_array  # the name that pickles hold
@@ -44,6 +45,8 @@ def _load_further() -> None:
 
 
 if _typing.TYPE_CHECKING:
+    from ml_dtypes import bfloat16 as bfloat16
+
     from rocarray import emath as emath
     from rocarray import lib as lib
     from rocarray import random as random
@@ -58,6 +61,11 @@ else:  # hidden from type checkers, to which `__getattr__` would make every miss
     def __getattr__(name: str) -> _typing.Any:
         if name in _SUBMODULES:
             return _importlib.import_module(f"rocarray.{name}")
+        if name == "bfloat16":  # it needs an extra, so it is not in `__all__`
+            try:
+                return _dtypes.device_dtype(name).type
+            except TypeError as error:
+                raise AttributeError(str(error), name=name, obj=_sys.modules[__name__]) from error
         if "__all__" not in globals() and (name == "__all__" or not name.startswith("_")):
             _load_further()
         if name in globals():

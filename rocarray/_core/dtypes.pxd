@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t
 
 cdef enum:  # in the order of codegen.types.TYPE_CHARS
     BOOL, INT8, UINT8, INT16, UINT16, INT32, UINT32, INT64, UINT64
-    FLOAT16, FLOAT32, FLOAT64, COMPLEX64, COMPLEX128
+    FLOAT16, BFLOAT16, FLOAT32, FLOAT64, COMPLEX64, COMPLEX128
     TYPE_COUNT
 
 cdef struct Constant:
@@ -13,7 +13,7 @@ cdef struct Constant:
 
 
 cdef inline int item_size(int code) noexcept nogil:
-    return (<const char*>b"\x01\x01\x01\x02\x02\x04\x04\x08\x08\x02\x04\x08\x08\x10")[code]
+    return (<const char*>b"\x01\x01\x01\x02\x02\x04\x04\x08\x08\x02\x02\x04\x08\x08\x10")[code]
 
 
 cdef inline bint is_integer(int code) noexcept nogil:
@@ -29,7 +29,7 @@ cdef inline int alignment(int code) noexcept nogil:
 
 
 cpdef int type_code(object dtype) except -1  # of anything that numpy.dtype takes; TypeError names what is unsupported
-cdef object dtype_of(int code)
+cdef object dtype_of(int code)  # for BFLOAT16 it imports ml_dtypes, or raises TypeError
 # Convert a Python or NumPy scalar as `numpy.asarray(value, dtype)` would, with the same errors.
 cdef int to_constant(object value, int code, Constant* constant) except -1
 cdef object from_constant(const Constant* constant, int code)  # a Python bool, int, float or complex

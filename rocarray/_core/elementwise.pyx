@@ -17,7 +17,7 @@ from rocarray._core.window.record cimport Input, record
 from rocarray._core import promotion
 from rocarray._core.codegen.ops import OPS
 
-cdef enum:  # an operand's kind is its type code, or one of these for a Python scalar; as in promotion.KINDS
+cdef enum:  # an operand's kind is its type code, or one of these for a Python scalar; see promotion.operand_type
     WEAK_INT = TYPE_COUNT
     WEAK_FLOAT
     WEAK_COMPLEX
@@ -28,7 +28,7 @@ cdef list CONSTANT_POWERS = [None] * TYPE_COUNT
 
 
 cpdef inline int kind_of(object operand) noexcept:
-    """Return the position in `promotion.KINDS` of an array or scalar, or -1 for anything that needs converting."""
+    """Return the kind of an array or scalar, or -1 for anything that needs converting."""
     if type(operand) is float:
         return WEAK_FLOAT
     if type(operand) is int:

@@ -4,7 +4,7 @@ from cpython.object cimport PyObject
 from libc.stdint cimport INT32_MAX, int64_t, uint64_t
 
 from rocarray._core.conversion cimport require_device
-from rocarray._core.dtypes cimport FLOAT16, FLOAT32, Constant, dtype_of, item_size, promote
+from rocarray._core.dtypes cimport BFLOAT16, FLOAT16, FLOAT32, Constant, dtype_of, item_size, promote
 from rocarray._core.layout cimport is_dense
 from rocarray._core.matmul_shapes cimport A, B, C, Shape, Stack, find_shape, matrix_steps, merge_stack, new_result
 from rocarray._core.runtime cimport trace
@@ -110,7 +110,7 @@ cdef inline bint may_share_memory(Strided first, Strided second) noexcept:
 cdef int multiply_with_blas(Blas blas, Strided a, Strided b, Strided out, int code, const Shape* shape) except -1:
     """Copy the operands that BLAS cannot read, and go through a temporary if it cannot write the result."""
     cdef int computed = code
-    if code == FLOAT16 and not blas.has_half:
+    if code == BFLOAT16 or (code == FLOAT16 and not blas.has_half):
         computed = FLOAT32
         a = a if a.code == code else copy_as(a, code, b"K")
         b = b if b.code == code else copy_as(b, code, b"K")
@@ -130,7 +130,8 @@ cdef int call_blas(Blas blas, Strided a, Strided b, Strided c, const Shape* shap
     cdef Stream stream = current_stream(c.buffer.device)
     cdef Stack stack
     cdef Product product
-    product.precision, product.item_size = <Precision>(HALF + c.code - FLOAT16), item_size(c.code)
+    product.precision = HALF if c.code == FLOAT16 else <Precision>(HALF + 1 + c.code - FLOAT32)
+    product.item_size = item_size(c.code)
     product.count, product.m, product.n, product.k = 1, shape.m, shape.n, shape.k
     product.a, product.b, product.c = describe(a, A, shape), describe(b, B, shape), describe(c, C, shape)
     product.a.pointer = a.buffer.borrow(stream, False, "matmul") + a.offset

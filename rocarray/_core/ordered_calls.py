@@ -9,7 +9,7 @@ from rocarray._core.codegen.ops import OPS
 from rocarray._core.codegen.types import SIGNED, TYPE_CHARS
 from rocarray._core.construction import asarray, blank_like
 from rocarray._core.conversion import as_operand
-from rocarray._core.dtypes import type_code
+from rocarray._core.dtypes import device_dtype, type_code
 from rocarray._core.elementwise import kind_of
 from rocarray._core.layout import normalize_axes
 from rocarray._core.primitives.scan import fold_segments, scan
@@ -19,7 +19,7 @@ from rocarray._core.ufunc_calls import as_target, deliver, device_for, warn_of_l
 
 def loop_type(name: str, array: Strided, dtype: Any, target: Strided | None) -> str:
     """The type of the result that a ufunc carries along `array`."""
-    chosen = None if dtype is None else promotion.KINDS[type_code(dtype)]
+    chosen = None if dtype is None else device_dtype(dtype)
     dtypes = promotion.model(name).resolve_dtypes(
         (None if target is None else target.dtype, array.dtype, None),
         signature=(chosen, None, None),
@@ -33,7 +33,7 @@ def loop_type(name: str, array: Strided, dtype: Any, target: Strided | None) -> 
 
 def store(result: Strided, target: Strided) -> Strided:
     """Cast `result` into `target`, for which `loop_type` has given any warning, and return that."""
-    target[...] = result.real if target.dtype.kind in "iuf" else result
+    target[...] = result.real if target.dtype.kind not in "bc" else result
     return target
 
 

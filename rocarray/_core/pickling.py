@@ -8,6 +8,7 @@ import numpy
 from rocarray._core.construction import to_scalar
 from rocarray._core.drivers import registry
 from rocarray._core.drivers.errors import DeviceError
+from rocarray._core.dtypes import device_dtype, is_bfloat16
 from rocarray._core.runtime.device import Device, as_device, current_device
 from rocarray._core.strided import Strided
 from rocarray._core.transfer import upload
@@ -21,7 +22,8 @@ def describe(array: Strided, is_scalar: bool, protocol: int) -> tuple[Any, ...]:
     axes = tuple(sorted(range(host.ndim), key=lambda axis: -host.strides[axis]))
     elements = host.transpose(axes).ravel().view(numpy.uint8)
     data = pickle.PickleBuffer(elements.data) if protocol >= 5 else elements.tobytes()
-    return _unpickle_array, (VERSION, host.dtype.str, host.shape, axes, data, is_scalar, str(array.device))
+    dtype = "bfloat16" if is_bfloat16(host.dtype) else host.dtype.str
+    return _unpickle_array, (VERSION, dtype, host.shape, axes, data, is_scalar, str(array.device))
 
 
 def _home(name: str) -> Device:
@@ -42,6 +44,7 @@ def _unpickle_array(version: int, *fields: Any) -> Strided:
             f"this array was pickled in format {version!r}, and this rocarray reads format {VERSION}: upgrade rocarray"
         )
     dtype, shape, axes, data, is_scalar, device_name = fields
+    dtype = device_dtype(dtype) if dtype == "bfloat16" else dtype
     host = numpy.frombuffer(data, dtype).reshape([shape[axis] for axis in axes]).transpose(numpy.argsort(axes))
     array = upload(host, _home(device_name))
     return to_scalar(array) if is_scalar else array

@@ -10,7 +10,7 @@ from rocarray._core.codegen.folds import REORDERABLE
 from rocarray._core.codegen.ops import OPS
 from rocarray._core.construction import to_scalar
 from rocarray._core.conversion import as_operand
-from rocarray._core.dtypes import type_code
+from rocarray._core.dtypes import device_dtype, type_code
 from rocarray._core.elementwise import kind_of
 from rocarray._core.strided import Strided
 from rocarray._core.ufunc_calls import (
@@ -64,7 +64,7 @@ class _Reduction:
             return array
         char = operation.definition.inputs
         if not isinstance(neutral, Strided):
-            neutral = numpy.asarray(neutral).astype(char)[()]
+            neutral = numpy.asarray(neutral).astype(device_dtype(char))[()]
         return choose(self.mask, array, neutral, type_code(char))
 
     def total(self, array: Strided, dtype: Any, keepdims: bool, target: Any = None) -> Any:
@@ -120,7 +120,7 @@ def reduce(name: str, array: Any, axis: Any, dtype: Any, out: Any, keepdims: Any
     selected = call.masked(operation, call.array, initial if op.identity is None else op.identity)
     result = call.fold(operation, selected, call.keepdims)
     target = result if call.target is None else call.target
-    return call.finish(apply(name, initial, result, out=target, signature=(char,) * 3, casting="unsafe"))
+    return call.finish(apply(name, initial, result, out=target, signature=(device_dtype(char),) * 3, casting="unsafe"))
 
 
 def _reduce_in_order(name: str, call: _Reduction, dtype: Any, initial: Any) -> Strided:
@@ -149,7 +149,7 @@ def _as_initial(initial: Any, char: str, call: _Reduction) -> Any:
         if initial.ndim:
             raise ValueError(f"initial= must be a scalar, not an array of shape {initial.shape}")
         return as_operand(initial, call.device)
-    holder = numpy.empty((), char)
+    holder = numpy.empty((), device_dtype(char))
     holder.fill(initial)
     return holder[()]
 
@@ -162,7 +162,7 @@ def average(array: Any, axis: Any, dtype: Any, out: Any, keepdims: Any, where: A
     own = call.array.dtype
     if dtype is not None or own.kind == "c" or own in ("float32", "float64"):
         return call.finish(call.mean(dtype, call.keepdims, call.target))
-    if own.kind != "f":
+    if own.kind in "biu":
         return call.finish(call.mean("float64", call.keepdims, call.target))
     # A sum of float16 overflows long before its mean does.
     mean = call.mean("float32", call.keepdims)

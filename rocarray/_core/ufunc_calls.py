@@ -9,8 +9,9 @@ import numpy
 
 from rocarray._core import folding, foreign, promotion, upcalls
 from rocarray._core.caller import warn_of_discarded_imaginary
+from rocarray._core.codegen.types import INTEGERS
 from rocarray._core.conversion import as_operand, find_device
-from rocarray._core.dtypes import type_code
+from rocarray._core.dtypes import device_dtype, dtype_kind, type_code
 from rocarray._core.elementwise import Elementwise, kind_of
 from rocarray._core.runtime.device import Device, current_device
 from rocarray._core.strided import Strided
@@ -132,7 +133,7 @@ def as_array(value: Any, *others: object) -> Strided:
 
 def as_input(value: Any, device: Device) -> Any:
     """A scalar, which travels as a kernel argument, or an array on the device."""
-    if type(value) is numpy.ndarray and value.ndim == 0 and value.dtype.kind in "biufc":
+    if type(value) is numpy.ndarray and value.ndim == 0 and dtype_kind(value.dtype) in "biufc":
         value = value[()]
     return value if kind_of(value) >= 0 and not isinstance(value, Strided) else as_operand(value, device)
 
@@ -175,9 +176,9 @@ def _as_loop_input(value: Any, char: str) -> Any:
     """Cast a scalar as an array of it would be cast. Only a Python integer has its range checked."""
     if isinstance(value, Strided) or type(value) is int:
         return value
-    if numpy.dtype(char).kind in "iuf":
+    if char not in "?FD":
         value = value.real
-    return numpy.asarray(value).astype(char)[()]
+    return numpy.asarray(value).astype(device_dtype(char))[()]
 
 
 def choose(mask: Strided, chosen: Any, otherwise: Any, code: int, out: Strided | None = None) -> Strided:
@@ -193,7 +194,7 @@ def _compare_exactly(function: Elementwise, operation: Operation, operands: list
         return operation, [(left > right) - (left < right), 0]
     for position, char in enumerate(operation.definition.inputs):
         value, other = operands[position], operands[1 - position]
-        if type(value) is int and promotion.category(kind_of(other)) in "iu" and numpy.dtype(char).kind in "iu":
+        if type(value) is int and promotion.category(kind_of(other)) in "iu" and char in INTEGERS:
             limits = numpy.iinfo(char)
             if not limits.min <= value <= limits.max:
                 # Every integer of the type lies on the same side of it, as of an infinity.
@@ -259,7 +260,7 @@ def select(condition: Any, x: Any, y: Any) -> Any:
     device = device_for(condition, x, y)
     operands = [as_input(value, device) for value in (condition, x, y)]
     operation = promotion.resolve("_where", tuple(map(kind_of, operands)))
-    zero = numpy.zeros((), operation.definition.outputs)
+    zero = numpy.zeros((), device_dtype(operation.definition.outputs))
     # Whether a Python integer that does not fit is an error or wraps around depends on the version of NumPy.
     operands[1:] = [numpy.where(True, value, zero)[()] if type(value) is int else value for value in operands[1:]]
     return row("_where").run(operation, tuple(operands), device=device, scalars=False)

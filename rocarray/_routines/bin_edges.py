@@ -99,7 +99,7 @@ def between(edges: ndarray, dtype: numpy.dtype, scale: float = 0.0) -> Bins:
     common = numpy.result_type(edges.dtype, dtype)
     if common.kind == "c":
         raise TypeError("a histogram takes real numbers: complex ones have no intervals")
-    common = numpy.dtype(numpy.float32) if common == numpy.float16 else common
+    common = numpy.dtype(numpy.float32) if common.char in "eE" else common
     return Bins(max(edges.size - 1, 0), edges.astype(common, "C", copy=False), scale)
 
 

@@ -18,7 +18,7 @@ def _widened(x: Any, *, bounded: bool = False) -> ndarray:
     array = as_operand(x)
     if array.dtype.kind == "c" or not (abs(array) > 1 if bounded else array < 0).any():
         return array
-    return array.astype("complex64" if array.dtype.char in "bBhHf" else "complex128")
+    return array.astype("complex64" if array.dtype.char in "bBhHEf" else "complex128")
 
 
 def sqrt(x: ArrayLike) -> ndarray:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from rocarray._core import foreign
 from rocarray._core.construction import blank_like, is_scalar, to_scalar
 from rocarray._core.conversion import as_operand
+from rocarray._core.dtypes import dtype_kind
 from rocarray._core.joining import concatenate
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
@@ -17,6 +18,7 @@ from rocarray._core.ufunc import CLIP, where
 from rocarray._core.ufunc_calls import ABSENT, as_array, as_input, as_target, deliver, device_for
 from rocarray._core.views import broadcast_to
 from rocarray._routines import ufuncs
+from rocarray._routines.types import finfo
 
 __all__ = [
     "allclose",
@@ -75,7 +77,7 @@ def clip(
 def round(a: ArrayLike, decimals: int = 0, out: Any = None) -> ndarray:
     """Round to a number of decimal places, which may be negative. Halves go to the even neighbour."""
     array, decimals = as_array(a, out), operator.index(decimals)
-    if out is None and decimals == 0 and array.dtype.kind in "bf":
+    if out is None and decimals == 0 and dtype_kind(array.dtype) in "bf":
         return ufuncs.rint(array)
     if out is None:
         copied = array.dtype.kind == "c" or (array.dtype.kind in "iu" and decimals >= 0)
@@ -166,10 +168,10 @@ def nan_to_num(
     """Replace NaNs and infinities, by default with zero and the type's extremes. `copy=False` changes `x` itself."""
     array = as_array(x, nan, posinf, neginf)
     in_place = not copy and isinstance(x, ndarray | numpy.ndarray) and not is_scalar(x)
-    if array.dtype.kind not in "fc":
+    if dtype_kind(array.dtype) not in "fc":
         return cast(ndarray, x) if in_place else to_scalar(array.copy("K"))
     target = as_target(x, array.device) if in_place else blank_like(array, None, "K", None, None)
-    limits = numpy.finfo(array.dtype)
+    limits = finfo(array.dtype)
     highest = limits.max if posinf is None else posinf
     lowest = limits.min if neginf is None else neginf
     for name in ("real", "imag") if array.dtype.kind == "c" else ("real",):

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from rocarray._core.construction import asarray, blank, blank_like
 from rocarray._core.conversion import as_operand, find_device
+from rocarray._core.dtypes import dtype_kind
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import Device
@@ -83,7 +84,7 @@ def apply_over_axes(func: Callable[[ndarray, int], Any], a: ArrayLike, axes: Any
 def _returned(value: Any, device: Device | None) -> Any:
     if isinstance(value, tuple):
         return tuple(_returned(part, device) for part in value)
-    return asarray(value, device=device) if numpy.asarray(value).dtype.kind in "biufc" else value
+    return asarray(value, device=device) if dtype_kind(numpy.asarray(value).dtype) in "biufc" else value
 
 
 class vectorize:

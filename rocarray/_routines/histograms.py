@@ -9,6 +9,7 @@ import numpy
 
 from rocarray._core.caller import warn
 from rocarray._core.conversion import as_operand
+from rocarray._core.dtypes import dtype_kind
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.places import with_plain_bools
 from rocarray._core.primitives.tally import Bins, find_bins, tally, total_weights
@@ -84,7 +85,7 @@ def histogram(
     if weights is None:
         counts = tally(a, chosen)
     else:
-        wide = weights.astype({"f": float, "c": complex}.get(weights.dtype.kind, int), copy=False)
+        wide = weights.astype({"f": float, "c": complex}.get(dtype_kind(weights.dtype), int), copy=False)
         counts = total_weights(find_bins(a, chosen), wide, chosen.size).astype(weights.dtype, copy=False)
     if density:
         counts = counts / (edges[1:] - edges[:-1]).astype(float) / counts.sum()

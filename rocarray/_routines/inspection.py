@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from rocarray._core.construction import asarray, ones, to_scalar, zeros
 from rocarray._core.conversion import as_operand
+from rocarray._core.dtypes import dtype_kind
 from rocarray._core.hints import DeviceLike, Order
 from rocarray._core.ndarray import ndarray
 from rocarray._core.ufunc_calls import as_array
@@ -82,7 +83,7 @@ def array_equiv(a1: ArrayLike, a2: ArrayLike) -> bool:
 def asarray_chkfinite(a: ArrayLike, dtype: DTypeLike | None = None, order: Order = None) -> ndarray:
     """Do what `asarray` does, and raise ValueError at a NaN or an infinity. This waits for the device."""
     array = asarray(a, dtype, order)
-    if array.dtype.kind in "fc" and not ufuncs.isfinite(array).all():
+    if dtype_kind(array.dtype) in "fc" and not ufuncs.isfinite(array).all():
         raise ValueError("array must not contain infs or NaNs")
     return array
 

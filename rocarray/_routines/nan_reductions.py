@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from rocarray._core import folding
 from rocarray._core.codegen import folds
 from rocarray._core.construction import to_scalar
-from rocarray._core.dtypes import type_code
+from rocarray._core.dtypes import dtype_kind, type_code
 from rocarray._core.ndarray import ndarray
 from rocarray._core.ufunc import where as choose
 from rocarray._core.ufunc_calls import ABSENT, as_array
@@ -40,7 +40,7 @@ def _fold(name: str, array: ndarray, axis: Any, keepdims: bool, centre: ndarray 
 
 
 def _has_nans(array: ndarray) -> bool:
-    return array.dtype.kind in "fc"
+    return dtype_kind(array.dtype) in "fc"
 
 
 def without_nan(array: ndarray, value: float) -> ndarray:
@@ -125,7 +125,7 @@ def nanargmax(a: ArrayLike, axis: int | None = None, out: Any = None, *, keepdim
 
 def _require_inexact(name: str, dtype: Any, out: Any) -> None:
     for argument, given in (("dtype", dtype), ("out", getattr(out, "dtype", None))):
-        if given is not None and numpy.dtype(given).kind not in "fc":
+        if given is not None and dtype_kind(numpy.dtype(given)) not in "fc":
             raise TypeError(f"{name}: if a is inexact, then {argument} must be inexact, not {numpy.dtype(given)}")
 
 

@@ -9,6 +9,7 @@ import numpy
 
 from rocarray._core.construction import blank, zeros
 from rocarray._core.conversion import as_operand, find_device
+from rocarray._core.dtypes import dtype_kind
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.storage import announce_pieces
@@ -194,7 +195,7 @@ def _summarize(lines: ndarray, start: int, stop: int, mode: str, lengths: tuple[
     ):
         if len(target):
             value = _STATISTICS[mode](part, axis=0)
-            target[...] = ufuncs.rint(value) if lines.dtype.kind in "iu" and value.dtype.kind == "f" else value
+            target[...] = ufuncs.rint(value) if lines.dtype.kind in "iu" and dtype_kind(value.dtype) == "f" else value
 
 
 def _repeat(lines: ndarray, start: int, stop: int, mode: str, odd: bool) -> None:

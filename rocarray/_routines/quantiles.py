@@ -7,6 +7,7 @@ import numpy
 from numpy.typing import ArrayLike
 
 from rocarray._core.conversion import as_operand, find_device
+from rocarray._core.dtypes import dtype_kind
 from rocarray._core.hints import AxisLike
 from rocarray._core.layout import normalize_axes
 from rocarray._core.ndarray import ndarray
@@ -51,7 +52,7 @@ def _count_numbers(rows: ndarray) -> ndarray:
 def _spread_nan(ordered: ndarray, result: ndarray) -> ndarray:
     """NaN for each row that has one."""
     last = ordered[:, -1:]
-    return where(last != last, last, result) if ordered.dtype.kind in "fc" else result
+    return where(last != last, last, result) if dtype_kind(ordered.dtype) in "fc" else result
 
 
 def median(
@@ -72,7 +73,7 @@ def nanmedian(
 ) -> ndarray:
     """Return the median of the values that are not NaN, or NaN if there are none."""
     array = as_array(a, out)
-    if array.dtype.kind not in "fc" or array.size == 0:
+    if dtype_kind(array.dtype) not in "fc" or array.size == 0:
         return median(array, axis, out, overwrite_input, keepdims)
     samples = _Samples(array, axis, keepdims)
     ordered = sorted_copy(samples.rows, 1)
@@ -137,7 +138,7 @@ def _weighted(samples: _Samples, q: Any, weights: ndarray, skip_nan: bool) -> nd
 def _probabilities(q: ArrayLike, whole: int) -> Any:
     """`q` as checked fractions of one, left on the host or the device where it was given."""
     given: Any = numpy.asarray(q) if find_device(q) is None else as_operand(q)
-    if given.dtype.kind not in "biuf":
+    if dtype_kind(given.dtype) not in "biuf":
         raise TypeError(f"q must be real numbers, not {given.dtype}")
     if given.ndim > 2:
         raise ValueError(f"q must be a scalar or have one or two dimensions, not {given.ndim}")
@@ -145,7 +146,7 @@ def _probabilities(q: ArrayLike, whole: int) -> Any:
         raise ValueError(f"{'Quantiles' if whole == 1 else 'Percentiles'} must be in the range [0, {whole}]")
     if whole != 1:
         return given / whole
-    return given if given.dtype.kind == "f" else given.astype("l")
+    return given if given.dtype.kind == "f" else given.astype("l" if given.dtype.kind in "biu" else "f")
 
 
 def _quantile(
@@ -165,7 +166,7 @@ def _quantile(
     if samples.length == 0:
         raise IndexError("there is no quantile of zero values")
     checks_out = weights is None and not skip_nan  # NumPy's other forms cast to `out` as an assignment does
-    skip_nan &= array.dtype.kind == "f"
+    skip_nan &= dtype_kind(array.dtype) == "f"
     row = fractions.reshape(1, fractions.size)
     if weights is None:
         result = _unweighted(samples, row, type(q) in (int, float), method, skip_nan)

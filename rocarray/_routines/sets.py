@@ -7,6 +7,7 @@ import numpy
 from numpy.typing import ArrayLike
 
 from rocarray._core.construction import blank, ones, zeros
+from rocarray._core.dtypes import dtype_kind
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.gather import compact
@@ -60,7 +61,7 @@ def _run_starts(ordered: ndarray, equal_nan: bool) -> ndarray:
     differs = ordered[1:] != ordered[:-1]
     if ordered.ndim > 1:
         differs = differs.any(axis=1)
-    elif equal_nan and ordered.dtype.kind in "fc":
+    elif equal_nan and dtype_kind(ordered.dtype) in "fc":
         differs &= ordered[:-1] == ordered[:-1]  # only NaN follows a NaN
     starts = ones(len(ordered), bool, device=ordered.device)
     starts[1:] = differs

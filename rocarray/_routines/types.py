@@ -1,6 +1,7 @@
 """Element types and constants, which are NumPy's own, and the functions about types, which also take our arrays."""
 
 import builtins
+import importlib
 from typing import Any
 
 import numpy
@@ -79,6 +80,7 @@ from numpy import (
 )
 
 from rocarray._core.conversion import as_operand, find_device
+from rocarray._core.dtypes import device_dtype
 from rocarray._core.ndarray import ndarray
 
 __all__ = [
@@ -178,7 +180,12 @@ def can_cast(from_: Any, to: Any, casting: Any = "safe") -> builtins.bool:
 
 def finfo(dtype: Any) -> numpy.finfo:
     """Return the limits of a floating-point type, or of an array's."""
-    return numpy.finfo(_type_of(dtype))
+    given = _type_of(dtype)
+    names = (given, getattr(given, "__name__", None), getattr(given, "name", None))
+    if any(isinstance(name, str) and name == "bfloat16" for name in names):  # NumPy knows it only from some releases on
+        given = device_dtype(given)
+        return importlib.import_module("ml_dtypes").finfo(given)
+    return numpy.finfo(given)
 
 
 def iinfo(int_type: Any) -> numpy.iinfo:

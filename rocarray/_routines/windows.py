@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from rocarray._core.codegen.definitions import Loop
 from rocarray._core.construction import ones
 from rocarray._core.conversion import as_operand, find_device
+from rocarray._core.dtypes import dtype_kind
 from rocarray._core.ndarray import ndarray
 from rocarray._core.ufunc import where
 from rocarray._core.ufunc_calls import row
@@ -47,7 +48,7 @@ def i0(x: ArrayLike) -> ndarray:
     size = abs(array.astype(float, copy=False))
     series = row("positive").run(_bessel_series(), (size,))
     result = where(size <= _CROSSOVER, series, series * (ufuncs.exp(size) / ufuncs.sqrt(2 * math.pi * size)))
-    return result.astype(array.dtype, copy=False) if array.dtype.kind == "f" else result
+    return result.astype(array.dtype, copy=False) if dtype_kind(array.dtype) == "f" else result
 
 
 def _window(M: Any, shape: Callable[[ndarray], ndarray]) -> ndarray:

@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike
 
 from rocarray._core.construction import asarray
 from rocarray._core.conversion import find_device
+from rocarray._core.dtypes import dtype_kind
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import Device
 from rocarray.random._draws import Size, Source, as_shape, device_for, draw, sampler
@@ -24,14 +25,14 @@ def _bound(value: Any, name: str) -> Any:
     if type(value) is int:
         return value
     array: Any = numpy.asarray(value) if find_device(value) is None else asarray(value)
-    if array.dtype.kind not in "biufO":
+    if dtype_kind(array.dtype) not in "biufO":
         raise TypeError(f"{name} must be an integer or an array of integers, not of dtype {array.dtype}")
     if isinstance(array, numpy.ndarray):
         if array.ndim == 0:
             return int(array.item())
-        if array.dtype.kind in "fO":  # a list with integers beyond int64 must not be rounded
+        if dtype_kind(array.dtype) in "fO":  # a list with integers beyond int64 must not be rounded
             return numpy.frompyfunc(int, 1, 1)(numpy.asarray(value, object))
-    elif array.dtype.kind == "f":
+    elif dtype_kind(array.dtype) == "f":
         refuse([(~numpy.isfinite(array), f"{name} must be finite", ValueError)])
         return numpy.trunc(array.astype(numpy.float64))
     return array.astype(numpy.uint64 if array.dtype.kind == "u" else numpy.int64, copy=False)
@@ -40,7 +41,7 @@ def _bound(value: Any, name: str) -> Any:
 def _within(bound: Any, least: int, most: int) -> Any:
     if isinstance(bound, int):
         return numpy.bool_(least <= bound <= most)
-    if bound.dtype.kind == "f":  # the limits, rounded inward
+    if dtype_kind(bound.dtype) == "f":  # the limits, rounded inward
         lower, upper = float(least), float(most)
         least = lower if lower >= least else math.nextafter(lower, math.inf)  # type: ignore[assignment]
         most = upper if upper <= most else math.nextafter(upper, -math.inf)  # type: ignore[assignment]
@@ -53,7 +54,7 @@ def _as_word(bound: Any, less: int, word: type[numpy.integer]) -> Any:
         return word(bound - less)
     if bound.dtype.kind == "O":
         return (bound - less).astype(word)
-    if bound.dtype.kind == "f":  # the bound itself may be one too large, so it is converted in halves
+    if dtype_kind(bound.dtype) == "f":  # the bound itself may be one too large, so it is converted in halves
         half = numpy.trunc(bound / 2)
         return half.astype(word) + (bound - half).astype(word) - less
     return bound.astype(word, copy=False) - less if less else bound.astype(word, copy=False)

@@ -5,6 +5,7 @@ import inspect
 import warnings
 import zlib
 
+import ml_dtypes
 import numpy
 import pytest
 
@@ -123,7 +124,7 @@ def _steps(array):
 
 def _assert_values(actual, expected, where, checks):
     __tracebackhide__ = True
-    if expected.dtype.kind in "fc":
+    if expected.dtype.kind in "fc" or expected.dtype == ml_dtypes.bfloat16:
         right = _floats_match(actual, expected, checks)
     elif expected.dtype.kind == "b":
         right = actual.view("u1") == expected.view("u1")  # a byte other than 0 or 1 would compare as true
@@ -139,12 +140,12 @@ def _tolerance(setting, dtype):
     if not isinstance(setting, dict):
         return setting
     by_dtype = {numpy.dtype(key): value for key, value in setting.items()}
-    return by_dtype.get(dtype, by_dtype.get(numpy.finfo(dtype).dtype, 0))
+    return by_dtype.get(dtype, by_dtype.get(ml_dtypes.finfo(dtype).dtype, 0))
 
 
 def _floats_match(actual, expected, checks):
     ulp, rtol, atol = (_tolerance(checks[name], expected.dtype) for name in ("ulp", "rtol", "atol"))
-    limits = numpy.finfo(expected.dtype)
+    limits = ml_dtypes.finfo(expected.dtype)
     right = numpy.ones(expected.shape, bool)
     with numpy.errstate(all="ignore"):
         # The error in either part of a complex number is judged against the larger finite part.

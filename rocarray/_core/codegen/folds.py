@@ -10,7 +10,7 @@ REORDERABLE = frozenset(
 ) | {f"{family}_{operator}" for family in ("logical", "bitwise") for operator in ("and", "or", "xor")}
 
 # Sums carry more bits than their terms, so that their error does not grow with the length of a thread's run.
-_SUMMED_IN = {"e": "f", "f": "d", "F": "D"}
+_SUMMED_IN = {"e": "f", "E": "f", "f": "d", "F": "D"}
 
 # Spelled with bits, so that a plain minimum or maximum needs no header for them.
 _INFINITY = "bit_cast<f32>(0x7f800000u)"

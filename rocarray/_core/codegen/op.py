@@ -14,13 +14,14 @@ class Op:
     NumPy's. `cost` is roughly in additions, for real numbers.
     """
 
-    __slots__ = ("_bodies", "cost", "identity", "name", "nin", "nout", "types")
+    __slots__ = ("_bodies", "_signatures", "cost", "identity", "name", "nin", "nout", "types")
 
     def __init__(
         self, name: str, types: str, body: str | Mapping[str, str], *, identity: float | None = None, cost: int = 1
     ) -> None:
         self.name = name
-        self.types = tuple(types.split())
+        self._signatures = types.split()
+        self.types = tuple(signature for signature in self._signatures if "E" not in signature)  # as NumPy lists them
         self.nin, self.nout = map(len, self.types[0].split("->"))
         self.identity = identity
         self.cost = cost
@@ -32,7 +33,7 @@ class Op:
     def loop(self, input_chars: str, output_chars: str | None = None) -> Loop:
         """The loop with exactly these types. Raises TypeError if there is none."""
         wanted = f"{input_chars}->{output_chars or ''}"
-        for signature in self.types:
+        for signature in self._signatures:
             if signature.startswith(wanted):
                 cost = self._cost(input_chars[0])
                 return Loop(self.name, input_chars, signature[-self.nout :], self._body(input_chars), cost)
@@ -40,7 +41,7 @@ class Op:
 
     def loops(self) -> list[Loop]:
         """Every loop, in order."""
-        return [self.loop(*signature.split("->")) for signature in self.types]
+        return [self.loop(*signature.split("->")) for signature in self._signatures]
 
     def _cost(self, char: str) -> int:
         if char not in COMPLEX:

@@ -4,7 +4,7 @@ import math
 
 from rocarray._core.codegen.definitions import Loop
 from rocarray._core.codegen.op import Op
-from rocarray._core.codegen.types import COMPLEX, FLOATS, INTEGERS
+from rocarray._core.codegen.types import COMPLEX, FLOATS, HALVES, INTEGERS
 from rocarray._core.codegen.types import TYPE_CHARS as ALL
 
 __all__ = ["CONSTANT_POWERS", "OPS", "Op", "copy_loop"]
@@ -62,10 +62,12 @@ def _division(name: str, pattern: str, member: str) -> Op:
 _TO_RADIANS = "a * (T(math::PI) / 180)"
 _TO_DEGREES = "a * (180 / T(math::PI))"
 _SQUARE = {INTEGERS: "math::wrapping(a) * math::wrapping(a)", INEXACT: "a * a"}
-# The sign of a float16 is handled on its stored bits: NVIDIA's conversions drop that of a NaN.
-_HALF_NEGATIVE = "f16{u16(stored_a.bits ^ 0x8000)}"
-_HALF_COPYSIGN = "f16{u16((stored_a.bits & 0x7fff) | (stored_b.bits & 0x8000))}"
-_FABS = {"e": "f16{u16(stored_a.bits & 0x7fff)}", "fd": "math::fabs(a)"}
+# ml_dtypes keeps the sign of a zero, and NumPy does not.
+_SIGN = {INTEGERS: "(a > 0) - math::is_negative(a)", "E": "a == 0 ? a : math::sign(a)", INEXACT: "math::sign(a)"}
+# The sign of a 16-bit float is handled on its stored bits: NVIDIA's conversions drop that of a NaN.
+_HALF_NEGATIVE = "decltype(stored_a){u16(stored_a.bits ^ 0x8000)}"
+_HALF_COPYSIGN = "decltype(stored_a){u16((stored_a.bits & 0x7fff) | (stored_b.bits & 0x8000))}"
+_FABS = {HALVES: "decltype(stored_a){u16(stored_a.bits & 0x7fff)}", "fd": "math::fabs(a)"}
 
 _ROWS = (
     # Arithmetic
@@ -78,9 +80,9 @@ _ROWS = (
     _division("divmod", "TT->TT", ""),
     Op("fmod", _binary(REAL), {INTEGERS: "math::truncated_divmod(a, b).second", FLOATS: "math::fmod(a, b)"}, cost=25),
     Op("power", _binary(NUMBERS), {INTEGERS: "math::integer_power(a, b)", INEXACT: "math::pow(a, b)"}, cost=60),
-    Op("float_power", "dd->d DD->D", "math::pow(a, b)", cost=60),
+    Op("float_power", "EE->E dd->d DD->D", "math::pow(a, b)", cost=60),
     Op("positive", _unary(NUMBERS), "stored_a"),
-    Op("negative", _unary(NUMBERS), {INTEGERS: "0 - math::wrapping(a)", "e": _HALF_NEGATIVE, INEXACT: "-a"}),
+    Op("negative", _unary(NUMBERS), {INTEGERS: "0 - math::wrapping(a)", HALVES: _HALF_NEGATIVE, INEXACT: "-a"}),
     Op("conjugate", _unary(NUMBERS), {COMPLEX: "T{a.re, -a.im}", REAL: "stored_a"}),
     Op("square", _unary(NUMBERS), _SQUARE),
     Op(
@@ -93,7 +95,7 @@ _ROWS = (
         cost=2,
     ),
     Op("fabs", _unary(FLOATS), _FABS),
-    Op("sign", _unary(NUMBERS), {INTEGERS: "(a > 0) - math::is_negative(a)", INEXACT: "math::sign(a)"}, cost=3),
+    Op("sign", _unary(NUMBERS), _SIGN, cost=3),
     Op("heaviside", _binary(FLOATS), "math::heaviside(a, b)", cost=3),
     Op("gcd", _binary(INTEGERS), "math::gcd(a, b)", identity=0, cost=200),
     Op("lcm", _binary(INTEGERS), "math::lcm(a, b)", cost=200),
@@ -136,8 +138,8 @@ _ROWS = (
     _comparison("greater", ">"),
     _comparison("greater_equal", ">="),
     # Between 0 and -0, NumPy's minimum and maximum pick the second, but for float16 and complex numbers the first.
-    Op("minimum", _binary(ALL), {"?": "a & b", "eFD": _first_if("a <= b"), REAL: "math::minimum(a, b)"}),
-    Op("maximum", _binary(ALL), {"?": "a | b", "eFD": _first_if("a >= b"), REAL: "math::maximum(a, b)"}),
+    Op("minimum", _binary(ALL), {"?": "a & b", "eEFD": _first_if("a <= b"), REAL: "math::minimum(a, b)"}),
+    Op("maximum", _binary(ALL), {"?": "a | b", "eEFD": _first_if("a >= b"), REAL: "math::maximum(a, b)"}),
     Op("fmin", _binary(ALL), {"?": "a & b", NUMBERS: "math::fmin(a, b)"}),
     Op("fmax", _binary(ALL), {"?": "a | b", NUMBERS: "math::fmax(a, b)"}),
     _logical("logical_and", "&", True),
@@ -160,16 +162,16 @@ _ROWS = (
     Op("isnan", _each("T->?", ALL), "math::is_nan(a)"),
     Op("isinf", _each("T->?", ALL), {EXACT: "false", INEXACT: "math::is_inf(a)"}),
     Op("isfinite", _each("T->?", ALL), {EXACT: "true", INEXACT: "math::is_finite(a)"}),
-    Op("signbit", _each("T->?", FLOATS), {"e": "stored_a.bits >> 15", "fd": "math::sign_bit(a)"}),
-    Op("copysign", _binary(FLOATS), {"e": _HALF_COPYSIGN, "fd": "math::copysign(a, b)"}),
+    Op("signbit", _each("T->?", FLOATS), {HALVES: "stored_a.bits >> 15", "fd": "math::sign_bit(a)"}),
+    Op("copysign", _binary(FLOATS), {HALVES: _HALF_COPYSIGN, "fd": "math::copysign(a, b)"}),
     Op("nextafter", _binary(FLOATS), "math::nextafter(stored_a, stored_b)", cost=8),
     Op("spacing", _unary(FLOATS), "math::spacing(stored_a)", cost=8),
     Op("modf", _each("T->TT", FLOATS), "math::modf(a)", cost=4),
     Op("frexp", _each("T->Ti", FLOATS), "math::frexp(a)", cost=10),
-    Op("ldexp", "ei->e fi->f el->e fl->f di->d dl->d", "math::ldexp(a, b)", cost=20),
+    Op("ldexp", "ei->e fi->f el->e fl->f di->d dl->d Ei->E El->E", "math::ldexp(a, b)", cost=20),
     # Private
     Op("_where", _each("?TT->T", ALL), "math::select(a, stored_b, stored_c)"),
-    Op("_clip", _each("TTT->T", ALL), {"e": "math::minimum(c, math::maximum(b, a))", ALL: "math::clip(a, b, c)"}),
+    Op("_clip", _each("TTT->T", ALL), {HALVES: "math::minimum(c, math::maximum(b, a))", ALL: "math::clip(a, b, c)"}),
 )
 OPS: dict[str, Op] = {op.name: op for op in _ROWS}
 

@@ -1,6 +1,6 @@
 """C++ text for what a kernel computes on one element.
 
-In an expression of a Loop or a Fold, the inputs are `a` to `g`. float16 inputs arrive as f32, and the result is
+In an expression of a Loop or a Fold, the inputs are `a` to `g`. 16-bit floats arrive as f32, and the result is
 rounded once; `stored_a` and so on are the inputs as they are in memory. `T` is the type of `a`. The result is cast to
 the output's type, and two results are the members of a `math::Pair`.
 """
@@ -89,7 +89,7 @@ def headers(definitions: Iterable[Loop | Fold], type_chars: Iterable[str]) -> li
 
 
 def block_routine(loop: Loop) -> str | None:
-    """The symbol in block_math that computes this loop on the CPU, if there is one. float16 loops get the f32 one."""
+    """The symbol in block_math that computes this loop on the CPU, if there is one. 16-bit floats get the f32 one."""
     routine = _BLOCK_ROUTINES.get(loop.name)
     if routine is None or loop.outputs not in FLOATS:
         return None

@@ -20,7 +20,7 @@ template <class T> RA_INLINE bool is_nan(T a) {
 // `condition ? a : b`, by member: a choice between whole structures would stay a branch.
 template <class T> RA_INLINE T select(bool condition, T a, T b) {
     if constexpr (traits::complex<T>) return {condition ? a.re : b.re, condition ? a.im : b.im};
-    else if constexpr (traits::same<T, f16>) return {condition ? a.bits : b.bits};
+    else if constexpr (traits::half<T>) return {condition ? a.bits : b.bits};
     else return condition ? a : b;
 }
 

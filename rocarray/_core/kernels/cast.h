@@ -7,6 +7,28 @@ RA_INLINE f32 round_to_odd(f64 x) {
     return f32(bit_cast<f64>((bits | ((bits & excess) + excess)) & ~excess));
 }
 
+RA_INLINE f32 widen_half(bf16 x) { return bit_cast<f32>(u32(x.bits) << 16); }
+
+// Rounds once, to nearest even. Whatever an f32 cannot hold gets there by rounding to odd.
+template <class From> RA_INLINE bf16 narrow_to_bf16(From x) {
+    if constexpr (traits::same<From, f64>) {
+        // Unlike round_to_odd, this holds for the subnormals of f32, which bf16 shares.
+        const f32 near = f32(x);
+        const bool inexact = (near < x) | (near > x), beyond = x < 0 ? near < x : near > x;
+        return narrow_to_bf16(bit_cast<f32>((bit_cast<u32>(near) - beyond) | inexact));
+    } else if constexpr (sizeof(From) == 8) {
+        const u64 bits = u64(x), excess = 0x7ff;
+        const bool fits = bits + (traits::same<From, i64> ? 1ull << 52 : 0) < 1ull << 53;
+        return narrow_to_bf16(f64(From(fits ? bits : (bits | ((bits & excess) + excess)) & ~excess)));
+    } else if constexpr (sizeof(From) == 4 && !traits::real<From>) {
+        return narrow_to_bf16(f64(x));
+    } else {
+        const f32 value = f32(x);
+        const u32 bits = bit_cast<u32>(value);
+        return {u16((value != value ? bits | 0x400000 : bits + 0x7fff + (bits >> 16 & 1)) >> 16)};
+    }
+}
+
 // C++ leaves NaN and values out of range undefined, and GPUs saturate. This gives the results of x86-64's scalar
 // instructions everywhere: the most negative i32 or i64, wrapped to the type asked for.
 template <class To, class From> RA_INLINE To truncate_to_integer(From x) {
@@ -30,8 +52,10 @@ template <class To, class From> RA_INLINE To cast(From x) {
     } else if constexpr (traits::complex<From>) {
         if constexpr (traits::same<To, bool>) return (x.re != 0) | (x.im != 0);
         else return cast<To>(x.re);
-    } else if constexpr (traits::same<From, f16>) {
+    } else if constexpr (traits::half<From>) {
         return cast<To>(widen_half(x));
+    } else if constexpr (traits::same<To, bf16>) {
+        return narrow_to_bf16(x);
     } else if constexpr (traits::same<To, f16>) {
         // An integer that f32 rounds is beyond the range of f16 anyway.
         if constexpr (traits::same<From, f64>) return narrow_half(round_to_odd(x));

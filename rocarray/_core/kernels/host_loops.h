@@ -12,7 +12,7 @@
 // `to = value`, by member: GCC does not vectorize a copy of a whole structure.
 template <class T, class From> RA_INLINE void put(T& to, From value) {
     if constexpr (traits::complex<T>) to.re = value.re, to.im = value.im;
-    else if constexpr (traits::same<T, f16>) to.bits = value.bits;
+    else if constexpr (traits::half<T>) to.bits = value.bits;
     else to = value;
 }
 

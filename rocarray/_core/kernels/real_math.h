@@ -105,10 +105,13 @@ template <class T> RA_INLINE T nextafter(T a, T b) {
     return is_nan(a) ? a : (a == b) | is_nan(b) ? b : next;
 }
 
-RA_INLINE f16 nextafter(f16 stored, f16 toward) {
+template <class Half> RA_INLINE Half next_half(Half stored, Half toward) {
     const f32 a = widen_half(stored), b = widen_half(toward);
     return {is_nan(a) ? stored.bits : (a == b) | is_nan(b) ? toward.bits : step_toward(stored.bits, a, b)};
 }
+
+RA_INLINE f16 nextafter(f16 stored, f16 toward) { return next_half(stored, toward); }
+RA_INLINE bf16 nextafter(bf16 stored, bf16 toward) { return next_half(stored, toward); }
 
 // NumPy measures away from zero, except for float16, where it measures upward.
 template <class T> RA_INLINE T spacing(T a) { return nextafter(a, a < 0 ? -infinity<T>() : infinity<T>()) - a; }
@@ -116,6 +119,10 @@ template <class T> RA_INLINE T spacing(T a) { return nextafter(a, a < 0 ? -infin
 RA_INLINE f32 spacing(f16 stored) {
     const f32 a = widen_half(stored);
     return is_inf(a) ? not_a_number<f32>() : widen_half(nextafter(stored, f16{0x7c00})) - a;
+}
+
+RA_INLINE f32 spacing(bf16 stored) {
+    return widen_half(nextafter(stored, bf16{u16((stored.bits & 0x8000) | 0x7f80)})) - widen_half(stored);
 }
 
 // Equal arguments are set apart because the difference of two infinities is NaN.

@@ -11,8 +11,11 @@ using u64 = unsigned long long;
 using f32 = float;
 using f64 = double;
 
-// A storage format only: arithmetic happens in f32.
+// Storage formats only: arithmetic happens in f32.
 struct f16 {
+    u16 bits;
+};
+struct bf16 {  // the upper half of an f32
     u16 bits;
 };
 
@@ -26,6 +29,7 @@ namespace traits {
 
 template <class A, class B> constexpr bool same = false;
 template <class A> constexpr bool same<A, A> = true;
+template <class T> constexpr bool half = same<T, f16> || same<T, bf16>;
 template <class T> constexpr bool real = same<T, f32> || same<T, f64>;
 template <class T> constexpr bool complex = same<T, c64> || same<T, c128>;
 template <class T> constexpr bool signed_integer = same<T, i8> || same<T, i16> || same<T, i32> || same<T, i64>;

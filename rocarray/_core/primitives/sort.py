@@ -9,7 +9,7 @@ from typing import Any
 from rocarray._core.codegen.body import memory_type
 from rocarray._core.codegen.types import C_TYPES, TYPE_CHARS
 from rocarray._core.construction import asarray, blank
-from rocarray._core.dtypes import type_code
+from rocarray._core.dtypes import is_bfloat16, type_code
 from rocarray._core.primitives import host_sort
 from rocarray._core.primitives.gather import gather
 from rocarray._core.primitives.kernel import Written, call_on_views, compute_units, kernel
@@ -73,6 +73,8 @@ def sorted_copy(array: Strided, axis: int, stable: bool = False, kth: tuple[int,
     """A new array, in any layout, that is sorted along an axis, or at least partitioned at each of `kth`."""
     if array.device.kind != "cpu":
         return _merge_sort(array, axis, False)[0]
+    if is_bfloat16(array.dtype):  # NumPy sorts it slowly, and leaves its NaNs anywhere
+        return sorted_copy(array.astype("f"), axis, stable, kth).astype(array.dtype)
     result = array.copy("K")
     if result.size:
         call_on_views("sort", host_sort.sort, Written(result), axis, stable, kth, compute_units(array.device))
@@ -83,6 +85,7 @@ def sorting_indices(array: Strided, axis: int, stable: bool = True, kth: tuple[i
     """The int64 indices, in C order, that sort `array` along an axis, or at least partition it at each of `kth`."""
     if array.device.kind != "cpu":
         return _merge_sort(array, axis, True)[1].astype("l", order="C", copy=False)
+    array = array.astype("f") if is_bfloat16(array.dtype) else array
     indices = blank(array.shape, "l", device=array.device)
     if indices.size:
         threads = compute_units(array.device)

@@ -7,6 +7,8 @@ from rocarray._core.codegen.definitions import Loop
 from rocarray._core.codegen.ops import CONSTANT_POWERS, OPS
 from rocarray._core.codegen.types import COMPLEX, FLOATS, TYPE_CHARS
 
+NUMPY_FLOATS = "efd"  # bfloat16 has tests of its own
+
 LOOPS = list(dict.fromkeys(loop for op in (*OPS.values(), *CONSTANT_POWERS.values()) for loop in op.loops()))
 CASTS = [Loop("cast", source, target, "stored_a") for source in TYPE_CHARS for target in TYPE_CHARS]
 FOLDS = [
@@ -14,7 +16,7 @@ FOLDS = [
         folds.reduction(name, char)
         for name in sorted(folds.REORDERABLE)
         for char in TYPE_CHARS
-        if f"{char}{char}->{char}" in OPS[name].types
+        if any(loop.inputs == char * 2 and loop.outputs == char for loop in OPS[name].loops())
     ),
     *(folds.mean(char) for char in FLOATS + COMPLEX),
     *(folds.squared_deviation(char, root) for char in FLOATS + COMPLEX for root in (False, True)),

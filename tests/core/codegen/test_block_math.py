@@ -14,7 +14,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 ROUTINES = {
     scalar.block_routine(loop): loop
     for loop in LOOPS
-    if scalar.block_routine(loop) and loop.outputs != "e" and loop.name != "float_power"
+    if scalar.block_routine(loop) and loop.outputs in "fd" and loop.name != "float_power"
 }
 OUR_ULP = 1.5
 C_LIBRARY_ULP = 4  # the "scalar" routines are its; glibc documents this much for cbrt

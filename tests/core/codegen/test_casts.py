@@ -4,11 +4,11 @@ import math
 
 import numpy
 import pytest
-from core.codegen.catalogue import operands
+from core.codegen.catalogue import NUMPY_FLOATS, operands
 from support import assert_same
 
 import rocarray
-from rocarray._core.codegen.types import COMPLEX, FLOATS, INTEGERS, TYPE_CHARS
+from rocarray._core.codegen.types import COMPLEX, INTEGERS, NUMPY_CHARS
 from rocarray._core.window.policy import fusing_eagerly
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # ComplexWarning is one
@@ -23,12 +23,12 @@ def on_x86(value, char):
 
 
 def converted(values, char):
-    if values.dtype.char in FLOATS + COMPLEX and char in INTEGERS:
+    if values.dtype.char in NUMPY_FLOATS + COMPLEX and char in INTEGERS:
         return numpy.array([on_x86(value, char) % 2**64 for value in values.real.tolist()], "L").astype(char)
     return values.astype(char)
 
 
-@pytest.mark.parametrize("source", TYPE_CHARS, ids=lambda char: str(numpy.dtype(char)))
+@pytest.mark.parametrize("source", NUMPY_CHARS, ids=lambda char: str(numpy.dtype(char)))
 def test_casts_to_every_type(device, source):
     (values,) = operands(source, 3000)
     if source in "fd":
@@ -36,7 +36,7 @@ def test_casts_to_every_type(device, source):
         values = numpy.concatenate([values, powers, powers - 1, numpy.nextafter(powers, 0), powers * 1.5])
     on_device = rocarray.asarray(values)
     with fusing_eagerly():
-        results = {target: on_device.astype(target) for target in TYPE_CHARS}
+        results = {target: on_device.astype(target) for target in NUMPY_CHARS}
     for target, result in results.items():
         assert_same(result, converted(values, target), where=f"the cast to {numpy.dtype(target)}")
 

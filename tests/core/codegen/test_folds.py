@@ -5,7 +5,8 @@ import functools
 
 import numpy
 import pytest
-from core.codegen.catalogue import FOLDS, edge_values, moderate_values
+from core.codegen.catalogue import FOLDS as EVERY_FOLD
+from core.codegen.catalogue import edge_values, moderate_values
 from support import assert_same
 
 from rocarray._core.codegen import folds, scalar
@@ -16,6 +17,7 @@ from rocarray._core.drivers.target import Target
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
+FOLDS = [fold for fold in EVERY_FOLD if "E" not in fold.inputs]  # bfloat16 has tests of its own
 HOST = Target("host", "", 1)
 # Element i goes to the running value lanes[i], from the left or the right; then the seven running values merge.
 RUNNER = """

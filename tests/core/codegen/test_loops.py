@@ -2,13 +2,13 @@
 
 import numpy
 import pytest
-from core.codegen.catalogue import any_values, as_complex, moderate_values, operands
+from core.codegen.catalogue import NUMPY_FLOATS, any_values, as_complex, moderate_values, operands
 from support import assert_same
 
 import rocarray
 from rocarray._core.codegen import scalar
 from rocarray._core.codegen.ops import CONSTANT_POWERS, OPS
-from rocarray._core.codegen.types import COMPLEX, FLOATS, SIGNED, TYPE_CHARS
+from rocarray._core.codegen.types import COMPLEX, NUMPY_CHARS, SIGNED
 from rocarray._core.window.policy import fusing_eagerly
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -57,7 +57,7 @@ def inputs_for(loop, arrays):
     char = loop.inputs[0]
     if loop.name == "power" and char in SIGNED:
         return [arrays[0], arrays[1] & numpy.iinfo(char).max]
-    if loop.name == "reciprocal" and char not in FLOATS + COMPLEX:
+    if loop.name == "reciprocal" and char not in NUMPY_FLOATS + COMPLEX:
         return [numpy.where(arrays[0] == 0, 1, arrays[0]).astype(char)]
     if loop.name == "sign" and char in COMPLEX:  # NumPy's overflows
         return [numpy.where(numpy.isfinite(arrays[0]) & numpy.isinf(abs(arrays[0])), 1, arrays[0])]
@@ -81,7 +81,7 @@ def check(loop, actual, arrays, device):
 
 
 def batches():
-    for char in TYPE_CHARS:
+    for char in NUMPY_CHARS:
         skipped = ILL_CONDITIONED_COMPLEX if char in COMPLEX else ILL_CONDITIONED
         loops = [
             loop
@@ -118,7 +118,7 @@ def assert_within(actual, expected, allowed):
     assert_same(actual[rest], expected[rest], signed_zeros=False, rtol=1e-5)
 
 
-@pytest.mark.parametrize("char", FLOATS)
+@pytest.mark.parametrize("char", NUMPY_FLOATS)
 def test_logaddexp_is_accurate_to_the_size_of_its_terms(device, char):
     arrays = operands(char * 2)
     a, b = map(rocarray.asarray, arrays)
@@ -175,7 +175,7 @@ def test_each_part_is_accurate_near_branch_points_and_the_unit_circle(device, ch
         assert_same(actual, expected, ulp=COMPLEX_ULP[kind_of(device)], where=name)
 
 
-@pytest.mark.parametrize("char", FLOATS)
+@pytest.mark.parametrize("char", NUMPY_FLOATS)
 def test_constant_powers_keep_the_values_of_pow(device, char):
     (x,) = operands(char)
     on_device = rocarray.asarray(x)
@@ -213,7 +213,7 @@ def test_complex_arithmetic_has_the_same_bits_fused_or_not(device, char):
         assert_same(together, apart)
 
 
-@pytest.mark.parametrize("char", FLOATS)
+@pytest.mark.parametrize("char", NUMPY_FLOATS)
 def test_ldexp_rounds_once_over_the_whole_range(device, char):
     random, limits = numpy.random.default_rng(4), numpy.finfo(char)
     span = limits.maxexp - limits.minexp + limits.nmant + 2

@@ -6,7 +6,7 @@ import pytest
 from rocarray._core.codegen import folds, scalar
 from rocarray._core.codegen.ops import OPS, copy_loop
 from rocarray._core.codegen.source import assemble
-from rocarray._core.codegen.types import TYPE_CHARS
+from rocarray._core.codegen.types import NUMPY_CHARS
 from rocarray._core.drivers.target import Target
 
 UFUNCS = {
@@ -24,7 +24,7 @@ def test_every_numeric_ufunc_has_a_row():
 def test_loops_and_identity_are_numpys(name):
     ufunc, op = UFUNCS[name], OPS[name]
     loops = dict.fromkeys(types.replace("q", "l").replace("Q", "L") for types in ufunc.types)
-    expected = [types for types in loops if set(types) <= set(TYPE_CHARS + "->")]
+    expected = [types for types in loops if set(types) <= set(NUMPY_CHARS + "->")]
     if name in ("floor", "ceil", "trunc") and numpy.lib.NumpyVersion(numpy.__version__) < "2.1.0":
         expected = [f"{char}->{char}" for char in "?bBhHiIlL"] + expected
     assert (list(op.types), op.nin, op.nout, op.identity) == (expected, ufunc.nin, ufunc.nout, ufunc.identity)
