@@ -28,6 +28,7 @@ from rocarray._routines.slice_notation import *
 from rocarray._routines.sorting import *
 from rocarray._routines.splitting import *
 from rocarray._routines.statistics import *
+from rocarray._routines.tensor_products import *
 from rocarray._routines.tiling import *
 from rocarray._routines.ufunc_at import *
 from rocarray._routines.windows import *

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy
 
-from rocarray._core import foreign, ufunc_calls, views
+from rocarray._core import ufunc_calls, views
+from rocarray._core.construction import to_scalar
 from rocarray._core.conversion import as_operand
-from rocarray._core.dtypes import type_code
-from rocarray._core.layout import normalize_axes
 from rocarray._core.matmul import multiply
 from rocarray._core.ndarray import ndarray
 from rocarray._core.strided import Strided
+from rocarray._routines.core_axes import Generalized
 
-__all__ = ["dot", "matmul"]
+__all__ = ["dot", "matmul", "matvec", "vecdot", "vecmat"]
 
 
 def matmul(x1: Any, x2: Any, /, out: Any = None, **keywords: Any) -> ndarray:
@@ -25,79 +25,49 @@ def matmul(x1: Any, x2: Any, /, out: Any = None, **keywords: Any) -> ndarray:
     """
     if out is None and not keywords and type(x1) is type(x2) is ndarray:
         return multiply(x1, x2)
-    if isinstance(out, tuple):
-        if len(out) != 1:
-            raise ValueError("matmul: the 'out' tuple must have exactly one entry")
-        (out,) = out
-    if owners := foreign.claimants((x1, x2, out)):
-        return foreign.delegate(
-            owners, numpy.matmul, "__call__", (x1, x2), keywords if out is None else {**keywords, "out": (out,)}
-        )
-    if out is Ellipsis:
-        result = matmul(x1, x2, **keywords)
-        return result if result.ndim else ufunc_calls.apply("positive", result, out=...)
-    for keyword in keywords.keys() - {"dtype", "signature", "casting", "order", "subok", "axes"}:
-        raise TypeError(f"matmul() got an unexpected keyword argument {keyword!r}")
-    device = ufunc_calls.device_for(x1, x2, out)
-    target = None if out is None else ufunc_calls.as_target(out, device)
-    result = _matmul(as_operand(x1, device), as_operand(x2, device), target, **keywords)
-    return result if target is None else ufunc_calls.deliver(target, out)
+    return _MATMUL(x1, x2, out, keywords)
 
 
-def _matmul(
-    a: Any,
-    b: Any,
-    out: Any,
-    *,
-    dtype: Any = None,
-    signature: Any = None,
-    casting: Any = "same_kind",
-    order: str | None = None,
-    subok: bool = True,
-    axes: Any = None,
-) -> Any:
-    if dtype is not None and signature is not None:
-        raise TypeError("matmul: cannot specify both 'signature' and 'dtype'")
-    dtypes = (a.dtype, b.dtype, None if out is None else out.dtype)
-    loop = numpy.matmul.resolve_dtypes(dtypes, signature=signature or (None, None, dtype), casting=casting)
-    code = type_code(loop[2])
-    ufunc_calls.warn_of_lost_imaginary_part(
-        (type_code(a.dtype), type_code(b.dtype), code), (code, code, None if out is None else type_code(out.dtype))
-    )
-    order = _result_order(order, a, b)
-    if axes is None:
-        return multiply(a, b, code, out, order)
-
-    if not isinstance(axes, list):
-        raise TypeError("matmul: axes should be a list")
-    core_ranks = (min(a.ndim, 2), min(b.ndim, 2), (a.ndim > 1) + (b.ndim > 1))
-    if len(axes) != 3:
-        raise ValueError("matmul: axes should be a list with an entry for each of the two inputs and the output")
-    a, b = (views.transpose(x, _core_last(x.ndim, axes[i], core_ranks[i])) for i, x in enumerate((a, b)))
-    if out is not None:
-        return multiply(a, b, code, views.transpose(out, _core_last(out.ndim, axes[2], core_ranks[2])))
-    result = multiply(a, b, code, None, order)
-    permutation = _core_last(result.ndim, axes[2], core_ranks[2])
-    return views.transpose(result, [permutation.index(axis) for axis in range(result.ndim)])
+def matvec(x1: Any, x2: Any, /, out: Any = None, **keywords: Any) -> ndarray:
+    """Return the products of a stack of matrices with a stack of vectors. The keywords are those of `matmul`."""
+    return _MATVEC(x1, x2, out, keywords)
 
 
-def _result_order(order: Any, a: Any, b: Any) -> str:
-    if not isinstance(order, str | None):
-        raise TypeError(f"matmul: order must be str, not {type(order).__name__}")
-    letter = "K" if order is None else order.upper()
-    if letter not in ("C", "F", "A", "K"):
-        raise ValueError(f"matmul: order must be one of 'C', 'F', 'A', or 'K' (got {order!r})")
-    if letter == "A":
-        return "F" if a.flags.f_contiguous and b.flags.f_contiguous else "C"
-    return letter
+def vecmat(x1: Any, x2: Any, /, out: Any = None, **keywords: Any) -> ndarray:
+    """Return the products of a stack of vectors, conjugated, with a stack of matrices. The keywords are `matmul`'s."""
+    return _VECMAT(x1, x2, out, keywords)
 
 
-def _core_last(rank: int, entry: Any, core_rank: int) -> list[int]:
-    """The order of axes that puts those in one entry of `axes=` last."""
-    core = normalize_axes(entry, rank)
-    if len(core) != core_rank:
-        raise numpy.exceptions.AxisError(f"matmul: an operand has {core_rank} core dimensions, but axes gives {entry}")
-    return [*(axis for axis in range(rank) if axis not in core), *core]
+def vecdot(x1: Any, x2: Any, /, out: Any = None, **keywords: Any) -> ndarray:
+    """Return the sums of `conj(x1) * x2` along the last axis. The keywords are `matmul`'s, `axis` and `keepdims`."""
+    return _VECDOT(x1, x2, out, keywords)
+
+
+def conjugated(array: Any) -> Any:
+    """Return the complex conjugate, or the array itself if it is real."""
+    return ufunc_calls.apply("conjugate", array) if array.dtype.kind == "c" else array
+
+
+def _matvec(a: Strided, x: Strided, code: int, out: Strided | None, order: str) -> Any:
+    if x.ndim == 1:
+        return multiply(a, x, code, out, order)
+    column = None if out is None else views.expand_dims(out, -1)
+    return views.squeeze(multiply(a, views.expand_dims(x, -1), code, column, order), -1)
+
+
+def _vecmat(x: Strided, a: Strided, code: int, out: Strided | None, order: str) -> Any:
+    return _matvec(views.swap_axes(a, -1, -2), conjugated(x), code, out, order)
+
+
+def _vecdot(x: Strided, y: Strided, code: int, out: Strided | None, order: str) -> Any:
+    single = None if out is None else views.expand_dims(out, -1)
+    return to_scalar(views.squeeze(_matvec(views.expand_dims(conjugated(x), -2), y, code, single, order), -1))
+
+
+_MATMUL = Generalized("matmul", None, multiply)
+_MATVEC = Generalized("matvec", (2, 1, 1), _matvec)
+_VECMAT = Generalized("vecmat", (1, 2, 1), _vecmat)
+_VECDOT = Generalized("vecdot", (1, 1, 0), _vecdot)
 
 
 def dot(a: Any, b: Any, out: Any = None) -> ndarray:

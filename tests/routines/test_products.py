@@ -3,6 +3,7 @@
 import numpy
 import pytest
 from support import ALL_DTYPES, ALL_LAYOUTS, INEXACT, assert_same, cpu_and_one_gpu, like_numpy
+from support.products import random_view, whole
 
 import rocarray
 
@@ -29,33 +30,19 @@ STACK_SHAPES = [
 EMPTY_SHAPES = [((5, 0), (0, 4)), ((0, 2, 3), (3, 2)), ((0, 3), (3, 2)), ((0,), (0,)), ((2, 3, 0), (0,))]
 
 
-@pytest.fixture
-def whole(device):
-    """Small whole numbers, whose sums of products are exact in any order and in every type."""
-
-    def draw(xp, shape, dtype, seed):
-        random = numpy.random.default_rng(seed)
-        values = random.integers(-3, 4, shape)
-        if numpy.dtype(dtype).kind == "c":
-            values = values + 1j * random.integers(-3, 4, shape)
-        return xp.asarray(numpy.asarray(values).astype(dtype))
-
-    return draw
-
-
 @like_numpy(dtypes=ALL_DTYPES, signed_zeros=False)
-def test_every_type(xp, whole, dtype):
+def test_every_type(xp, dtype):
     return whole(xp, (5, 7), dtype, 1) @ whole(xp, (7, 3), dtype, 2)
 
 
 @like_numpy(dtypes=INEXACT, signed_zeros=False)
-def test_every_routine_of_each_precision(xp, whole, dtype):
+def test_every_routine_of_each_precision(xp, dtype):
     shapes = [*CORE_SHAPES[1:4], STACK_SHAPES[0], STACK_SHAPES[6]]
     return [whole(xp, left, dtype, 1) @ whole(xp, right, dtype, 2) for left, right in shapes]
 
 
 @like_numpy(dtypes=BOTH_ROUTES, signed_zeros=False, raises=False)
-def test_vectors_stacks_and_empty_axes(xp, whole, dtype):
+def test_vectors_stacks_and_empty_axes(xp, dtype):
     shapes = CORE_SHAPES + STACK_SHAPES + EMPTY_SHAPES
     return [whole(xp, left, dtype, 1) @ whole(xp, right, dtype, 2) for left, right in shapes]
 
@@ -67,7 +54,7 @@ def test_every_layout(xp, sample):
 
 
 @like_numpy(signed_zeros=False)
-def test_complex_operands_aligned_only_as_their_parts(xp, whole):
+def test_complex_operands_aligned_only_as_their_parts(xp):
     shifted = whole(xp, (9,), "float64", 1)[1:].view("complex128").reshape(2, 2)
     padded = whole(xp, (2, 5), "float64", 2)[:, :4].view("complex128")
     return shifted @ padded
@@ -105,13 +92,13 @@ def test_overflow_and_nan_give_no_warning(device):
 
 @cpu_and_one_gpu
 @like_numpy(pair=[("int8", "float16"), ("int64", "float32"), ("bool", "complex64"), ("uint8", "int8")], atol=0)
-def test_mixed_types(xp, whole, pair):
+def test_mixed_types(xp, pair):
     return whole(xp, (5, 7), pair[0], 1) @ whole(xp, (7, 3), pair[1], 2) + 0
 
 
 @cpu_and_one_gpu
 @like_numpy(dtypes=BOTH_ROUTES, layouts=["C", "F", "reversed"], signed_zeros=False)
-def test_out(xp, sample, whole, dtype):
+def test_out(xp, sample, dtype):
     outs = [sample((5, 3)), sample((2, 5, 3)), sample((5, 3), "complex128")]
     for out in outs:
         assert xp.matmul(whole(xp, (5, 7), dtype, 1), whole(xp, (7, 3), dtype, 2), out=out) is out
@@ -120,7 +107,7 @@ def test_out(xp, sample, whole, dtype):
 
 
 @like_numpy(dtypes=BOTH_ROUTES, signed_zeros=False)
-def test_results_may_overlap_operands(xp, whole, dtype):
+def test_results_may_overlap_operands(xp, dtype):
     a, b, c = (whole(xp, (6, 6), dtype, seed) for seed in range(3))
     alias = a
     a @= a
@@ -131,7 +118,7 @@ def test_results_may_overlap_operands(xp, whole, dtype):
 
 
 @like_numpy(signed_zeros=False)
-def test_deferred_work_is_ordered_around_a_product(xp, whole):
+def test_deferred_work_is_ordered_around_a_product(xp):
     a, out = whole(xp, (4, 4), "float64", 1) + 1, xp.zeros((4, 4)) + 1
     before = out + 1
     xp.matmul(a, a, out=out)
@@ -141,7 +128,7 @@ def test_deferred_work_is_ordered_around_a_product(xp, whole):
 
 @cpu_and_one_gpu
 @like_numpy(signed_zeros=False, raises=False)
-def test_keywords_and_host_operands(xp, whole):
+def test_keywords_and_host_operands(xp):
     a, b = whole(xp, (4, 5, 7), "float64", 1), whole(xp, (7, 3), "float64", 2)
     host_out = numpy.empty((4, 5, 3))
     assert xp.matmul(a, b, out=(host_out,)) is host_out
@@ -189,7 +176,7 @@ def test_operands_on_two_devices_are_refused(gpu):
 
 @cpu_and_one_gpu
 @like_numpy(dtypes=BOTH_ROUTES, signed_zeros=False, raises=False)
-def test_dot(xp, whole, dtype):
+def test_dot(xp, dtype):
     results = []
     for left, right in [*CORE_SHAPES, *STACK_SHAPES, *EMPTY_SHAPES, ((), (3, 2)), ((2, 0), (3, 0, 4))]:
         a, b = whole(xp, left, dtype, 1), whole(xp, right, dtype, 2)
@@ -203,18 +190,6 @@ def test_dot(xp, whole, dtype):
 def test_a_stack_longer_than_a_grid_axis(device):
     a, x = numpy.arange(70_000 * 4.0).reshape(-1, 2, 2) % 7, numpy.arange(70_000 * 2.0).reshape(-1, 2, 1) % 5
     assert_same(rocarray.asarray(a) @ rocarray.asarray(x), a @ x)
-
-
-def _random_view(random, shape, dtype):
-    """Whole numbers of this shape, with their axes permuted, padded, stepped and reversed, in both libraries."""
-    order = random.permutation(len(shape))
-    steps = random.choice([1, 1, 1, 1, 2, -1], len(shape))
-    stored = [shape[axis] * abs(step) + random.integers(2) for axis, step in zip(order, steps, strict=True)]
-    host = numpy.asarray(random.integers(-3, 4, stored)).astype(dtype)
-    stepped = tuple(slice(None, None, int(step)) for step in steps)
-    cut = tuple(slice(shape[axis]) for axis in order)
-    back = numpy.argsort(order).tolist()
-    return [array[(*stepped, ...)][(*cut, ...)].transpose(back) for array in (host, rocarray.asarray(host))]
 
 
 @cpu_and_one_gpu
@@ -233,10 +208,10 @@ def test_random_shapes_and_layouts(device, dtype, rounds):
         left, right = ([extent if random.random() < 0.7 else 1 for extent in stack] for _ in range(2))
         left = [k] if random.random() < 0.15 else [*left[random.integers(2) :], m, k]
         right = [k] if random.random() < 0.15 else [*right[random.integers(2) :], k, n]
-        (host_a, a), (host_b, b) = _random_view(random, left, dtype), _random_view(random, right, dtype)
+        (host_a, a), (host_b, b) = random_view(random, left, dtype), random_view(random, right, dtype)
         expected = host_a @ host_b
         assert_same(a @ b, expected, signed_zeros=False)
-        host_out, out = _random_view(random, expected.shape, dtype)
+        host_out, out = random_view(random, expected.shape, dtype)
         numpy.matmul(host_a, host_b, out=host_out)
         rocarray.matmul(a, b, out=out)
         assert_same(out.base, host_out.base, signed_zeros=False)  # nothing around it was written either
