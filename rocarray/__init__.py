@@ -30,7 +30,7 @@ from rocarray._routines.ufuncs import *
 __version__ = "0.1.0"
 
 # These and the further routines load at first use. Type checkers see them through the imports below.
-_SUBMODULES = ("emath", "lib", "random", "testing")
+_SUBMODULES = ("emath", "lib", "linalg", "random", "testing")
 
 
 def _public(namespace: dict[str, _typing.Any]) -> dict[str, _typing.Any]:
@@ -44,11 +44,17 @@ def _load_further() -> None:
     globals()["__all__"] = sorted({*_public(globals()), *_SUBMODULES})
 
 
+def _load_rest() -> None:
+    _load_further()
+    _importlib.import_module("rocarray.linalg")
+
+
 if _typing.TYPE_CHECKING:
     from ml_dtypes import bfloat16 as bfloat16
 
     from rocarray import emath as emath
     from rocarray import lib as lib
+    from rocarray import linalg as linalg
     from rocarray import random as random
     from rocarray import testing as testing
     from rocarray._routines.further import *
@@ -77,4 +83,4 @@ else:  # hidden from type checkers, to which `__getattr__` would make every miss
 
 
 _upcalls.register(globals())
-_upcalls.ROUTINES.load_rest = _load_further
+_upcalls.ROUTINES.load_rest = _load_rest

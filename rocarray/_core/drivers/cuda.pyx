@@ -46,10 +46,13 @@ cdef class CudaDriver(GpuDriver):
     def __dealloc__(self):
         PyMem_Free(self.contexts)
 
-    def load_companion(self, name, stem, functions, wheel, needs=None):
-        """Load a library of the CUDA toolkit, from a release that this driver can run."""
-        candidates = discovery.cuda_candidates(stem, self.major)
-        return load_library(name, candidates, functions, discovery.cuda_remedy(wheel, self.major), needs=needs)
+    def load_companion(self, name, stem, functions, wheel, needs=None, behind=0):
+        """Load a library of the CUDA toolkit, from a release that this driver can run.
+
+        `behind` is how much lower the library's own major version is than that of its toolkit.
+        """
+        candidates = discovery.cuda_candidates(stem, self.major - behind)
+        return load_library(name, candidates, functions, discovery.cuda_remedy(wheel, self.major, behind), needs=needs)
 
     cdef int handle(self, int device) except? -1:
         cdef int handle

@@ -126,7 +126,9 @@ def cuda_candidates(stem: str, newest_major: int | None = None) -> Iterator[Path
             yield path
 
 
-def cuda_remedy(wheel: str, major: int | None) -> str:
+def cuda_remedy(wheel: str, major: int | None, behind: int = 0) -> str:
     """Say how to get a CUDA toolkit library that the driver can run."""
-    requirement = wheel if major is None else f"{wheel}-cu{major}" if major < 13 else f"'{wheel}=={major}.*'"
+    requirement = wheel
+    if major is not None:
+        requirement = f"{wheel}-cu{major}" if major < 13 else f"'{wheel}=={major - behind}.*'"
     return f"Run `pip install {requirement}`, or set CUDA_PATH to the folder that the CUDA toolkit is in."

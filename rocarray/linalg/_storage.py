@@ -1,0 +1,63 @@
+"""Converts between NumPy's stacks of matrices and LAPACK's, which are stored column by column.
+
+A stack "in columns" is a C-contiguous array of the transposes, with one axis for the stack.
+"""
+
+import math
+from typing import Any
+
+import numpy
+
+from rocarray._core.construction import blank, zeros
+from rocarray._core.ndarray import ndarray
+from rocarray._routines import ufuncs
+from rocarray.linalg._dispatch import require_countable
+
+
+def in_columns(a: ndarray, dtype: numpy.dtype, stack: tuple[int, ...] | None = None) -> ndarray:
+    """Return a copy in columns, broadcast to the shape `stack`, for a routine to overwrite."""
+    rows, columns = a.shape[-2:]
+    stack = a.shape[:-2] if stack is None else stack
+    require_countable(rows, columns)
+    copy = blank((*stack, columns, rows), dtype, "C", a.device)
+    copy[...] = a.mT
+    return copy.reshape(math.prod(stack), columns, rows)
+
+
+def restacked(array: ndarray, stack: tuple[int, ...]) -> ndarray:
+    """Return a view with the shape `stack` in place of the first axis."""
+    return array.reshape(stack + array.shape[1:])
+
+
+def in_rows(columns: ndarray, stack: tuple[int, ...]) -> ndarray:
+    """Return a stack in columns as a C-contiguous array of the matrices."""
+    return restacked(columns, stack).mT.astype(columns.dtype, "C", copy=False)
+
+
+def for_each(columns: ndarray, *shape: int, dtype: Any = None) -> ndarray:
+    """Return room for a vector, or a matrix in columns, for each matrix of a stack."""
+    return blank((len(columns), *shape), columns.dtype if dtype is None else dtype, "C", columns.device)
+
+
+def statuses(columns: ndarray) -> ndarray:
+    """Return room for a routine's verdict on each matrix. An empty matrix gets no call, and counts as a success."""
+    return for_each(columns, dtype="i4") if columns.size else zeros(len(columns), "i4", device=columns.device)
+
+
+def any_failed(info: ndarray) -> bool:
+    """Wait for a routine's verdicts."""
+    return bool(info if info.size == 1 else info.any())
+
+
+def rescale(columns: ndarray) -> ndarray:
+    """Divide each matrix by a power of two so that squares of its largest elements are in range, and return those.
+
+    LAPACK does this within its routines, and the GPUs' libraries need not. For all but extreme matrices it is 1.
+    """
+    sizes = ufuncs.maximum(abs(columns.real), abs(columns.imag)) if columns.dtype.kind == "c" else abs(columns)
+    exponents = ufuncs.frexp(sizes.max(axis=(1, 2), keepdims=True, initial=0))[1]
+    del sizes  # so that it is never stored
+    safe = numpy.finfo(columns.dtype).maxexp // 4
+    scales = ufuncs.ldexp(columns.real.dtype.type(1), exponents - exponents.clip(-safe, safe))
+    columns *= 1 / scales
+    return scales
