@@ -195,10 +195,10 @@ template <class T> RA_LARGE Complex<T> asin(Complex<T> z) {
 }
 
 template <class T> RA_LARGE Complex<T> acos(Complex<T> z) {
-    if (is_huge(z)) return {atan2(fabs(z.im), z.re), copysign(log_length(z) + T(LN2), -z.im)};
+    if (is_huge(z)) return {atan2(fabs(z.im), z.re), -copysign(log_length(z) + T(LN2), z.im)};
     if (z.re == 0 && is_nan(z.im)) return {T(PI / 2), z.im};
     const Complex<T> left = sqrt(Complex<T>{1 + z.re, z.im}), right = sqrt(Complex<T>{1 - z.re, -z.im});
-    return {2 * atan2(right.re, left.re), copysign(asinh(left.re * right.im - left.im * right.re), -z.im)};
+    return {2 * atan2(right.re, left.re), -copysign(asinh(left.re * right.im - left.im * right.re), z.im)};
 }
 
 template <class T> RA_INLINE Complex<T> acosh(Complex<T> z) {
@@ -219,7 +219,9 @@ template <class T> RA_LARGE Complex<T> atanh(Complex<T> z) {
     return {copysign(log1p(4 * x / ((1 - x) * (1 - x) + y * y)) / 4, z.re), angle};
 }
 
-template <class T> RA_INLINE Complex<T> asinh(Complex<T> z) { return times_i(asin(over_i(z))); }
-template <class T> RA_INLINE Complex<T> atan(Complex<T> z) { return over_i(atanh(times_i(z))); }
+// Mirroring serves where a rotation would negate a part: negating a NaN leaves its sign open on NVIDIA GPUs.
+template <class T> RA_INLINE Complex<T> mirrored(Complex<T> z) { return {z.im, z.re}; }
+template <class T> RA_INLINE Complex<T> asinh(Complex<T> z) { return mirrored(asin(mirrored(z))); }
+template <class T> RA_INLINE Complex<T> atan(Complex<T> z) { return mirrored(atanh(mirrored(z))); }
 
 }  // namespace math
