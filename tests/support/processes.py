@@ -10,6 +10,7 @@ import rocarray
 
 TESTS = Path(__file__).resolve().parents[1]
 REPOSITORY = TESTS.parent
+INHERITED_PATH = [folder for folder in os.environ.get("PYTHONPATH", "").split(os.pathsep) if folder]
 
 
 def run_script(source, *arguments, device=None, env=None, python=(sys.executable,), check=True, timeout=300):
@@ -19,7 +20,7 @@ def run_script(source, *arguments, device=None, env=None, python=(sys.executable
     default device, which is otherwise the CPU. `env` changes its environment: None removes a variable.
     """
     __tracebackhide__ = True
-    path = os.pathsep.join([str(Path(rocarray.__file__).parents[1]), str(TESTS)])
+    path = os.pathsep.join([str(Path(rocarray.__file__).parents[1]), str(TESTS), *INHERITED_PATH])
     changes = {"PYTHONPATH": path, "ROCARRAY_DEVICE": device or "cpu", **(env or {})}
     environment = {name: str(value) for name, value in {**os.environ, **changes}.items() if value is not None}
     program = [source] if isinstance(source, Path) else ["-c", textwrap.dedent(source)]
