@@ -86,6 +86,11 @@ def flat_positions(name: str, a: ndarray, indices: Any, mode: Any = "raise") -> 
     return flat_indices(a, index._replace(step=1).offsets())
 
 
+def _suits(out: numpy.dtype[Any], elements: numpy.dtype[Any]) -> bool:
+    """Whether any NumPy 2 lets `take` write to this type. The first rule is from 2.5 on."""
+    return numpy.can_cast(elements, out, "same_kind") or numpy.can_cast(out, elements)
+
+
 def take(a: Any, indices: Any, axis: SupportsIndex | None = None, out: Any = None, mode: str = "raise") -> Any:
     """Return the elements at `indices` along an axis, or in the flattened array.
 
@@ -98,7 +103,7 @@ def take(a: Any, indices: Any, axis: SupportsIndex | None = None, out: Any = Non
     else:
         axis, axes = normalize_axis(axis, a.ndim), axes_of(a)
         result = gather(a, [_index("take", indices, a, axis, *axes[axis], mode)], axes[:axis], axes[axis + 1 :])
-    if isinstance(out, ndarray | numpy.ndarray) and not numpy.can_cast(out.dtype, a.dtype):
+    if isinstance(out, ndarray | numpy.ndarray) and not _suits(out.dtype, a.dtype):
         raise TypeError(f"take: an output array of {out.dtype} does not suit elements of {a.dtype}")
     return delivered(result, out)
 

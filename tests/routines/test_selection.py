@@ -2,7 +2,7 @@
 
 import numpy
 import pytest
-from support import ALL_LAYOUTS, cpu_and_one_gpu, like_numpy
+from support import ALL_LAYOUTS, assert_same, cpu_and_one_gpu, like_numpy
 
 import rocarray
 
@@ -70,7 +70,7 @@ def test_select(xp, sample):
 CALLS = """
     a.take(12); a.take(i, 2); a.take(i * 1.0); a.take([1.5]); a.take(i > 0); a.take(i, mode="x"); a[:0].take([0], 0)
     a[:0].take([0], 0, mode="wrap"); a[:0].take([1], 1); a[0, 0].take([0, -1]); a.take(i, out=xp.zeros(3, int))
-    a.take(i, out=xp.zeros(2, int)); a.take(i, out=xp.zeros(3)); xp.take([4, 5, 6], i); a.T.take([-13])
+    a.take(i, out=xp.zeros(2, int)); a.take(i, out=xp.zeros(3, 'i2')); xp.take([4, 5, 6], i); a.T.take([-13])
     a.put([12], 1); a[:0].put([0], 1); xp.put([1], [0], 1); xp.broadcast_to(a, (3, 4)).put(0, 1); a.T.put(i + 10, 1)
     xp.take_along_axis(a, i, 0); xp.take_along_axis(a, a * 1.0, 0); xp.take_along_axis(a, a, 0)
     xp.take_along_axis(a, a[:, :0], 1); xp.put_along_axis(a, i, -1, None) or a
@@ -90,6 +90,12 @@ CALLS = """
 @like_numpy(call=[call.strip() for line in CALLS.strip().splitlines() for call in line.split(";")])
 def test_edges_and_bad_arguments(xp, call):
     return eval(call, {"xp": xp, "a": xp.arange(12).reshape(3, 4), "i": xp.array([1, 0, 2])})
+
+
+def test_take_writes_to_an_output_of_the_same_or_a_higher_kind(device):
+    assert_same(rocarray.arange(4).take([3, 1], out=rocarray.zeros(2)), numpy.array([3.0, 1.0]))
+    with pytest.raises(TypeError, match="does not suit"):
+        rocarray.ones(4, "float32").take([3, 1], out=rocarray.zeros(2, "int64"))
 
 
 @like_numpy(dtypes=["int64"], layouts=ALL_LAYOUTS, raises=False)
