@@ -96,6 +96,7 @@ cdef struct RtcApi:
     int (*code)(void* program, char* code) noexcept nogil
 
 cdef struct NvrtcApi:
+    int (*version)(int* major, int* minor) noexcept nogil
     int (*architecture_count)(int* count) noexcept nogil
     int (*architectures)(int* architectures) noexcept nogil
     int (*ptx_size)(void* program, size_t* nbytes) noexcept nogil

@@ -21,6 +21,7 @@ CUDA_OPTIONS = (
     "--std=c++17", "--fmad=false", "--ftz=false", "--prec-div=true", "--prec-sqrt=true",
     "--device-as-default-execution-space",
 )
+WITHOUT_CUDA_RUNTIME = ("--minimal",)  # fewer built-in declarations to read
 WITHOUT_HIP_HEADERS = ("--hiprtc-no-builtin-header", "-nogpuinc")  # about six times as fast
 WITH_HIP_HEADERS = ("-DRA_HIP_HEADERS",)
 HIP_OPTION_VARIABLES = ("HIPRTC_COMPILE_OPTIONS_APPEND", "HIPRTC_LINK_OPTIONS_APPEND")  # hipRTC reads them itself
@@ -123,10 +124,11 @@ cdef class Nvrtc(RuntimeCompiler):
 
     cdef NvrtcApi nvrtc
     cdef list architectures
+    cdef tuple options
 
     def __init__(self, path=None, *, newest_major=None):
         cdef vector[int] known
-        cdef int count
+        cdef int count, major, minor
         self.name = "NVRTC"
         self.library = load_library(
             self.name,
@@ -141,7 +143,9 @@ cdef class Nvrtc(RuntimeCompiler):
         known.resize(count)
         self.check(self.nvrtc.architectures(known.data()))
         self.architectures = known
-        self.identity = " ".join((self.library.fingerprint(), *CUDA_OPTIONS))
+        self.check(self.nvrtc.version(&major, &minor))
+        self.options = CUDA_OPTIONS + (WITHOUT_CUDA_RUNTIME if (major, minor) >= (12, 4) else ())
+        self.identity = " ".join((self.library.fingerprint(), *self.options))
 
     def compile(self, str source, target):
         """Return machine code; for a GPU that is newer than this NVRTC, PTX, which the driver will compile."""
@@ -153,7 +157,7 @@ cdef class Nvrtc(RuntimeCompiler):
                 f"it starts at sm_{min(self.architectures)}. Install an older release of it."
             )
         if max(usable) == int(match[1]):
-            options = (f"--gpu-architecture={target.architecture}", *CUDA_OPTIONS)
+            options = (f"--gpu-architecture={target.architecture}", *self.options)
             return self.build(source, options, self.api.code_size, self.api.code)
-        options = (f"--gpu-architecture=compute_{max(usable)}", *CUDA_OPTIONS)
+        options = (f"--gpu-architecture=compute_{max(usable)}", *self.options)
         return self.build(source, options, self.nvrtc.ptx_size, self.nvrtc.ptx)

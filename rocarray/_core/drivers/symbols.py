@@ -75,6 +75,7 @@ CUDA = {
     "error_string": "cuGetErrorString",
 }
 NVRTC = {
+    "version": "nvrtcVersion",
     "architecture_count": "nvrtcGetNumSupportedArchs",
     "architectures": "nvrtcGetSupportedArchs",
     "ptx_size": "nvrtcGetPTXSize",
