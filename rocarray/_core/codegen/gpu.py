@@ -9,8 +9,8 @@ from rocarray._core.drivers.target import Target
 _SKELETONS = {
     Skeleton.ELEMENTS: ("gpu_elements.h", ("elements",)),
     Skeleton.TILES: ("gpu_tiles.h", ("tiles",)),
-    Skeleton.ROWS: ("gpu_reduction.h", ("reduce", "finish")),
-    Skeleton.COLUMNS: ("gpu_reduction.h", ("reduce", "finish")),
+    Skeleton.ROWS: ("gpu_reduction.h", ("reduce",)),
+    Skeleton.COLUMNS: ("gpu_reduction.h", ("reduce",)),
 }
 
 

@@ -4,6 +4,7 @@
 #include "gpu_plan.h"
 
 #define RA_UNROLL _Pragma("unroll")
+#define RA_ROLLED _Pragma("unroll 1")
 
 enum Stepping { STRIDED, UNIFORM, ADJACENT, VECTOR };
 

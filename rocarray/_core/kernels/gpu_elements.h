@@ -2,7 +2,8 @@
 
 RA_KERNEL(THREADS) elements(const Arguments arguments) {
     const index_t points = arguments.plan.extents[0], whole = points - points % RUN;
-    for (index_t item = block_index(); item < index_t(arguments.plan.items); item += index_t(arguments.plan.blocks)) {
+    const index_t items = arguments.plan.items, blocks = arguments.plan.blocks;
+    RA_ROLLED for (index_t item = block_index(); item < items; item += blocks) {
         Cursor<RUN, UNROLL, RANK - 1> cursor;
         RA_UNROLL for (int run = 0; run < UNROLL; ++run) {
             const index_t flat = ((item * UNROLL + run) * THREADS + thread_index()) * RUN;

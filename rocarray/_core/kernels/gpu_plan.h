@@ -17,6 +17,7 @@ struct Plan {
     // An item is one group and one of the `splits` pieces of the folded axes, of `span` positions each.
     Divisor groups;
     long long span, splits;
-    char* partials;  // splits by kept states, for the second kernel; null if there is one split
-    int team_bits, finish_bits;
+    char* partials;  // a state for each split and output; null if there is one split
+    int team_bits;
+    int merging;  // whether this launch folds the partial results
 };

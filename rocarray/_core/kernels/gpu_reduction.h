@@ -6,6 +6,7 @@
 // threads are in different teams. Either way a thread has RUN running states, and adds to them in order.
 
 using State = Folds::State;
+constexpr int FOLDED_RUN = ALONG_ROWS ? RUN : 1, KEPT_RUN = ALONG_ROWS ? 1 : RUN;
 
 RA_INLINE State state_from_above(State state, u32 lanes) {
     union {
@@ -20,7 +21,7 @@ RA_INLINE State state_from_above(State state, u32 lanes) {
 RA_INLINE State merge_team(State state, int bits, u32 stride) {
     RA_SHARED State shared[THREADS];
     u32 gap = (stride << bits) / 2;
-    _Pragma("unroll 1") for (; gap >= stride; gap /= 2) {
+    RA_ROLLED for (; gap >= stride; gap /= 2) {
         State other;
         if (gap >= WAVE) {
             shared[thread_index()] = state;
@@ -59,62 +60,65 @@ RA_INLINE void add_runs(
     }
 }
 
+// Fold the elements from `begin` to `end` that fall to a member of a team. The totals are the first KEPT_RUN states.
+RA_INLINE void add_elements(
+    const Arguments& arguments, State (&states)[RUN], index_t kept, u32 member, index_t begin, index_t end) {
+    const index_t team = 1 << arguments.plan.team_bits, gap = team * FOLDED_RUN, whole = end - end % FOLDED_RUN;
+    RA_ROLLED for (index_t folded = begin + member * FOLDED_RUN; folded < whole; folded += gap * UNROLL) {
+        add_runs(arguments, states, kept, folded, gap, whole);
+    }
+    if constexpr (FOLDED_RUN > 1) {
+        RA_ROLLED for (index_t folded = whole + member; folded < end; folded += team) {
+            const Cursor<1, 1, 0> cursor = {{point_at(arguments, kept, folded)}, {{true}}};
+            states[0] = Folds::merge(states[0], body(arguments, cursor).of[0]);
+        }
+        RA_UNROLL for (int half = RUN / 2; half > 0; half /= 2) {
+            RA_UNROLL for (int i = 0; i < half; ++i) states[i] = Folds::merge(states[i], states[i + half]);
+        }
+    }
+}
+
+// Neighbouring threads have neighbouring partial results.
+RA_INLINE State* partial(const Plan& plan, index_t kept, index_t split) {
+    const index_t at = ALONG_ROWS ? kept * index_t(plan.splits) + split : split * index_t(plan.extents[0]) + kept;
+    return (State*)plan.partials + at;
+}
+
+// No block may wait for another, so a split reduction is launched again to merge its partial results. The two launches
+// share this kernel, because a second one would take a third longer to compile.
 RA_KERNEL(THREADS) reduce(const Arguments arguments) {
     const Plan& plan = arguments.plan;
     const index_t outputs = plan.extents[0], length = plan.extents[1], span = plan.span;
     const int team_bits = plan.team_bits, place_bits = THREAD_BITS - team_bits;
     const u32 member = ALONG_ROWS ? thread_index() & ((1u << team_bits) - 1) : thread_index() >> place_bits;
     const u32 place = ALONG_ROWS ? thread_index() >> team_bits : thread_index() & ((1u << place_bits) - 1);
-    constexpr int FOLDED_RUN = ALONG_ROWS ? RUN : 1, KEPT_RUN = ALONG_ROWS ? 1 : RUN;
-    const index_t gap = FOLDED_RUN << team_bits;
 
-    for (index_t item = block_index(); item < index_t(plan.items); item += index_t(plan.blocks)) {
+    RA_ROLLED for (index_t item = block_index(); item < index_t(plan.items); item += index_t(plan.blocks)) {
         const index_t split = quotient(item, plan.groups), group = item - split * index_t(plan.groups.value);
         const index_t kept = ((group << place_bits) + place) * KEPT_RUN;
         const index_t begin = split * span;
         const index_t end = kept >= outputs ? begin : length - begin < span ? length : begin + span;
-        const index_t whole = end - end % FOLDED_RUN;
 
         State states[RUN];
         RA_UNROLL for (int i = 0; i < RUN; ++i) states[i] = Folds::start();
-        _Pragma("unroll 1") for (index_t folded = begin + member * FOLDED_RUN; folded < whole; folded += gap * UNROLL) {
-            add_runs(arguments, states, kept, folded, gap, whole);
-        }
-        if constexpr (FOLDED_RUN > 1) {
-            _Pragma("unroll 1") for (index_t folded = whole + member; folded < end; folded += 1 << team_bits) {
-                const Cursor<1, 1, 0> cursor = {{point_at(arguments, kept, folded)}, {{true}}};
-                states[0] = Folds::merge(states[0], body(arguments, cursor).of[0]);
+        if (plan.merging) {
+            RA_ROLLED for (index_t folded = member; folded < end; folded += 1 << team_bits) {
+                const State* found = partial(plan, kept, folded);
+                RA_UNROLL for (int i = 0; i < KEPT_RUN; ++i) states[i] = Folds::merge(states[i], found[i]);
             }
-            RA_UNROLL for (int half = RUN / 2; half > 0; half /= 2) {
-                RA_UNROLL for (int i = 0; i < half; ++i) states[i] = Folds::merge(states[i], states[i + half]);
-            }
+        } else {
+            add_elements(arguments, states, kept, member, begin, end);
         }
 
-        RA_UNROLL for (int i = 0; i < KEPT_RUN; ++i) {
-            const State total = merge_team(states[i], team_bits, ALONG_ROWS ? 1 : 1 << place_bits);
+        RA_ROLLED for (int output = 0; output < KEPT_RUN; ++output) {
+            const State total = merge_team(states[0], team_bits, ALONG_ROWS ? 1 : 1 << place_bits);
+            RA_UNROLL for (int i = 1; i < KEPT_RUN; ++i) states[i - 1] = states[i];  // an index would need memory
             if (member != 0 || kept >= outputs) continue;
-            if (plan.partials) {
-                ((State*)plan.partials)[split * outputs + kept + i] = total;
+            if (plan.partials && !plan.merging) {
+                *partial(plan, kept + output, split) = total;
             } else {
-                Folds::finish(arguments, total, kept + i);
+                Folds::finish(arguments, total, kept + output);
             }
         }
-    }
-}
-
-// Merge the partial results. It is a second launch, because no block may wait for another.
-RA_KERNEL(THREADS) finish(const Arguments arguments) {
-    const Plan& plan = arguments.plan;
-    const index_t outputs = plan.extents[0];
-    const int place_bits = THREAD_BITS - plan.finish_bits;
-    const u32 member = thread_index() >> place_bits, place = thread_index() & ((1u << place_bits) - 1);
-    for (index_t item = block_index(); item < index_t(plan.items); item += index_t(plan.blocks)) {
-        const index_t kept = (item << place_bits) + place, splits = kept < outputs ? index_t(plan.splits) : 0;
-        State state = Folds::start();
-        _Pragma("unroll 4") for (index_t split = member; split < splits; split += 1 << plan.finish_bits) {
-            state = Folds::merge(state, ((const State*)plan.partials)[split * outputs + kept]);
-        }
-        state = merge_team(state, plan.finish_bits, 1 << place_bits);
-        if (member == 0 && kept < outputs) Folds::finish(arguments, state, kept);
     }
 }

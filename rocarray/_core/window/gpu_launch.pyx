@@ -34,7 +34,7 @@ cdef extern from "rocarray/_core/kernels/gpu_plan.h":
         int64_t splits
         char* partials
         int team_bits
-        int finish_bits
+        bint merging
 
 cdef enum:
     UNROLL = 4  # loads in flight for each operand of a thread, where they are narrow
@@ -130,7 +130,8 @@ cdef void choose_reduction(Program program, Device device) noexcept:
         program.span *= loops.run
 
     # The rest changes how elements are fetched, but not which thread adds them, or when.
-    loops.unroll = max(min(<int>UNROLL, most_lanes(program) // loops.run), 1) if chain > 1 else 1
+    loops.unroll = UNROLL if loops.run < 4 else UNROLL // 2  # more lanes are no faster, and slow to compile
+    loops.unroll = max(min(loops.unroll, most_lanes(program) // loops.run), 1) if chain > 1 else 1
     loops.scattered = not boxes_hold_runs(program, axis) or (
         program.extents[axis] % loops.run != 0 and (loops.skeleton == COLUMNS or axis > loops.kept_rank)
     )
@@ -219,9 +220,10 @@ cdef int launch(Program program, Kernel kernel, Stream stream) except -1:
     plan.partials = <char*>NULL if partials is None else partials.pointer
     run(kernel.entries[0], arguments, nbytes, stream)
     if partials is not None:
-        plan.finish_bits = min(bits_for(ceil_divide(program.splits, UNROLL)), <int>THREAD_BITS)
-        plan.items = ceil_divide(kept, THREADS >> plan.finish_bits)
-        run(kernel.entries[1], arguments, nbytes, stream)
+        plan.merging = True
+        plan.extents[1] = plan.span = program.splits
+        share_outputs(program, plan, min(bits_for(ceil_divide(program.splits, 2)), <int>THREAD_BITS), 1)
+        run(kernel.entries[0], arguments, nbytes, stream)
     return 0
 
 
@@ -290,10 +292,16 @@ cdef void make_plan(Program program, Plan* plan, Divisor* divisors) noexcept:
         plan.items = units
     else:
         plan.extents[0], plan.extents[1] = kept, program.folded
-        plan.team_bits, plan.splits, plan.span = program.team_bits, program.splits, program.span
-        count = ceil_divide(kept // loops.run if loops.skeleton == COLUMNS else kept, THREADS >> program.team_bits)
-        plan.groups = divisor_of(count)
-        plan.items = count * program.splits
+        plan.splits, plan.span = program.splits, program.span
+        share_outputs(program, plan, program.team_bits, program.splits)
+
+
+cdef void share_outputs(Program program, Plan* plan, int team_bits, int64_t splits) noexcept:
+    """Give each run of outputs a team of threads, in each of `splits` blocks."""
+    cdef int64_t runs = plan.extents[0] // (program.loops.run if program.loops.skeleton == COLUMNS else 1)
+    plan.team_bits = team_bits
+    plan.groups = divisor_of(ceil_divide(runs, THREADS >> team_bits))
+    plan.items = plan.groups.value * splits
 
 
 cdef inline Divisor divisor_of(int64_t value) noexcept:
