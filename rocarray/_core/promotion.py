@@ -8,7 +8,7 @@ from numpy._core import umath
 
 from rocarray._core.codegen import folds
 from rocarray._core.codegen.ops import CONSTANT_POWERS, OPS
-from rocarray._core.codegen.types import TYPE_CHARS
+from rocarray._core.codegen.types import FLOATS, ITEM_SIZES, TYPE_CHARS
 from rocarray._core.dtypes import device_dtype, dtype_kind, type_code
 from rocarray._core.window.operation import Operation, operation
 
@@ -77,16 +77,18 @@ def resolve_reduction(name: str, code: int, chosen_code: int | None = None, out_
     return operation(folds.reduction(name, _chars(dtypes[-1:])))
 
 
-def moments(code: int) -> tuple[Operation, Operation, Operation]:
-    """The folds of the mean, the variance and the standard deviation of an array of this type."""
+def moments(code: int) -> tuple[Operation, ...]:
+    """The folds of the mean, the variance and the standard deviation of an array of this type.
+
+    Where float64 is wide enough to get the last two in one pass, those folds follow.
+    """
     char = TYPE_CHARS[code] if category(code) in "fc" else "d"
-    return (
-        operation(folds.mean(char)),
-        operation(folds.squared_deviation(char)),
-        operation(folds.squared_deviation(char, root=True)),
-    )
+    listed = [folds.mean(char), folds.squared_deviation(char), folds.squared_deviation(char, root=True)]
+    if char in FLOATS and ITEM_SIZES[char] <= 4:
+        listed += [folds.variance_in_one_pass(char), folds.variance_in_one_pass(char, root=True)]
+    return tuple(map(operation, listed))
 
 
-def arg_extreme(name: str, code: int) -> Operation:
-    """The fold of "argmin" or "argmax"."""
-    return operation(folds.arg_extreme(name, TYPE_CHARS[code]))
+def arg_extreme(name: str, code: int, short: bool = True) -> Operation:
+    """The fold of "argmin" or "argmax", over at most 2^32 elements if it is `short`."""
+    return operation(folds.arg_extreme(name, TYPE_CHARS[code], short))

@@ -1,18 +1,24 @@
 """The entries to reductions. Each does the usual call itself, and leaves any other to `reduction_calls`."""
 
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport UINT32_MAX, int64_t, uint64_t
 
 from rocarray._core.conversion cimport as_operand, find_device
 from rocarray._core.dtypes cimport FLOAT16, INT64, TYPE_COUNT, is_complex, promote, type_code
 from rocarray._core.folding cimport check_result, fold, folded_axes, folded_count, new_result
 from rocarray._core.layout cimport as_tuple
-from rocarray._core.strided cimport MAX_DIMS, Strided, as_scalar, positions
+from rocarray._core.strided cimport MAX_DIMS, Strided, as_scalar, new_view, positions
 from rocarray._core.window.operation cimport Operation
 
 from rocarray._core import promotion, reduction_calls, ufunc_calls
 
 # In the order of the enumeration.
 cdef tuple NAMES = ("add", "multiply", "minimum", "maximum", "logical_or", "logical_and", "argmin", "argmax")
+
+cdef enum:
+    MEAN = 0  # places in `promotion.moments`
+    TWO_PASSES = 1
+    ONE_PASS = 3
+    MOST_IN_ONE_PASS = 1 << 28  # beyond this, a wild first element could cost more bits than float64 has to spare
 
 # Operations by the array's type, filled as they are met.
 cdef list FOLDS = [None] * (len(NAMES) * TYPE_COUNT)
@@ -26,10 +32,10 @@ cdef inline Operation default_fold(int which, int code):
     return <Operation>FOLDS[index]
 
 
-cdef inline Operation moment(int position, int code):
+cdef inline tuple moments(int code):
     if MOMENTS[code] is None:
         MOMENTS[code] = promotion.moments(code)
-    return <Operation>(<tuple>MOMENTS[code])[position]
+    return <tuple>MOMENTS[code]
 
 
 cdef inline Strided fold_anew(
@@ -68,7 +74,7 @@ cdef object average(object array, object axis, object dtype, object out, object 
     if is_usual(array, dtype, out, where) and (dtype is None or type_code(dtype) >= FLOAT16):
         source = <Strided>array
         axes = folded_axes(source, axis, True)
-        operation = moment(0, source.code if dtype is None else type_code(dtype))
+        operation = moments(source.code if dtype is None else type_code(dtype))[MEAN]
         return fold_anew(operation, source, None, axes, keepdims, folded_count(source, axes))
     return reduction_calls.average(array, axis, dtype, out, keepdims, where)
 
@@ -85,10 +91,23 @@ cdef object variance(
         axes = folded_axes(source, axis, True)
         count = folded_count(source, axes)
         freedom = count - <double>ddof
+        folds = moments(source.code)
+        # A CPU is bound by the arithmetic, of which two passes have less.
+        if len(folds) > ONE_PASS and freedom == count <= MOST_IN_ONE_PASS and not source.buffer.device.is_host:
+            return fold_anew(folds[ONE_PASS + root], source, first_folded(source, axes), axes, keepdims, count)
         if freedom > 0:
-            centre = fold_anew(moment(0, source.code), source, None, axes, True, count)
-            return fold_anew(moment(1 + root, source.code), source, centre, axes, keepdims, freedom)
+            centre = fold_anew(folds[MEAN], source, None, axes, True, count)
+            return fold_anew(folds[TWO_PASSES + root], source, centre, axes, keepdims, freedom)
     return reduction_calls.variance(root, array, axis, dtype, out, ddof, keepdims, where, mean)
+
+
+cdef Strided first_folded(Strided array, uint64_t axes):
+    """View the first of the elements that are folded together."""
+    cdef int64_t extents[MAX_DIMS]
+    cdef int axis
+    for axis in range(array.rank):
+        extents[axis] = 1 if axes >> axis & 1 else array.extents[axis]
+    return new_view(array, array.code, array.rank, extents, array.steps, array.offset)
 
 
 cdef Strided folded_positions(Strided array, uint64_t axes):
@@ -110,7 +129,8 @@ cdef object arg_reduce(int which, object array, object axis, object out, object 
     if isinstance(axis, tuple):
         raise TypeError(f"{NAMES[which]}: axis must be an integer or None, not a tuple")
     cdef uint64_t axes = folded_axes(source, axis, False)
-    if folded_count(source, axes) == 0:
+    cdef int64_t count = folded_count(source, axes)
+    if count == 0:
         raise ValueError(f"attempt to get {NAMES[which]} of an empty sequence")
     if out is None:
         target = new_result(source, axes, keepdims, INT64, True)
@@ -119,7 +139,11 @@ cdef object arg_reduce(int which, object array, object axis, object out, object 
         check_result(source, axes, keepdims, target)
         if promote(target.code, INT64) != INT64:
             raise TypeError(f"{NAMES[which]}: out= must have an integer type that int64 can hold, not {out.dtype}")
-    fold(default_fold(which, source.code), source, folded_positions(source, axes), axes, 1, target)
+    if count <= UINT32_MAX:
+        operation = default_fold(which, source.code)
+    else:
+        operation = promotion.arg_extreme(NAMES[which], source.code, short=False)
+    fold(operation, source, folded_positions(source, axes), axes, 1, target)
     if out is not None:
         return ufunc_calls.deliver(target, out)
     return target if target.rank else as_scalar(target)

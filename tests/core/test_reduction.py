@@ -248,6 +248,15 @@ def test_the_variance_survives_a_large_mean(device):
     assert_same(rocarray.array(values).var(), numpy.float64(833.25), ulp=1)
 
 
+@pytest.mark.parametrize("first", [1e6, 0, -1e12])
+def test_a_float32_variance_is_exact_whatever_its_first_element(gpu, first):
+    values = (1e6 + numpy.random.default_rng(0).standard_normal((3, 50_000))).astype("float32")
+    values[:, 0] = first
+    for axis in (None, 0, 1):
+        assert_same(rocarray.array(values).var(axis), values.var(axis, "float64").astype("float32"), ulp=1)
+    assert_same(rocarray.array(values).std(), values.std(dtype="float64").astype("float32"), ulp=1)
+
+
 @pytest.mark.exhaustive
 @cpu_only
 def test_a_sum_of_more_than_2_to_the_32_elements(device):
@@ -257,7 +266,8 @@ def test_a_sum_of_more_than_2_to_the_32_elements(device):
 
 @pytest.mark.exhaustive
 @cpu_only
-def test_a_position_past_2_to_the_31(device):
-    rows = rocarray.zeros((32_769, 1), "int8")
-    rows[-1] = 9
-    assert rocarray.broadcast_to(rows, (32_769, 65_537)).argmax() == 32_768 * 65_537
+@pytest.mark.parametrize("last", [1 << 15, 1 << 16])
+def test_positions_past_2_to_the_31_and_32(device, last):
+    rows = rocarray.zeros((last + 1, 1), "int8")
+    rows[last] = 9
+    assert rocarray.broadcast_to(rows, (last + 1, 65_537)).argmax() == last * 65_537

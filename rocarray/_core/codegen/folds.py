@@ -77,20 +77,47 @@ def squared_deviation(char: str, root: bool = False) -> Fold:
     )
 
 
-def arg_extreme(name: str, char: str) -> Fold:
-    """The fold "argmin" or "argmax": the second input, an int64 position, at the first NaN or else first extreme."""
-    better = {"argmin": "<", "argmax": ">"}[name]
+def variance_in_one_pass(char: str, root: bool = False) -> Fold:
+    """The variance of `n` real numbers of at most 32 bits, or its square root. The second input is any one of them."""
+    return Fold(
+        "std" if root else "var",
+        char * 2,
+        char,
+        state="state::Moments",
+        state_size=16,
+        start="State{}",
+        lift="state::moments(f64(a) - f64(b))",
+        merge="state::sum(a, b)",
+        finish="math::sqrt(state::variance(a, n))" if root else "state::variance(a, n)",
+        cost=6,
+    )
+
+
+def arg_extreme(name: str, char: str, short: bool = False) -> Fold:
+    """The fold "argmin" or "argmax": the second input, an int64 position, at the first NaN or else first extreme.
+
+    `short` promises that the positions fit in 32 bits.
+    """
+    highest = name == "argmax"
+    merit, worst = f"state::merit<{int(highest)}>(a)", f"i64({_extreme('l', highest=False)})"
+    if char in COMPLEX:
+        value, merit, worst = "T", "a", f"cast<T>({_extreme(char, highest=not highest)})"
+    elif short and ITEM_SIZES[char] <= 4:
+        lift, merge = f"state::entry({merit}, b)", "math::maximum(a, b)"
+        return Fold(name, char + "l", "l", "i64", 8, worst, lift, merge, "state::position_of(a)", cost=6)
+    else:
+        value = "i64"
     return Fold(
         name,
         char + "l",
         "l",
-        state="math::Candidate<T>",
+        state=f"state::Candidate<{value}>",
         state_size=max(ITEM_SIZES[char], 8) + 8,
-        start=f"State{{cast<T>({_extreme(char, highest=name == 'argmin')}), 0x7fffffffffffffff}}",
-        lift="State{a, b}",
-        merge=f"math::winner(a, b, b.value {better} a.value)",
+        start=f"State{{{worst}, 0x7fffffffffffffff}}",
+        lift=f"State{{{merit}, b}}",
+        merge=f"state::winner(a, b, b.value {'<' if char in COMPLEX and not highest else '>'} a.value)",
         finish="a.position",
-        cost=6,
+        cost=8,
     )
 
 

@@ -109,7 +109,11 @@ class _Stages:
                 for value in results:
                     if max(self.users[value], default=stage) > stage:
                         point.append(f"put({self._array(f't{value}', body.chars[value])}[j], v{value});")
-        inner = block("RA_INDEPENDENT for (long i = 0; i < length; ++i)", ["const long j = row * length + i;", *point])
+        # A counter is stepped, since few processors multiply vectors of 64-bit integers.
+        counters = [index for index, operand in enumerate(body.operands) if operand.is_counter]
+        stepped = "".join(f", m{k} += step{k}" for k in counters if _strided_start(k) in row)
+        point.insert(0, "const long j = row * length + i;")
+        inner = block(f"RA_INDEPENDENT for (long i = 0; i < length; ++i{stepped})", point)
         return [*block("for (long row = 0; row < rows; ++row)", [*row, *inner]), *calls]
 
     def _call(self, position: int, step: Apply, point: list[str]) -> str:
@@ -132,7 +136,7 @@ class _Stages:
         """An operand at point `i`. Adds what that needs to the statements of the row."""
         operand = self.body.operands[index]
         name = memory_type(operand.char)
-        start = f"span->pointers[{index}] + row * span->row_steps[{index}]"
+        start = _row_start(index)
         if operand.stepping == Stepping.ADJACENT:
             row[f"{name}* const m{index} = ({name}*)({start});"] = None
             return f"m{index}[i]"
@@ -141,6 +145,13 @@ class _Stages:
         ):
             row[f"const {name} m{index} = *({name}*)({start});"] = None
             return f"m{index}"
-        row[f"const long m{index} = (long){start}, step{index} = span->steps[{index}];"] = None
-        address = f"m{index} + i * step{index}"
-        return address if operand.is_counter else f"*({name}*)({address})"
+        row[_strided_start(index)] = None
+        return f"m{index}" if operand.is_counter else f"*({name}*)(m{index} + i * step{index})"
+
+
+def _row_start(index: int) -> str:
+    return f"span->pointers[{index}] + row * span->row_steps[{index}]"
+
+
+def _strided_start(index: int) -> str:
+    return f"long m{index} = (long){_row_start(index)}, step{index} = span->steps[{index}];"

@@ -12,7 +12,7 @@ from rocarray._core.codegen.definitions import Fold, Loop
 from rocarray._core.codegen.types import C_TYPES, COMPLEX, FLOATS, computed
 
 # What basic_math.h defines. Any other name in `math` is in the header for the kind of its arguments.
-_BASIC = frozenset("Pair wrapping is_nan select minimum maximum fmin fmax Candidate winner".split())  # noqa: SIM905
+_BASIC = frozenset(("Pair", "wrapping", "is_nan", "select", "minimum", "maximum", "fmin", "fmax"))
 
 # The routines of block_math, by the operation that they compute.
 _BLOCK_ROUTINES = {
@@ -83,6 +83,8 @@ def headers(definitions: Iterable[Loop | Fold], type_chars: Iterable[str]) -> li
     for definition in definitions:
         chars.update(definition.inputs)
         needed.add(_math_header(definition))
+        if isinstance(definition, Fold) and "state::" in definition.state + definition.lift:
+            needed.add("fold_states.h")
     if not chars.isdisjoint(COMPLEX):
         needed.add("complex.h")
     return sorted(header for header in needed if header)

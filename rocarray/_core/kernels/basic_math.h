@@ -31,17 +31,4 @@ template <class T> RA_INLINE T fmin(T a, T b) { return select((a <= b) | is_nan(
 template <class T> RA_INLINE T fmax(T a, T b) { return select((a >= b) | is_nan(b), a, b); }
 template <class T> RA_INLINE T clip(T a, T low, T high) { return minimum(maximum(a, low), high); }
 
-// The running value of argmin and argmax. NaN beats every number, and the earlier of two equals wins.
-template <class T> struct Candidate {
-    T value;
-    i64 position;
-};
-
-template <class T> RA_INLINE Candidate<T> winner(Candidate<T> a, Candidate<T> b, bool b_is_better) {
-    const bool a_nan = is_nan(a.value), b_nan = is_nan(b.value);
-    const bool tied = (a.value == b.value) | (a_nan & b_nan);
-    const bool b_wins = b_is_better | (b_nan & !a_nan) | (tied & (b.position < a.position));
-    return {select(b_wins, b.value, a.value), b_wins ? b.position : a.position};
-}
-
 }  // namespace math

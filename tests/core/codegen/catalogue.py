@@ -21,6 +21,8 @@ FOLDS = [
     *(folds.mean(char) for char in FLOATS + COMPLEX),
     *(folds.squared_deviation(char, root) for char in FLOATS + COMPLEX for root in (False, True)),
     *(folds.arg_extreme(name, char) for name in ("argmin", "argmax") for char in TYPE_CHARS),
+    *(folds.arg_extreme(name, char, short=True) for name in ("argmin", "argmax") for char in "?bBhHiIef"),
+    *(folds.variance_in_one_pass(char, root) for char in "ef" for root in (False, True)),
     *(folds.sum_of_products(char) for char in TYPE_CHARS),
 ]
 

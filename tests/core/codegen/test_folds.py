@@ -63,6 +63,8 @@ def expected(fold, a, b=None):
     match fold.name:
         case "argmin" | "argmax" | "mean":
             result = getattr(numpy, fold.name)(a)
+        case "var" | "std" if fold.state == "state::Moments":
+            result = getattr(numpy, fold.name)(a)
         case "var" | "std":
             result = (abs(a - b) ** 2).mean() ** (0.5 if fold.name == "std" else 1)
         case "sum_of_products":
@@ -79,6 +81,8 @@ def label(fold):
 def with_second_input(fold, a, random):
     if fold.name in ("argmin", "argmax"):
         return [a, numpy.arange(len(a))]
+    if fold.state == "state::Moments":
+        return [a, numpy.full_like(a, a[0])]
     return [a, *(moderate_values(char, len(a), random) for char in fold.inputs[1:])]
 
 

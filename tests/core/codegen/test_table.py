@@ -59,7 +59,7 @@ def test_what_does_not_exist_is_refused_by_name():
         (copy_loop("e"), []),
         (folds.mean("f"), []),
         (OPS["add"].loop("ii"), ["basic_math.h"]),
-        (folds.arg_extreme("argmax", "d"), ["basic_math.h"]),
+        (folds.arg_extreme("argmax", "d"), ["fold_states.h"]),
         (OPS["multiply"].loop("DD"), ["complex.h"]),
         (OPS["gcd"].loop("ll"), ["integer_math.h"]),
         (OPS["exp"].loop("f"), ["real_math.h"]),
