@@ -30,7 +30,7 @@ from rocarray._routines.ufuncs import *
 __version__ = "0.1.0"
 
 # These and the further routines load at first use. Type checkers see them through the imports below.
-_SUBMODULES = ("emath", "lib", "linalg", "random", "testing")
+_SUBMODULES = ("emath", "fft", "lib", "linalg", "random", "testing")
 
 
 def _public(namespace: dict[str, _typing.Any]) -> dict[str, _typing.Any]:
@@ -44,15 +44,15 @@ def _load_further() -> None:
     globals()["__all__"] = sorted({*_public(globals()), *_SUBMODULES})
 
 
-def _load_rest() -> None:
-    _load_further()
-    _importlib.import_module("rocarray.linalg")
+def _load_submodule(name: str) -> _typing.Any:
+    return _importlib.import_module(f"rocarray.{name}") if name in _SUBMODULES else None
 
 
 if _typing.TYPE_CHECKING:
     from ml_dtypes import bfloat16 as bfloat16
 
     from rocarray import emath as emath
+    from rocarray import fft as fft
     from rocarray import lib as lib
     from rocarray import linalg as linalg
     from rocarray import random as random
@@ -66,7 +66,7 @@ else:  # hidden from type checkers, to which `__getattr__` would make every miss
 
     def __getattr__(name: str) -> _typing.Any:
         if name in _SUBMODULES:
-            return _importlib.import_module(f"rocarray.{name}")
+            return _load_submodule(name)
         if name == "bfloat16":  # it needs an extra, so it is not in `__all__`
             try:
                 return _dtypes.device_dtype(name).type
@@ -83,4 +83,5 @@ else:  # hidden from type checkers, to which `__getattr__` would make every miss
 
 
 _upcalls.register(globals())
-_upcalls.ROUTINES.load_rest = _load_rest
+_upcalls.ROUTINES.load_rest = _load_further
+_upcalls.ROUTINES.load_submodule = _load_submodule

@@ -21,7 +21,7 @@ LAYERS = [
     ["_core"],
     ["_core.ndarray"],
     ["_routines"],
-    ["rocm", "random", "emath", "lib", "linalg", "testing"],
+    ["rocm", "random", "fft", "emath", "lib", "linalg", "testing"],
     [""],
 ]
 

@@ -6,8 +6,11 @@ from typing import Any
 
 class _Routines(dict[str, Callable[..., Any]]):
     load_rest: Callable[[], None] | None = None  # registers the routines that are not loaded at import
+    load_submodule: Callable[[str], object] | None = None  # registers the routines of "fft", if there is such a thing
 
     def find(self, name: str) -> Callable[..., Any] | None:
+        if name not in self and "." in name and self.load_submodule:
+            self.load_submodule(name.partition(".")[0])
         if name not in self and (load_rest := self.load_rest):
             load_rest()
             self.load_rest = None

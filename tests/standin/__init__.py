@@ -1,4 +1,4 @@
-"""A stand-in for ROCm: libamdhip64, libhiprtc, librocblas and libroctx64, beneath rocarray's real HIP driver.
+"""A stand-in for ROCm: libamdhip64, libhiprtc, the math libraries and libroctx64, beneath the real HIP driver.
 
 It is compiled against the real headers and found through ROCM_PATH. It runs the real GPU kernel source on the CPU,
 as a gfx942 with 64 lanes (rocm:0) and a gfx1100 with 32 (rocm:1). It says nothing about AMD's code generation,

@@ -91,11 +91,13 @@ class Build:
         with ThreadPoolExecutor(2) as pool:
             core = pool.submit(self.shared_object, "runtime", RUNTIME_PARTS)
             blas = pool.submit(self.shared_object, "rocblas", ["rocblas"])
+            fft = pool.submit(self.shared_object, "rocfft", ["rocfft"])
             others = [
                 pool.submit(link, f"libhiprtc.so.{release}", SOURCES / "hiprtc.cpp"),
                 pool.submit(link, "libroctx64.so.4", SOURCES / "roctx.cpp"),
             ]
             link(runtime, SOURCES / "release.cpp", core.result())
             link(f"librocblas.so.{ROCBLAS_SONAMES[release]}", blas.result(), prefix / "lib" / runtime)
+            link("librocfft.so.0", SOURCES / "rocfft_release.cpp", fft.result(), prefix / "lib" / runtime)
             for library in others:
                 library.result()

@@ -53,8 +53,8 @@ constexpr long hexadecimal(const char* text) {
 class Declarations:
     """The structs of functions and the constants of one api.pxd."""
 
-    def __init__(self, package):
-        text = (CORE / package / "api.pxd").read_text()
+    def __init__(self, package, name="api"):
+        text = (CORE / package / f"{name}.pxd").read_text()
         self.constants = {name: int(value) for name, value in re.findall(r"^    (\w+) = (-?\d+)$", text, re.M)}
         self.structs = {
             name: {

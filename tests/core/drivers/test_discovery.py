@@ -54,6 +54,7 @@ def test_cuda_wheels_of_a_release_that_the_driver_runs(machine):
     assert list(discovery.cuda_candidates("libnvrtc", 12)) == [old, toolkit]
     assert "nvidia-cublas-cu12" in discovery.cuda_remedy("nvidia-cublas", 12)
     assert "'nvidia-cublas==13.*'" in discovery.cuda_remedy("nvidia-cublas", 13)
+    assert "'nvidia-cufft==12.*'" in discovery.cuda_remedy("nvidia-cufft", 13, behind=1)
 
 
 def test_a_wrong_rocm_path_is_named(machine, monkeypatch):
