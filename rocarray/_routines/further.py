@@ -8,6 +8,7 @@ from rocarray._routines.bits import *
 from rocarray._routines.calculus import *
 from rocarray._routines.convolution import *
 from rocarray._routines.editing import *
+from rocarray._routines.einsum import *
 from rocarray._routines.files import *
 from rocarray._routines.flat import *
 from rocarray._routines.formatting import *
