@@ -1,27 +1,38 @@
-"""Matrix products of arrays on one device: by BLAS from any layout, or else as a reduction."""
+"""Matrix products of arrays on one device: by BLAS from any layout, or else in tiles or as a reduction."""
 
 from cpython.object cimport PyObject
 from libc.stdint cimport INT32_MAX, int64_t, uint64_t
 
 from rocarray._core.conversion cimport require_device
-from rocarray._core.dtypes cimport BFLOAT16, FLOAT16, FLOAT32, Constant, dtype_of, item_size, promote
+from rocarray._core.dtypes cimport FLOAT16, FLOAT32, Constant, dtype_of, item_size, promote
 from rocarray._core.layout cimport is_dense
 from rocarray._core.matmul_shapes cimport A, B, C, Shape, Stack, find_shape, matrix_steps, merge_stack, new_result
 from rocarray._core.runtime cimport trace
 from rocarray._core.runtime.device cimport Device
 from rocarray._core.runtime.stream cimport Stream, current_stream
 from rocarray._core.strided cimport MAX_DIMS, Strided, as_scalar, new_view
-from rocarray._core.vendor.blas cimport HALF, Blas, Matrices, Precision, Product
-from rocarray._core.vendor.blas cimport column_pitch, row_pitch, transpose_product
+from rocarray._core.vendor.blas cimport HALF, SINGLE, Blas, Factor, Matrices, Precision, Product
+from rocarray._core.vendor.blas cimport column_pitch, row_pitch, transpose_product, transposed
 from rocarray._core.views cimport copy_as, new_like
 from rocarray._core.window.operation cimport Operation, operation
 from rocarray._core.window.record cimport Input, record_copy, record_fill, record_reduction
 
+from rocarray._core import matmul_kernels
 from rocarray._core.codegen.folds import sum_of_products
 from rocarray._core.codegen.types import TYPE_CHARS
 from rocarray._core.vendor.providers import BLAS
 
+cdef enum:
+    TILE = 64  # as in gemm_tiles.h
+    LEAST_TILE_FILL = 16  # with fewer rows or columns, most of a tile's threads would idle
+    DEPTH_PER_TILE = 256  # longer sums in few tiles are better shared out by a reduction
+
+cdef Factor ONE = Factor(1, 0), ZERO = Factor(0, 0)
 cdef dict folds = {}  # by type code
+
+# The least rows and columns of `a` for which `a @ a.T` computes one triangle and mirrors it. Half of a smaller result
+# does not fill a GPU, and shorter sums do not pay for the mirroring.
+LEAST_SYRK_SHAPE = (2048, 512)
 
 
 cpdef Strided multiply(Strided a, Strided b, int code=-1, Strided out=None, str order="K"):
@@ -40,9 +51,62 @@ cpdef Strided multiply(Strided a, Strided b, int code=-1, Strided out=None, str 
         record_fill(result, &zero)
     elif code >= FLOAT16 and suits_blas(&shape) and BLAS[device] is not None:
         multiply_with_blas(<Blas>BLAS[device], a, b, result, code, &shape)
+    elif suits_tiles(device, result, &shape):
+        multiply_in_tiles(a, b, result, code, &shape)
     else:
         multiply_and_sum(a, b, result, code, &shape)
     return as_scalar(result) if out is None and result.rank == 0 else result
+
+
+def try_update(Strided a not None, Strided b not None, Strided c not None, alpha, beta):
+    """Set c = alpha a @ b + beta c, in the type of `c`, if that is one call of BLAS. Return whether it is."""
+    cdef Shape shape
+    require_device(b, a.buffer.device)
+    find_shape(a, b, c, &shape)
+    if c.code < FLOAT16 or c.count == 0 or shape.k == 0 or not suits_blas(&shape):
+        return False
+    cdef Blas blas = BLAS[c.buffer.device]
+    if blas is None or not blas.has_factors or not blas_writes(a, b, c, c.code, &shape):
+        return False
+    a, b = blas_operand(a, A, c.code, &shape), blas_operand(b, B, c.code, &shape)
+    call_blas(blas, a, b, c, &shape, Factor(alpha.real, alpha.imag), Factor(beta.real, beta.imag))
+    return True
+
+
+cdef inline bint may_share_memory(Strided first, Strided second) noexcept:
+    return first.buffer is second.buffer or (first.buffer.escaped and second.buffer.escaped)
+
+
+cdef int fill_from(Strided out, Strided result, int code) except -1:
+    """Store a temporary result, which is rounded to the type `code` on its way."""
+    return record_copy(out, result if code in (result.code, out.code) else copy_as(result, code, b"K"))
+
+
+# ---- with our own kernel, for what a GPU's BLAS cannot do
+
+cdef inline bint suits_tiles(Device device, Strided c, const Shape* shape) noexcept:
+    if device.is_host or min(shape.m, shape.n) < LEAST_TILE_FILL:
+        return False
+    cdef int64_t matrices = c.count // (shape.m * shape.n)
+    cdef int64_t tiles = matrices * ((shape.m + TILE - 1) // TILE) * ((shape.n + TILE - 1) // TILE)
+    return tiles >= device.compute_units or shape.k <= tiles * DEPTH_PER_TILE
+
+
+cdef int multiply_in_tiles(Strided a, Strided b, Strided out, int code, const Shape* shape) except -1:
+    cdef Stack stack
+    cdef Strided c = out
+    a = a if a.code == code else copy_as(a, code, b"K")
+    b = b if b.code == code else copy_as(b, code, b"K")
+    if out.code != code or may_share_memory(out, a) or may_share_memory(out, b):
+        c = new_like(out, code, b"C")
+    merge_stack(a, b, c, shape, &stack)
+    matmul_kernels.tiled_product(
+        (a, b, c),
+        (shape.m, shape.n, shape.k),
+        (matrix_steps(a, A, shape), matrix_steps(b, B, shape), matrix_steps(c, C, shape)),
+        [(stack.extents[i], stack.steps[A][i], stack.steps[B][i], stack.steps[C][i]) for i in range(stack.rank)],
+    )
+    return 0 if c is out else fill_from(out, c, code)
 
 
 # ---- as a recorded reduction: exact for integers, and fused with its neighbours
@@ -103,35 +167,35 @@ cdef inline Strided blas_operand(Strided operand, int role, int code, const Shap
     return copy_as(operand, code, b"K" if operand.rank <= 2 else b"C")
 
 
-cdef inline bint may_share_memory(Strided first, Strided second) noexcept:
-    return first.buffer is second.buffer or (first.buffer.escaped and second.buffer.escaped)
+cdef inline bint blas_writes(Strided a, Strided b, Strided out, int code, const Shape* shape) noexcept:
+    return (
+        blas_takes(out, C, code, shape)
+        and (shape.stack_rank == 0 or is_dense(out))
+        and not (may_share_memory(out, a) or may_share_memory(out, b))
+    )
 
 
 cdef int multiply_with_blas(Blas blas, Strided a, Strided b, Strided out, int code, const Shape* shape) except -1:
     """Copy the operands that BLAS cannot read, and go through a temporary if it cannot write the result."""
     cdef int computed = code
-    if code == BFLOAT16 or (code == FLOAT16 and not blas.has_half):
+    if code < FLOAT32 and not blas.has_half:
         computed = FLOAT32
         a = a if a.code == code else copy_as(a, code, b"K")
         b = b if b.code == code else copy_as(b, code, b"K")
     a, b = blas_operand(a, A, computed, shape), blas_operand(b, B, computed, shape)
-    if (
-        blas_takes(out, C, computed, shape)
-        and (shape.stack_rank == 0 or is_dense(out))
-        and not (may_share_memory(out, a) or may_share_memory(out, b))
-    ):
-        return call_blas(blas, a, b, out, shape)
+    if blas_writes(a, b, out, computed, shape):
+        return call_blas(blas, a, b, out, shape, ONE, ZERO)
     cdef Strided result = new_like(out, computed, b"C")
-    call_blas(blas, a, b, result, shape)
-    return record_copy(out, result if code in (computed, out.code) else copy_as(result, code, b"K"))
+    call_blas(blas, a, b, result, shape, ONE, ZERO)
+    return fill_from(out, result, code)
 
 
-cdef int call_blas(Blas blas, Strided a, Strided b, Strided c, const Shape* shape) except -1:
+cdef int call_blas(Blas blas, Strided a, Strided b, Strided c, const Shape* shape, Factor alpha, Factor beta) except -1:
     cdef Stream stream = current_stream(c.buffer.device)
     cdef Stack stack
     cdef Product product
-    product.precision = HALF if c.code == FLOAT16 else <Precision>(HALF + 1 + c.code - FLOAT32)
-    product.item_size = item_size(c.code)
+    product.precision, product.item_size = <Precision>(HALF + c.code - FLOAT16), item_size(c.code)
+    product.alpha, product.beta = alpha, beta
     product.count, product.m, product.n, product.k = 1, shape.m, shape.n, shape.k
     product.a, product.b, product.c = describe(a, A, shape), describe(b, B, shape), describe(c, C, shape)
     product.a.pointer = a.buffer.borrow(stream, False, "matmul") + a.offset
@@ -139,13 +203,34 @@ cdef int call_blas(Blas blas, Strided a, Strided b, Strided c, const Shape* shap
     product.c.pointer = c.buffer.borrow(stream, True, "matmul") + c.offset
     merge_stack(a, b, c, shape, &stack)
     take_stack_axis(&stack, &product)
+    cdef bint symmetric = blas.has_syrk and shape.stack_rank == 0 and suits_syrk(&product)
     token = trace.begin_kernel(stream)
-    for_each_in_stack(blas, stream, &stack, 0, product)
+    if symmetric:
+        if not column_pitch(&product.c, product.m, product.n):
+            product.c = transposed(&product.c)
+        blas.syrk(stream, &product)
+    else:
+        for_each_in_stack(blas, stream, &stack, 0, product)
     if token is not None:
-        name = f"{'gemv' if is_gemv(&product) else 'gemm'} {dtype_of(c.code)}"
+        name = f"{'syrk' if symmetric else 'gemv' if is_gemv(&product) else 'gemm'} {dtype_of(c.code)}"
         nbytes = (a.count + b.count + c.count) * product.item_size
         trace.end_kernel(token, name, ["matmul"], [trace.source_line()], nbytes)
+    if symmetric:
+        matmul_kernels.mirror_lower_triangle(c, product.n, product.c.column_step)
     return 0
+
+
+cdef inline bint suits_syrk(const Product* product) except -1:
+    return (
+        product.a.pointer == product.b.pointer
+        and product.m == product.n
+        and product.a.row_step == product.b.column_step
+        and product.a.column_step == product.b.row_step
+        and product.precision >= SINGLE
+        and product.beta.real == product.beta.imag == 0
+        and product.n >= LEAST_SYRK_SHAPE[0]
+        and product.k >= LEAST_SYRK_SHAPE[1]
+    )
 
 
 cdef void take_stack_axis(Stack* stack, Product* product) noexcept:
@@ -177,7 +262,7 @@ cdef void take_stack_axis(Stack* stack, Product* product) noexcept:
 
 
 cdef inline bint is_gemv(const Product* product) noexcept:
-    return (product.m == 1 or product.n == 1) and product.precision != HALF
+    return (product.m == 1 or product.n == 1) and product.precision >= SINGLE
 
 
 cdef int for_each_in_stack(Blas blas, Stream stream, const Stack* stack, int axis, Product product) except -1:

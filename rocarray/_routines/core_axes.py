@@ -7,7 +7,7 @@ import numpy
 
 from rocarray._core import foreign, ufunc_calls, views
 from rocarray._core.conversion import as_operand
-from rocarray._core.dtypes import type_code
+from rocarray._core.dtypes import device_dtype, is_bfloat16, type_code
 from rocarray._core.layout import normalize_axes
 
 _KEYWORDS = frozenset(("dtype", "signature", "casting", "order", "subok", "axes", "axis", "keepdims"))
@@ -73,7 +73,10 @@ class Generalized:
         dtype, signature = keywords.get("dtype"), keywords.get("signature")
         if dtype is not None and signature is not None:
             raise TypeError(f"{self.name}: cannot specify both 'signature' and 'dtype'")
-        loop = self.model.resolve_dtypes(
+        wanted = () if dtype is None else (device_dtype(dtype),)
+        # NumPy's products have no loop for bfloat16. Its `multiply` has one, and otherwise the same types.
+        model = numpy.multiply if any(map(is_bfloat16, (a.dtype, b.dtype, *wanted))) else self.model
+        loop = model.resolve_dtypes(
             (a.dtype, b.dtype, None if out is None else out.dtype),
             signature=signature or (None, None, dtype),
             casting=keywords.get("casting", "same_kind"),

@@ -11,7 +11,7 @@ from rocarray._core import ufunc_calls
 from rocarray._core.codegen.types import HALVES
 from rocarray._core.construction import blank, to_scalar
 from rocarray._core.conversion import as_operand
-from rocarray._core.dtypes import type_code
+from rocarray._core.dtypes import device_dtype
 from rocarray._core.ndarray import ndarray
 from rocarray._core.views import restride
 from rocarray._routines.contraction import Term, among, contract, new_term, summed, without
@@ -121,8 +121,7 @@ def _common_type(arrays: list[Any], out: Any, dtype: Any, casting: Any, optimize
         return types.pop()
     if out is not None and not optimized:
         types.add(out.dtype)
-    common = functools.reduce(numpy.promote_types, types) if dtype is None else numpy.dtype(dtype)
-    type_code(common)  # refuses what no device holds
+    common = functools.reduce(numpy.promote_types, types) if dtype is None else device_dtype(dtype)
     casting = casting or ("same_kind" if optimized else "safe")
     for source, wanted in [*((own, common) for own in types), (common, common if out is None else out.dtype)]:
         if not numpy.can_cast(source, wanted, casting):

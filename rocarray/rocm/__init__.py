@@ -8,7 +8,7 @@ from rocarray._core.drivers.errors import CompileError, DeviceError
 from rocarray._core.runtime.graph import Graph
 from rocarray._core.runtime.memory import empty_cache, memory_stats, reset_peak_memory_stats
 from rocarray._core.runtime.stream import Event, Stream, synchronize
-from rocarray.rocm import profiler
+from rocarray.rocm import profiler, rocblas
 from rocarray.rocm._devices import (
     current_device,
     current_stream,
@@ -40,6 +40,7 @@ __all__ = [
     "memory_stats",
     "profiler",
     "reset_peak_memory_stats",
+    "rocblas",
     "set_device",
     "set_fusion_enabled",
     "synchronize",

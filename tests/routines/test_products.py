@@ -79,6 +79,18 @@ def test_float16_accumulates_in_float32(xp):
     return a @ a.T, a @ a[0], a[0] @ a[0]
 
 
+def test_bfloat16_is_kept_and_accumulates_in_float32(device):
+    bfloat16 = pytest.importorskip("ml_dtypes").bfloat16
+    a = rocarray.ones((2, 1024), bfloat16)  # a sum in bfloat16 stops growing at 256
+    products = [a @ a.T, a @ a[0], rocarray.matmul(a[None], a.T, order="C"), rocarray.vecdot(a, a)]
+    products += [rocarray.tensordot(a, a, (1, 1)), rocarray.einsum("ij,kj,kj->ik", a, a, a), rocarray.dot(a, a.T)]
+    products.append(rocarray.matmul(a.astype("float64"), a.T, dtype=bfloat16))
+    for product in products:
+        assert product.dtype == bfloat16 and (product.get() == 1024).all()
+    x, y = whole(numpy, (3, 4), "float32", 1), whole(numpy, (4, 5), "float32", 2)
+    assert_same((rocarray.asarray(x, bfloat16) @ rocarray.asarray(y, bfloat16)).astype("f"), x @ y, signed_zeros=False)
+
+
 @like_numpy
 def test_float32_keeps_all_its_bits(xp):
     return xp.asarray(numpy.full((64, 64), 1 + 2**-23, "float32")) @ xp.asarray(numpy.eye(64, dtype="float32"))

@@ -28,6 +28,8 @@ def obstacle():
         return "the stand-in ROCm needs the headers of ROCm 7 in .rocm/: run .ci/rocm-packages"
     if build.compiler() is None:
         return "the stand-in ROCm needs g++"
+    if not build.has_library(build.BLAS):
+        return "the stand-in ROCm needs a BLAS: install libblas3"
     return None
 
 

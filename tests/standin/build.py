@@ -18,11 +18,18 @@ CACHE = REPOSITORY / "build" / "standin"
 RUNTIME_PARTS = ("errors", "devices", "memory", "streams", "graphs", "kernels", "ocml")
 ARCHITECTURES = ("gfx942", "gfx1100")
 ROCBLAS_SONAMES = {5: 0, 7: 5}
+BLAS = "libblas.so.3"
 
 
 def compiler():
     """The path of GCC's C++ compiler, or None."""
     return shutil.which("g++")
+
+
+@functools.cache
+def has_library(name):
+    """Whether the linker finds a library of the system."""
+    return os.path.isabs(subprocess.check_output([compiler(), f"-print-file-name={name}"], text=True))
 
 
 @functools.cache
@@ -90,14 +97,14 @@ class Build:
 
         with ThreadPoolExecutor(2) as pool:
             core = pool.submit(self.shared_object, "runtime", RUNTIME_PARTS)
-            blas = pool.submit(self.shared_object, "rocblas", ["rocblas"])
+            blas = pool.submit(self.shared_object, "rocblas", ["rocblas", "rocblas_workspace"])
             fft = pool.submit(self.shared_object, "rocfft", ["rocfft"])
             others = [
                 pool.submit(link, f"libhiprtc.so.{release}", SOURCES / "hiprtc.cpp"),
                 pool.submit(link, "libroctx64.so.4", SOURCES / "roctx.cpp"),
             ]
             link(runtime, SOURCES / "release.cpp", core.result())
-            link(f"librocblas.so.{ROCBLAS_SONAMES[release]}", blas.result(), prefix / "lib" / runtime)
+            link(f"librocblas.so.{ROCBLAS_SONAMES[release]}", blas.result(), prefix / "lib" / runtime, f"-l:{BLAS}")
             link("librocfft.so.0", SOURCES / "rocfft_release.cpp", fft.result(), prefix / "lib" / runtime)
             for library in others:
                 library.result()

@@ -1,14 +1,10 @@
-// The stand-in rocBLAS: column-major products by plain loops, put on the handle's stream.
+// The stand-in rocBLAS: the system's column-major BLAS, put on the handle's stream.
 // Arguments are checked as the header documents, and every matrix must lie in memory of the handle's device.
-#include <dlfcn.h>
-#include <rocblas/rocblas.h>
-
 #include <algorithm>
 #include <complex>
-#include <cstdio>
-#include <filesystem>
+#include <cstring>
 
-#include "runtime.h"
+#include "rocblas_handle.h"
 
 #if defined(__aarch64__) && __GNUC__ < 13
 #define _Float16 __fp16
@@ -16,143 +12,158 @@
 
 using namespace standin;
 
-struct _rocblas_handle {
-    Device* device;
-    hipStream_t stream = nullptr;
-};
+// Fortran takes each argument by its address, and then the length of each string.
+using In = const void*;
+using Gemm = void(In, In, In, In, In, In, In, In, In, In, In, void*, In, size_t, size_t);
+using Gemv = void(In, In, In, In, In, In, In, In, In, void*, In, size_t);
+using Syrk = void(In, In, In, In, In, In, In, In, void*, In, size_t, size_t);
+extern "C" Gemm sgemm_, dgemm_, cgemm_, zgemm_;
+extern "C" Gemv sgemv_, dgemv_, cgemv_, zgemv_;
+extern "C" Syrk ssyrk_, dsyrk_, csyrk_, zsyrk_;
 
 namespace {
 
-void require(bool condition, rocblas_status status) {
-    if (!condition) throw status;
+char letter_of(rocblas_operation operation) {
+    require(operation >= rocblas_operation_none && operation <= rocblas_operation_conjugate_transpose,
+            rocblas_status_invalid_value);
+    return "NTC"[operation - rocblas_operation_none];
 }
 
-template <class Body>
-rocblas_status blas(rocblas_handle handle, Body body) {
-    if (!handle) return rocblas_status_invalid_handle;
-    std::lock_guard<std::recursive_mutex> held(lock());
-    try {
-        standin::require(handle->device == &current_device(), hipErrorInvalidDevice, "the handle is another device's");
-        body();
-        return rocblas_status_success;
-    } catch (rocblas_status status) {
-        return status;
-    } catch (const Refusal& refusal) {
-        fprintf(stderr, "stand-in rocBLAS: %s\n", refusal.why.c_str());
-        return refusal.status == hipErrorInvalidValue ? rocblas_status_invalid_pointer : rocblas_status_internal_error;
-    }
-}
+// A batch of matrices as they are stored. A vector is a matrix of one row, whose leading dimension is its increment.
+struct Stored {
+    char* first;
+    int rows, columns, leading;
+    long batch_step;
+    size_t item_size;
 
-// The real library ends the process in the same way.
-void abort_without_kernels(const Device& device) {
-    Dl_info self;
-    dladdr(reinterpret_cast<void*>(&abort_without_kernels), &self);
-    std::string name = device.architecture;
-    std::string file = "rocblas/library/TensileLibrary_lazy_" + name.substr(0, name.find(':')) + ".dat";
-    if (std::filesystem::exists(std::filesystem::path(self.dli_fname).parent_path() / file)) return;
-    fprintf(stderr, "rocBLAS error: Cannot read %s\n", file.c_str());
-    abort();
-}
-
-// A batch of matrices, after the operation on them. A vector is a matrix of one column.
-template <class T>
-struct Matrices {
-    T* first;
-    long rows, columns, row_step, column_step, batch_step;
-    bool conjugate;
-
-    T& at(long batch, long row, long column) const {
-        return first[batch * batch_step + row * row_step + column * column_step];
+    char* at(long batch, long row = 0, long column = 0) const {
+        return first + (batch * batch_step + row + column * leading) * long(item_size);
     }
 
     void require_on(const Device& device, long batches) const {
         if (rows == 0 || columns == 0) return;
-        require(first, rocblas_status_invalid_pointer);
-        require(uintptr_t(first) % alignof(T) == 0, rocblas_status_invalid_pointer);
-        T* lowest = &at(batch_step < 0 ? batches - 1 : 0, 0, 0);
-        T* highest = &at(batch_step < 0 ? 0 : batches - 1, rows - 1, columns - 1);
-        require_on_device(device, lowest, (highest - lowest + 1) * sizeof(T));
+        require(first && uintptr_t(first) % item_size == 0, rocblas_status_invalid_pointer);
+        char* lowest = at(batch_step < 0 ? batches - 1 : 0);
+        require_on_device(device, lowest, at(batch_step < 0 ? 0 : batches - 1, rows, columns - 1) - lowest);
     }
 };
 
+// `rows` and `columns` are those after the operation.
 template <class T>
-Matrices<T> matrices(T* first, rocblas_operation operation, long rows, long columns, long leading, long batch_step) {
-    bool plain = operation == rocblas_operation_none, conjugate = operation == rocblas_operation_conjugate_transpose;
-    require(plain || conjugate || operation == rocblas_operation_transpose, rocblas_status_invalid_value);
-    require(rows >= 0 && columns >= 0 && leading >= std::max(1L, plain ? rows : columns), rocblas_status_invalid_size);
-    return {first, rows, columns, plain ? 1 : leading, plain ? leading : 1, batch_step, conjugate};
+Stored matrices(const void* first, char operation, int rows, int columns, int leading, long batch_step) {
+    if (operation != 'N') std::swap(rows, columns);
+    require(rows >= 0 && columns >= 0 && leading >= std::max(1, rows), rocblas_status_invalid_size);
+    return {static_cast<char*>(const_cast<void*>(first)), rows, columns, leading, batch_step, sizeof(T)};
 }
 
 template <class T>
-Matrices<T> vectors(T* first, long length, long step, long batch_step) {
+Stored vectors(const void* first, int length, int step, long batch_step) {
     require(step != 0, rocblas_status_invalid_size);
     require(step > 0, rocblas_status_not_implemented);
-    return {first, length, 1, step, 0, batch_step, false};
+    return matrices<T>(first, 'N', 1, length, step, batch_step);
 }
 
-template <class Sum, class T>
-Sum element(const Matrices<T>& matrices, long batch, long row, long column) {
-    Sum value = matrices.at(batch, row, column);
-    if constexpr (!std::is_floating_point_v<Sum>)
-        if (matrices.conjugate) return std::conj(value);
-    return value;
-}
-
-// c = alpha a b + beta c, where c is not read if beta is 0.
-template <class Sum, class T>
-void multiply(rocblas_handle handle, const Sum* alpha, Matrices<const T> a, Matrices<const T> b, const Sum* beta,
-              Matrices<T> c, long batches) {
+// Puts `compute(alpha, beta, batch)` on the stream for each batch. The scalars are on the host, and are read now.
+template <class Scalar, class Compute>
+void submit(rocblas_handle handle, const void* alpha, const void* beta, Stored a, Stored b, Stored c, int batches,
+            Compute compute) {
+    require(!handle->query, rocblas_status_size_query_mismatch);  // the real library would compute nothing
     require(batches >= 0, rocblas_status_invalid_size);
     if (c.rows == 0 || c.columns == 0 || batches == 0) return;
     require(alpha && beta, rocblas_status_invalid_pointer);
     require(batches == 1 || c.batch_step != 0, rocblas_status_invalid_size);
-    Device* device = handle->device;
+    const _rocblas_handle state = *handle;
     auto check_memory = [=] {
-        a.require_on(*device, batches);
-        b.require_on(*device, batches);
-        c.require_on(*device, batches);
+        for (const Stored& stored : {a, b, c}) stored.require_on(*state.device, batches);
+        if (state.workspace) require_on_device(*state.device, state.workspace, state.workspace_size);
     };
     check_memory();
-    abort_without_kernels(*device);
-    enqueue(local_stream(handle->stream), [=, alpha = *alpha, beta = *beta] {
+    abort_without_kernels(*state.device);
+    const Scalar alpha_value = *static_cast<const Scalar*>(alpha), beta_value = *static_cast<const Scalar*>(beta);
+    enqueue(local_stream(state.stream), [=] {
         check_memory();  // it may have been freed meanwhile
-        isolate(*device);
-        for (long batch = 0; batch < batches; batch++) {
-            for (long column = 0; column < c.columns; column++) {
-                for (long row = 0; row < c.rows; row++) {
-                    Sum sum = 0;
-                    for (long inner = 0; inner < a.columns; inner++)
-                        sum += element<Sum>(a, batch, row, inner) * element<Sum>(b, batch, inner, column);
-                    sum *= alpha;
-                    c.at(batch, row, column) = T(beta == Sum(0) ? sum : sum + beta * Sum(c.at(batch, row, column)));
-                }
-            }
-        }
+        isolate(*state.device);
+        if (state.workspace) memset(state.workspace, 0xff, std::min<size_t>(state.workspace_size, 4096));
+        for (int batch = 0; batch < batches; batch++) compute(&alpha_value, &beta_value, batch);
     });
 }
 
+struct Brain {
+    uint16_t bits;
+
+    explicit Brain(float value) {
+        uint32_t word;
+        memcpy(&word, &value, sizeof word);
+        bits = value != value ? 0x7fc0 : (word + 0x7fff + (word >> 16 & 1)) >> 16;
+    }
+
+    operator float() const {
+        const uint32_t word = uint32_t(bits) << 16;
+        float value;
+        memcpy(&value, &word, sizeof value);
+        return value;
+    }
+};
+
+template <class Half>
+std::vector<float> widened(const Stored& stored, int batch) {
+    std::vector<float> values;
+    for (int column = 0; column < stored.columns; column++)
+        for (int row = 0; row < stored.rows; row++) values.push_back(*(const Half*)stored.at(batch, row, column));
+    return values;
+}
+
+// 16-bit elements are multiplied as packed copies in float.
 template <class Sum, class T = Sum>
-rocblas_status gemm(rocblas_handle handle, rocblas_operation on_a, rocblas_operation on_b, long m, long n, long k,
-                    const void* alpha, const void* a, long lda, long a_step, const void* b, long ldb, long b_step,
-                    const void* beta, void* c, long ldc, long c_step, long batches) {
+rocblas_status gemm(Gemm* routine, rocblas_handle handle, rocblas_operation on_a, rocblas_operation on_b, int m, int n,
+                    int k, const void* alpha, const void* a_first, int lda, long a_step, const void* b_first, int ldb,
+                    long b_step, const void* beta, void* c_first, int ldc, long c_step, int batches) {
     return blas(handle, [&] {
-        multiply(handle, static_cast<const Sum*>(alpha), matrices(static_cast<const T*>(a), on_a, m, k, lda, a_step),
-                 matrices(static_cast<const T*>(b), on_b, k, n, ldb, b_step), static_cast<const Sum*>(beta),
-                 matrices(static_cast<T*>(c), rocblas_operation_none, m, n, ldc, c_step), batches);
+        const char op_a = letter_of(on_a), op_b = letter_of(on_b);
+        const Stored a = matrices<T>(a_first, op_a, m, k, lda, a_step);
+        const Stored b = matrices<T>(b_first, op_b, k, n, ldb, b_step);
+        const Stored c = matrices<T>(c_first, 'N', m, n, ldc, c_step);
+        submit<Sum>(handle, alpha, beta, a, b, c, batches, [=](In alpha, In beta, int i) {
+            if constexpr (std::is_same_v<Sum, T>) {
+                routine(&op_a, &op_b, &m, &n, &k, alpha, a.at(i), &lda, b.at(i), &ldb, beta, c.at(i), &ldc, 1, 1);
+            } else {
+                auto left = widened<T>(a, i), right = widened<T>(b, i), sums = widened<T>(c, i);
+                const int left_rows = std::max(a.rows, 1), right_rows = std::max(b.rows, 1);
+                routine(&op_a, &op_b, &m, &n, &k, alpha, left.data(), &left_rows, right.data(), &right_rows, beta,
+                        sums.data(), &m, 1, 1);
+                for (size_t place = 0; place < sums.size(); place++)
+                    *(T*)c.at(i, place % m, place / m) = T(sums[place]);
+            }
+        });
     });
 }
 
 template <class T>
-rocblas_status gemv(rocblas_handle handle, rocblas_operation on_a, long m, long n, const void* alpha, const void* a,
-                    long lda, long a_step, const void* x, long incx, long x_step, const void* beta, void* y, long incy,
-                    long y_step, long batches) {
+rocblas_status gemv(Gemv* routine, rocblas_handle handle, rocblas_operation on_a, int m, int n, const void* alpha,
+                    const void* a_first, int lda, long a_step, const void* x_first, int incx, long x_step,
+                    const void* beta, void* y_first, int incy, long y_step, int batches) {
     return blas(handle, [&] {
-        if (on_a != rocblas_operation_none) std::swap(m, n);
-        auto left = matrices(static_cast<const T*>(a), on_a, m, n, lda, a_step);
-        auto right = vectors(static_cast<const T*>(x), n, incx, x_step);
-        auto result = vectors(static_cast<T*>(y), m, incy, y_step);
-        if (n == 0) return;  // unlike gemm, which scales its result
-        multiply(handle, static_cast<const T*>(alpha), left, right, static_cast<const T*>(beta), result, batches);
+        const char op = letter_of(on_a);
+        const Stored a = matrices<T>(a_first, 'N', m, n, lda, a_step);
+        const Stored x = vectors<T>(x_first, op == 'N' ? n : m, incx, x_step);
+        const Stored y = vectors<T>(y_first, op == 'N' ? m : n, incy, y_step);
+        submit<T>(handle, alpha, beta, a, x, y, batches, [=](In alpha, In beta, int i) {
+            routine(&op, &m, &n, alpha, a.at(i), &lda, x.at(i), &incx, beta, y.at(i), &incy, 1);
+        });
+    });
+}
+
+template <class T>
+rocblas_status syrk(Syrk* routine, rocblas_handle handle, rocblas_fill fill, rocblas_operation on_a, int n, int k,
+                    const void* alpha, const void* a_first, int lda, const void* beta, void* c_first, int ldc) {
+    return blas(handle, [&] {
+        const char op = letter_of(on_a), triangle = fill == rocblas_fill_lower ? 'L' : 'U';
+        require(fill == rocblas_fill_lower || fill == rocblas_fill_upper, rocblas_status_invalid_value);
+        require(op != 'C' || std::is_floating_point_v<T>, rocblas_status_invalid_value);
+        const Stored a = matrices<T>(a_first, op, n, k, lda, 0), c = matrices<T>(c_first, 'N', n, n, ldc, 0);
+        submit<T>(handle, alpha, beta, a, a, c, 1, [=](In alpha, In beta, int) {
+            routine(&triangle, &op, &n, &k, alpha, a.first, &lda, beta, c.first, &ldc, 1, 1);
+        });
     });
 }
 
@@ -163,28 +174,35 @@ rocblas_status gemv(rocblas_handle handle, rocblas_operation on_a, long m, long 
                                           int m, int n, int k, const Declared* alpha, const Declared* a, int lda,     \
                                           const Declared* b, int ldb, const Declared* beta, Declared* c, int ldc) {   \
         NOTE_CALL;                                                                                                    \
-        return gemm<T>(handle, on_a, on_b, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c, ldc, 0, 1);                 \
+        return gemm<T>(letter##gemm_, handle, on_a, on_b, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c, ldc, 0, 1);  \
     }                                                                                                                 \
     rocblas_status rocblas_##letter##gemm_strided_batched(                                                            \
         rocblas_handle handle, rocblas_operation on_a, rocblas_operation on_b, int m, int n, int k,                   \
         const Declared* alpha, const Declared* a, int lda, rocblas_stride a_step, const Declared* b, int ldb,         \
         rocblas_stride b_step, const Declared* beta, Declared* c, int ldc, rocblas_stride c_step, int batches) {      \
         NOTE_CALL;                                                                                                    \
-        return gemm<T>(handle, on_a, on_b, m, n, k, alpha, a, lda, a_step, b, ldb, b_step, beta, c, ldc, c_step,      \
-                       batches);                                                                                      \
+        return gemm<T>(letter##gemm_, handle, on_a, on_b, m, n, k, alpha, a, lda, a_step, b, ldb, b_step, beta, c,    \
+                       ldc, c_step, batches);                                                                         \
     }                                                                                                                 \
     rocblas_status rocblas_##letter##gemv(rocblas_handle handle, rocblas_operation on_a, int m, int n,                \
                                           const Declared* alpha, const Declared* a, int lda, const Declared* x,       \
                                           int incx, const Declared* beta, Declared* y, int incy) {                    \
         NOTE_CALL;                                                                                                    \
-        return gemv<T>(handle, on_a, m, n, alpha, a, lda, 0, x, incx, 0, beta, y, incy, 0, 1);                        \
+        return gemv<T>(letter##gemv_, handle, on_a, m, n, alpha, a, lda, 0, x, incx, 0, beta, y, incy, 0, 1);         \
     }                                                                                                                 \
     rocblas_status rocblas_##letter##gemv_strided_batched(                                                            \
         rocblas_handle handle, rocblas_operation on_a, int m, int n, const Declared* alpha, const Declared* a,        \
         int lda, rocblas_stride a_step, const Declared* x, int incx, rocblas_stride x_step, const Declared* beta,     \
         Declared* y, int incy, rocblas_stride y_step, int batches) {                                                  \
         NOTE_CALL;                                                                                                    \
-        return gemv<T>(handle, on_a, m, n, alpha, a, lda, a_step, x, incx, x_step, beta, y, incy, y_step, batches);   \
+        return gemv<T>(letter##gemv_, handle, on_a, m, n, alpha, a, lda, a_step, x, incx, x_step, beta, y, incy,      \
+                       y_step, batches);                                                                              \
+    }                                                                                                                 \
+    rocblas_status rocblas_##letter##syrk(rocblas_handle handle, rocblas_fill fill, rocblas_operation on_a, int n,    \
+                                          int k, const Declared* alpha, const Declared* a, int lda,                   \
+                                          const Declared* beta, Declared* c, int ldc) {                               \
+        NOTE_CALL;                                                                                                    \
+        return syrk<T>(letter##syrk_, handle, fill, on_a, n, k, alpha, a, lda, beta, c, ldc);                         \
     }
 
 PRODUCTS(s, float, float)
@@ -199,13 +217,14 @@ rocblas_status rocblas_gemm_strided_batched_ex(
     rocblas_stride c_step, void* d, rocblas_datatype d_type, int ldd, rocblas_stride d_step, int batches,
     rocblas_datatype compute_type, rocblas_gemm_algo algorithm, int32_t solution, uint32_t flags) {
     NOTE_CALL;
-    for (rocblas_datatype type : {a_type, b_type, c_type, d_type})
-        if (type != rocblas_datatype_f16_r) return rocblas_status_not_implemented;
+    if (a_type != rocblas_datatype_f16_r && a_type != rocblas_datatype_bf16_r) return rocblas_status_not_implemented;
+    if (b_type != a_type || c_type != a_type || d_type != a_type) return rocblas_status_not_implemented;
     if (compute_type != rocblas_datatype_f32_r || c != d) return rocblas_status_not_implemented;
     if (algorithm != rocblas_gemm_algo_standard || solution || flags) return rocblas_status_not_implemented;
     if (ldc != ldd || c_step != d_step) return rocblas_status_invalid_size;
-    return gemm<float, _Float16>(handle, on_a, on_b, m, n, k, alpha, a, lda, a_step, b, ldb, b_step, beta, d, ldd,
-                                 d_step, batches);
+    const auto mixed = a_type == rocblas_datatype_f16_r ? gemm<float, _Float16> : gemm<float, Brain>;
+    return mixed(sgemm_, handle, on_a, on_b, m, n, k, alpha, a, lda, a_step, b, ldb, b_step, beta, d, ldd, d_step,
+                 batches);
 }
 
 rocblas_status rocblas_create_handle(rocblas_handle* handle) {

@@ -1,0 +1,56 @@
+// What the stand-in rocBLAS and rocSOLVER share: the handle, and the way that a call on it is checked.
+#pragma once
+
+#include <dlfcn.h>
+#include <rocblas/rocblas.h>
+
+#include <cstdio>
+#include <filesystem>
+#include <optional>
+
+#include "runtime.h"
+
+struct _rocblas_handle {
+    standin::Device* device;
+    hipStream_t stream = nullptr;
+    char* workspace = nullptr;  // the user's
+    size_t workspace_size = 0;
+    std::optional<size_t> query = {};  // during a query, the largest size asked for
+};
+
+namespace {
+
+using namespace standin;
+
+inline void require(bool condition, rocblas_status status) {
+    if (!condition) throw status;
+}
+
+template <class Body>
+rocblas_status blas(rocblas_handle handle, Body body) {
+    if (!handle) return rocblas_status_invalid_handle;
+    std::lock_guard<std::recursive_mutex> held(lock());
+    try {
+        standin::require(handle->device == &current_device(), hipErrorInvalidDevice, "the handle is another device's");
+        body();
+        return rocblas_status_success;
+    } catch (rocblas_status status) {
+        return status;
+    } catch (const Refusal& refusal) {
+        fprintf(stderr, "stand-in rocBLAS: %s\n", refusal.why.c_str());
+        return refusal.status == hipErrorInvalidValue ? rocblas_status_invalid_pointer : rocblas_status_internal_error;
+    }
+}
+
+// The real library ends the process in the same way.
+inline void abort_without_kernels(const Device& device) {
+    Dl_info self;
+    dladdr(reinterpret_cast<void*>(&abort_without_kernels), &self);
+    std::string name = device.architecture;
+    std::string file = "rocblas/library/TensileLibrary_lazy_" + name.substr(0, name.find(':')) + ".dat";
+    if (std::filesystem::exists(std::filesystem::path(self.dli_fname).parent_path() / file)) return;
+    fprintf(stderr, "rocBLAS error: Cannot read %s\n", file.c_str());
+    abort();
+}
+
+}  // namespace
