@@ -15,10 +15,10 @@ def axis_order(Strided array not None):
     """Return the order that a copy of the array would have."""
     cdef int storage[MAX_DIMS]
     cdef const int* axes = copy_order(b"K", array, storage)
-    return [place if axes == NULL else axes[place] for place in range(array.rank)]
+    return tuple([place if axes == NULL else axes[place] for place in range(array.rank)])
 
 
-def blank_in_order(Strided model not None, dtype, shape, list order not None):
+def blank_in_order(Strided model not None, dtype, tuple shape not None, tuple order not None):
     """Return a dense array on the device of `model` and of its rank, which has no memory yet."""
     cdef int64_t extents[MAX_DIMS]
     cdef int axes[MAX_DIMS]
@@ -27,11 +27,11 @@ def blank_in_order(Strided model not None, dtype, shape, list order not None):
         try:
             extents[axis], axes[axis] = shape[axis], order[axis]
         except OverflowError:
-            raise ValueError(f"an array of shape {tuple(shape)} is too big") from None
+            raise ValueError(f"an array of shape {shape} is too big") from None
     return new_array(model.buffer.device, type_code(dtype), model.rank, extents, axes)
 
 
-def is_operand(Strided array not None, dtype, shape, list order not None):
+def is_operand(Strided array not None, dtype, tuple shape not None, tuple order not None):
     """Return whether the array has this type and shape, is dense in this order, and is aligned as a complex number."""
     cdef int axis
     cdef int64_t step = item_size(array.code)

@@ -214,7 +214,7 @@ def test_no_axes_leave_the_array_as_it_is(xp, sample):
 REFUSED = {
     "no points": lambda xp, a: xp.fft.fft(a, 0),
     "negative points": lambda xp, a: xp.fft.rfft(a, -1),
-    "fractional points": lambda xp, a: xp.fft.fft(a, 4.0),
+    "fractional points": lambda xp, a: (xp.fft.fft(a, 4), xp.fft.fft(a, 4.0)),
     "too many points": lambda xp, a: xp.fft.fft(a, 2**70),
     "empty axis": lambda xp, a: xp.fft.fft(a[:, :0]),
     "one term": lambda xp, a: xp.fft.irfft(a[:, :1]),

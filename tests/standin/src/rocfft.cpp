@@ -86,7 +86,8 @@ size_t product(const Sizes& sizes) {
 // The place of a transform's element number `index` in an array with these strides.
 size_t place(size_t index, const Sizes& extents, const Sizes& strides) {
     size_t total = 0;
-    for (size_t axis = 0; axis < extents.size(); index /= extents[axis++]) total += index % extents[axis] * strides[axis];
+    for (size_t axis = 0; axis < extents.size(); index /= extents[axis++])
+        total += index % extents[axis] * strides[axis];
     return total;
 }
 
@@ -256,7 +257,8 @@ rocfft_status rocfft_plan_create(rocfft_plan* handle, rocfft_result_placement pl
         plan->device = &current_device();
         *handle = plans().add(plan);  // the caller destroys it, whatever the status
         require(1 <= rank && rank <= 3, rocfft_status_invalid_dimensions);
-        require(lengths && count && unsigned(kind) <= rocfft_transform_type_real_inverse, rocfft_status_invalid_arg_value);
+        require(lengths && count, rocfft_status_invalid_arg_value);
+        require(unsigned(kind) <= rocfft_transform_type_real_inverse, rocfft_status_invalid_arg_value);
         standin::require(placement == rocfft_placement_notinplace && unsigned(precision) <= rocfft_precision_double,
                          hipErrorNotSupported, "transforms in place and in half precision are not modelled");
         if (description) static_cast<Description&>(*plan) = *descriptions()[description];
