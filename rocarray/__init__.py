@@ -30,7 +30,7 @@ from rocarray._routines.ufuncs import *
 __version__ = "0.1.0"
 
 # These and the further routines load at first use. Type checkers see them through the imports below.
-_SUBMODULES = ("emath", "fft", "lib", "linalg", "random", "testing")
+_SUBMODULES = ("emath", "fft", "lib", "linalg", "polynomial", "random", "testing")
 
 
 def _public(namespace: dict[str, _typing.Any]) -> dict[str, _typing.Any]:
@@ -55,6 +55,7 @@ if _typing.TYPE_CHECKING:
     from rocarray import fft as fft
     from rocarray import lib as lib
     from rocarray import linalg as linalg
+    from rocarray import polynomial as polynomial
     from rocarray import random as random
     from rocarray import testing as testing
     from rocarray._routines.further import *

@@ -22,6 +22,7 @@ LAYERS = [
     ["_core.ndarray"],
     ["_routines"],
     ["rocm", "random", "fft", "emath", "lib", "linalg", "testing"],
+    ["polynomial"],
     [""],
 ]
 

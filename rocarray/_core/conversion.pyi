@@ -1,10 +1,13 @@
+from typing import Self
+
 from numpy.typing import DTypeLike
 
 from rocarray._core.runtime.device import Device
 from rocarray._core.strided import Strided
 
 class Flattened:
-    def __init__(self, array: Strided) -> None: ...
+    def __new__(cls, array: Strided) -> Self: ...
+    def _stand_for(self, array: Strided) -> None: ...
     @property
     def base(self) -> Strided: ...
 

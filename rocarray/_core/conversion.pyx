@@ -14,11 +14,14 @@ import numpy
 
 
 cdef class Flattened:
-    """The base of `flatiter`. As an operand it stands for the elements of an array, in C order."""
+    """The base of `flatiter` and `poly1d`. As an operand it stands for the elements of an array, in C order."""
 
     cdef readonly Strided base
 
     def __cinit__(self, Strided array not None):
+        self.base = array
+
+    def _stand_for(self, Strided array not None):
         self.base = array
 
 

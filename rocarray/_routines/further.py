@@ -6,10 +6,12 @@ from rocarray._routines import complex_domain as _complex_domain  # noqa: F401 -
 from rocarray._routines import strides as _strides  # noqa: F401
 from rocarray._routines.bits import *
 from rocarray._routines.calculus import *
+from rocarray._routines.configuration import *
 from rocarray._routines.convolution import *
 from rocarray._routines.editing import *
 from rocarray._routines.einsum import *
 from rocarray._routines.files import *
+from rocarray._routines.fitting import *
 from rocarray._routines.flat import *
 from rocarray._routines.formatting import *
 from rocarray._routines.functional import *
@@ -19,6 +21,7 @@ from rocarray._routines.inspection import *
 from rocarray._routines.interpolation import *
 from rocarray._routines.nan_reductions import *
 from rocarray._routines.padding import *
+from rocarray._routines.poly1d import *
 from rocarray._routines.polynomials import *
 from rocarray._routines.quantiles import *
 from rocarray._routines.rearranging import *

@@ -7,7 +7,7 @@ import numpy
 from numpy.typing import ArrayLike
 
 from rocarray._core.construction import blank, blank_like, zeros
-from rocarray._core.conversion import as_operand, find_device
+from rocarray._core.conversion import Flattened, as_operand, find_device
 from rocarray._core.joining import concatenate
 from rocarray._core.ndarray import ndarray
 from rocarray._core.ufunc_calls import as_array
@@ -21,6 +21,14 @@ from rocarray._routines.scans import cumprod
 __all__ = ["polyadd", "polyder", "polydiv", "polyint", "polymul", "polysub", "polyval", "vander"]
 
 _NEGLIGIBLE = 1e-8  # a leading coefficient of a remainder up to this size is dropped, as in NumPy
+
+
+class Coefficients(Flattened):
+    """The base of `poly1d`. The functions here return one of these when they are given one."""
+
+
+def _like(result: ndarray, *given: Any) -> Any:
+    return next((type(each)(result) for each in given if isinstance(each, Coefficients)), result)
 
 
 def _coefficients(*polynomials: Any) -> list[ndarray]:
@@ -39,11 +47,19 @@ def _from_first(vector: ndarray, significant: ndarray) -> ndarray:
     return vector[int(significant.argmax()) if significant.any() else -1 :]
 
 
-def polyval(p: ArrayLike, x: ArrayLike) -> ndarray:
-    """Return the polynomial's value at each element of `x`, by Horner's rule."""
-    points = as_array(x, p)
-    value = blank_like(points, None, "K", None, None)
-    value.fill(0)
+def without_leading_zeros(vector: ndarray) -> ndarray:
+    """Return a view of the coefficients from the first that is not zero, or a single zero."""
+    return _from_first(vector, vector != 0) if len(vector) else pad(vector, (0, 1))
+
+
+def polyval(p: ArrayLike, x: Any) -> Any:
+    """Return the polynomial's value at each element of `x`, by Horner's rule. A `poly1d` as `x` is substituted."""
+    points: Any = x if isinstance(x, Coefficients) else as_array(x, p)
+    if isinstance(x, Coefficients):
+        value = _like(zeros(1, x.base.dtype, device=x.base.device), x)
+    else:
+        value = blank_like(points, None, "K", None, None)
+        value.fill(0)
     # Coefficients that are on the host become arguments of the kernel.
     for coefficient in numpy.asarray(p) if find_device(p) is None else as_operand(p):
         value = value * points + coefficient
@@ -58,24 +74,23 @@ def _of_one_length(name: str, a1: Any, a2: Any) -> list[ndarray]:
     return [pad(vector, (length - len(vector), 0)) for vector in _vectors(name, *arrays)]
 
 
-def polyadd(a1: ArrayLike, a2: ArrayLike) -> ndarray:
+def polyadd(a1: ArrayLike, a2: ArrayLike) -> Any:
     """Return the sum of two polynomials."""
-    return operator.add(*_of_one_length("polyadd", a1, a2))
+    return _like(operator.add(*_of_one_length("polyadd", a1, a2)), a1, a2)
 
 
-def polysub(a1: ArrayLike, a2: ArrayLike) -> ndarray:
+def polysub(a1: ArrayLike, a2: ArrayLike) -> Any:
     """Return the difference of two polynomials."""
-    return operator.sub(*_of_one_length("polysub", a1, a2))
+    return _like(operator.sub(*_of_one_length("polysub", a1, a2)), a1, a2)
 
 
-def polymul(a1: ArrayLike, a2: ArrayLike) -> ndarray:
+def polymul(a1: ArrayLike, a2: ArrayLike) -> Any:
     """Return the product of two polynomials. This waits for the device, to drop their leading zeros."""
-    factors = [vector if len(vector) else pad(vector, (0, 1)) for vector in _vectors("polymul", a1, a2)]
-    first, second = (_from_first(factor, factor != 0) for factor in factors)
-    return convolve(first, second)
+    first, second = map(without_leading_zeros, _vectors("polymul", a1, a2))
+    return _like(convolve(first, second), a1, a2)
 
 
-def polydiv(u: ArrayLike, v: ArrayLike) -> tuple[ndarray, ndarray]:
+def polydiv(u: ArrayLike, v: ArrayLike) -> tuple[Any, Any]:
     """Return the quotient and the remainder of two polynomials. This waits for the device, to trim the remainder."""
     dividend, divisor = (vector + 0.0 for vector in _vectors("polydiv", u, v))
     if not len(dividend) or not len(divisor):
@@ -86,7 +101,7 @@ def polydiv(u: ArrayLike, v: ArrayLike) -> tuple[ndarray, ndarray]:
     for step in range(steps):
         quotient[step] = factor = scale * rest[step]
         rest[step : step + len(divisor)] -= factor * divisor
-    return quotient, _from_first(rest, ~(abs(rest) <= _NEGLIGIBLE))
+    return _like(quotient, u, v), _like(_from_first(rest, ~(abs(rest) <= _NEGLIGIBLE)), u, v)
 
 
 def _order(name: str, m: Any) -> int:
@@ -95,15 +110,15 @@ def _order(name: str, m: Any) -> int:
     return int(m)
 
 
-def polyder(p: ArrayLike, m: int = 1) -> ndarray:
+def polyder(p: ArrayLike, m: int = 1) -> Any:
     """Return the `m`-th derivative of a polynomial."""
     result = as_operand(p)
     for _ in range(_order("polyder", m)):
         result = arange(len(result) - 1, 0, -1, device=result.device) * result[:-1]
-    return result
+    return _like(result, p)
 
 
-def polyint(p: ArrayLike, m: int = 1, k: ArrayLike | None = None) -> ndarray:
+def polyint(p: ArrayLike, m: int = 1, k: ArrayLike | None = None) -> Any:
     """Return the `m`-th antiderivative of a polynomial. `k` is the constant for each integration, or for all."""
     order, result = _order("polyint", m), as_array(p, k)
     constants = as_operand(0.0 if k is None else k, result.device).reshape(-1)
@@ -112,7 +127,7 @@ def polyint(p: ArrayLike, m: int = 1, k: ArrayLike | None = None) -> ndarray:
     for step in range(order):
         constant = constants[step : step + 1] if len(constants) > 1 else constants
         result = concatenate([result / arange(len(result), 0, -1, device=result.device), constant])
-    return result
+    return _like(result, p)
 
 
 def vander(x: ArrayLike, N: int | None = None, increasing: bool = False) -> ndarray:
