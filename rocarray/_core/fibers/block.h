@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "context.h"
+#include "divergence.h"
 #include "stacks.h"
 
 namespace fibers {
@@ -35,6 +36,7 @@ public:
     Fault run(const BlockPlan& plan) {
         plan_ = plan;
         fault_ = {};
+        may_diverge_ = false;
         if (plan.threads == 0) return fault_;
         threads_.resize(plan.threads);
         for (Thread& thread : threads_) thread.state = NEW;
@@ -53,19 +55,33 @@ public:
     unsigned lane_index() const { return current_ - wave_begin_; }
     unsigned wave_size() const { return plan_.wave_size; }
 
-    void block_barrier(const void* site) { wait(AT_BLOCK_BARRIER, site); }
-    void wave_barrier(const void* site) { shuffle(0, 0, site); }
+    // For the rest of the block, threads may end early and lanes may part ways, as on hardware.
+    void allow_divergence() {
+        if (!may_diverge_) std::fill_n(meetings_, plan_.wave_size, Meeting{});
+        may_diverge_ = true;
+    }
 
-    // The value that lane `source` passes to the same call, or 0 if there is no such lane or it has ended.
+    // Allows divergence, and says which lanes this one's next shuffle, ballot or wave barrier is with. See Meeting.
+    void expect(uint64_t lanes, unsigned line) {
+        allow_divergence();
+        Meeting& meeting = meetings_[lane_index()];
+        meeting.named = lanes;
+        meeting.previous_line = meeting.line;
+        meeting.line = line;
+    }
+
+    void block_barrier(const void* site) { wait(AT_BLOCK_BARRIER, site); }
+    void wave_barrier(const void* site) { exchange(0, ALL_LANES, site); }
+
+    // The value that lane `source` passes to the same call, or 0 if there is no such lane or it takes no part.
     uint64_t shuffle(uint64_t value, unsigned source, const void* site) {
-        offered_[lane_index()] = value;
-        wait(AT_WAVE_BARRIER, site);
+        exchange(value, uint64_t(1) << source % MAX_WAVE_SIZE, site);
         return source < plan_.wave_size ? exchanged_[source] : 0;
     }
 
     // A bit for each lane that passes true.
     uint64_t ballot(bool vote, const void* site) {
-        shuffle(vote, 0, site);
+        exchange(vote, ALL_LANES, site);
         uint64_t votes = 0;
         for (unsigned lane = 0; lane < plan_.wave_size; lane++) votes |= exchanged_[lane] << lane;
         return votes;
@@ -78,6 +94,8 @@ public:
     }
 
 private:
+    static constexpr uint64_t ALL_LANES = ~uint64_t(0);
+
     enum State { NEW, READY, AT_WAVE_BARRIER, AT_BLOCK_BARRIER, ENDED };
 
     struct Thread {
@@ -100,6 +118,13 @@ private:
         void* discarded;
         rocarray_fiber_switch(&discarded, context);
         __builtin_unreachable();
+    }
+
+    void exchange(uint64_t value, uint64_t sources, const void* site) {
+        offered_[lane_index()] = value;
+        meetings_[lane_index()].site = site;
+        meetings_[lane_index()].sources = sources;
+        wait(AT_WAVE_BARRIER, site);
     }
 
     void wait(State state, const void* site) {
@@ -136,6 +161,7 @@ private:
         wave_begin_ = begin;
         wave_end_ = std::min(begin + plan_.wave_size, plan_.threads);
         turn_ = 0;
+        if (may_diverge_) std::fill_n(meetings_, plan_.wave_size, Meeting{});
     }
 
     void enter_first_wave() { enter_wave(plan_.descending ? (plan_.threads - 1) & -plan_.wave_size : 0); }
@@ -147,14 +173,26 @@ private:
     }
 
     bool release_wave() {
-        if (!release(wave_begin_, wave_end_, AT_WAVE_BARRIER)) return false;
+        if (!(may_diverge_ ? release_some_lanes() : release(wave_begin_, wave_end_, AT_WAVE_BARRIER))) return false;
         // A copy, because an early lane offers its next value before a late one has read this one.
         for (unsigned lane = 0; lane < plan_.wave_size; lane++) {
-            bool present = wave_begin_ + lane < wave_end_ && threads_[wave_begin_ + lane].state != ENDED;
+            bool present = wave_begin_ + lane < wave_end_ && threads_[wave_begin_ + lane].state == READY;
             exchanged_[lane] = present ? offered_[lane] : 0;
         }
         turn_ = 0;
         return true;
+    }
+
+    bool release_some_lanes() {
+        uint64_t waiting = 0, alive = 0;
+        for (unsigned lane = 0; lane < wave_end_ - wave_begin_; lane++) {
+            const State state = threads_[wave_begin_ + lane].state;
+            waiting |= uint64_t(state == AT_WAVE_BARRIER) << lane;
+            alive |= uint64_t(state != ENDED) << lane;
+        }
+        for (uint64_t lanes = Divergence(meetings_, waiting, alive).lanes_to_release(); lanes; lanes &= lanes - 1)
+            threads_[wave_begin_ + __builtin_ctzll(lanes)].state = READY;
+        return waiting;
     }
 
     bool release_block() {
@@ -180,6 +218,7 @@ private:
     }
 
     const char* objection(const Thread& thread, State barrier, const void* site) const {
+        if (may_diverge_) return nullptr;
         if (thread.state == ENDED)
             return plan_.all_must_reach ? "a thread ended while others wait at a barrier or shuffle" : nullptr;
         if (thread.state != barrier) return "deadlock: part of a wave waits at a shuffle, and part at a block barrier";
@@ -195,6 +234,8 @@ private:
     unsigned wave_begin_ = 0, wave_end_ = 0;
     unsigned turn_ = 0;  // how many of the wave's lanes have had their turn in this round
     uint64_t offered_[MAX_WAVE_SIZE] = {}, exchanged_[MAX_WAVE_SIZE] = {};
+    bool may_diverge_ = false;
+    Meeting meetings_[MAX_WAVE_SIZE] = {};
 };
 
 }  // namespace fibers
