@@ -20,30 +20,37 @@ _LEAST_STACKED_ROWS = 32  # a stack of thinner matrices is slower than a copy in
 _LEAST_GEMV_ELEMENTS = 1024  # smaller matrices are better multiplied by vectors in a fused kernel
 
 
+@functools.lru_cache(4096)
+def _describe(
+    labels: str, shape: tuple[int, ...], strides: tuple[int, ...]
+) -> tuple[str, dict[str, int], dict[str, int], int]:
+    """The labels from the slowest to the fastest, their extents and steps, and the number of elements."""
+    extents: dict[str, int] = {}
+    steps: dict[str, int] = {}
+    for label, extent, step in zip(labels, shape, strides, strict=True):
+        if extent != 1:
+            extents[label] = extent
+            steps[label] = steps.get(label, 0) + step
+    return "".join(sorted(steps, key=lambda label: -abs(steps[label]))), extents, steps, math.prod(extents.values())
+
+
 class Term:
     """An array with a character for each axis. Axes of one label are a diagonal, and those of extent 1 are ignored."""
 
-    __slots__ = ("array", "extents", "labels", "steps")
+    __slots__ = ("array", "extents", "labels", "size", "steps")
 
     def __init__(self, array: Any, labels: str) -> None:
         self.array = array
-        self.extents: dict[str, int] = {}
-        self.steps: dict[str, int] = {}
-        for label, extent, step in zip(labels, array.shape, array.strides, strict=True):
-            if extent != 1:
-                self.extents[label] = extent
-                self.steps[label] = self.steps.get(label, 0) + step
-        self.labels = "".join(sorted(self.steps, key=lambda label: -abs(self.steps[label])))  # the slowest first
-
-    @property
-    def size(self) -> int:
-        return math.prod(self.extents.values())
+        self.labels, self.extents, self.steps, self.size = _describe(labels, array.shape, array.strides)
 
     def view(self, groups: Iterable[str], extents: dict[str, int]) -> Any:
         """The array with an axis for each run of labels, broadcast along those that only `extents` has."""
         shape, strides = [], []
         for group in groups:
-            shape.append(math.prod([extents.get(label, 1) for label in group]))
+            extent = 1
+            for label in group:
+                extent *= extents.get(label, 1)
+            shape.append(extent)
             strides.append(self.steps.get(group[-1:], 0))
         return restride(self.array, tuple(shape), tuple(strides))
 
@@ -58,7 +65,7 @@ class Term:
         return runs
 
     def merges(self, *groups: str) -> bool:
-        return all(len(group) < 2 or len(self.runs(group)) == 1 for group in groups)
+        return not any([len(group) > 1 and len(self.runs(group)) > 1 for group in groups])
 
 
 def among(labels: Iterable[str], others: Container[str]) -> str:

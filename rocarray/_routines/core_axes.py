@@ -9,6 +9,7 @@ from rocarray._core import foreign, ufunc_calls, views
 from rocarray._core.conversion import as_operand
 from rocarray._core.dtypes import device_dtype, is_bfloat16, type_code
 from rocarray._core.layout import normalize_axes
+from rocarray._core.ndarray import ndarray
 
 _KEYWORDS = frozenset(("dtype", "signature", "casting", "order", "subok", "axes", "axis", "keepdims"))
 Ranks = tuple[int, int, int]  # how many core axes the two inputs and the output have
@@ -25,6 +26,10 @@ class Generalized:
         self.model: numpy.ufunc = getattr(numpy, name, numpy.matmul)  # older NumPy lacks some; all have the same types
 
     def __call__(self, x1: Any, x2: Any, out: Any, keywords: dict[str, Any]) -> Any:
+        if not keywords and type(x1) is type(x2) is ndarray and self._is_plain(x1, x2, out):
+            self._check_extents(x1, x2)
+            result = self.compute(x1, x2, -1, out, "K")
+            return result if out is None else out
         if isinstance(out, tuple):
             if len(out) != 1:
                 raise ValueError(f"{self.name}: the 'out' tuple must have exactly one entry")
@@ -41,6 +46,12 @@ class Generalized:
         target = None if out is None else ufunc_calls.as_target(out, device)
         result = self._on_arrays(as_operand(x1, device), as_operand(x2, device), target, keywords)
         return result if target is None else ufunc_calls.deliver(target, out)
+
+    def _is_plain(self, a: ndarray, b: ndarray, out: Any) -> bool:
+        """Whether the operands have their core axes, and `out` needs no cast."""
+        if self.ranks and (a.ndim < self.ranks[0] or b.ndim < self.ranks[1]):
+            return False
+        return out is None or (type(out) is ndarray and out.dtype == a.dtype == b.dtype)
 
     def _on_arrays(self, a: Any, b: Any, out: Any, keywords: dict[str, Any]) -> Any:
         code = self._type_code(a, b, out, keywords)

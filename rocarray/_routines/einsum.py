@@ -64,7 +64,10 @@ def einsum(
     if target is not None and is_whole and target.dtype == dtype and target.shape == _shape(equation):
         result = target
     else:
-        layout = {"C": equation.output, "F": equation.output[::-1]}.get(order) or memory_order(terms, equation)
+        if order == "K":
+            layout = memory_order(equation.output, tuple([tuple(term.steps.items()) for term in terms]))
+        else:
+            layout = equation.output[:: 1 if order == "C" else -1]
         result = blank(tuple([equation.extents[label] for label in layout]), dtype, None, device)
         if layout != equation.output:
             result = result.transpose([layout.index(label) for label in equation.output])

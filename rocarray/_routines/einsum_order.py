@@ -1,5 +1,6 @@
 """The order in which einsum contracts its operands, and the order of its result's axes in memory."""
 
+import functools
 import itertools
 import math
 from collections.abc import Iterable, Sequence
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy
 
-from rocarray._routines.contraction import Term, among, without
+from rocarray._routines.contraction import among, without
 from rocarray._routines.einsum_subscripts import Equation
 
 
@@ -59,20 +60,23 @@ def pair_steps(equation: Equation, shapes: Sequence[tuple[int, ...]], path: Iter
     return steps
 
 
-def memory_order(terms: Sequence[Term], equation: Equation) -> str:
+@functools.lru_cache(1024)
+def memory_order(output: str, layouts: tuple[tuple[tuple[str, int], ...], ...]) -> str:
     """The result's labels from the slowest to the fastest, as NumPy lays them out in the order "K".
 
-    A label moves inward past those that the operands agree are slower. Where they disagree, C order stands.
+    Each operand's layout lists its labels with their steps. A label moves inward past those that the operands agree
+    are slower. Where they disagree, C order stands.
     """
+    steps = [dict(layout) for layout in layouts]
     fastest_first: list[str] = []
-    for label in reversed(equation.output + "".join(sorted(without(equation.extents, equation.output)))):
+    for label in reversed(output + without(sorted(set().union(*steps)), output)):
         place = len(fastest_first)
         for position in reversed(range(place)):
-            pairs = [(term.steps.get(label), term.steps.get(fastest_first[position])) for term in terms]
+            pairs = [(operand.get(label), operand.get(fastest_first[position])) for operand in steps]
             votes = [abs(own) < abs(other) for own, other in pairs if own and other]
             if not all(votes):
                 break
             if votes:
                 place = position
         fastest_first.insert(place, label)
-    return among(reversed(fastest_first), equation.output)
+    return among(reversed(fastest_first), output)

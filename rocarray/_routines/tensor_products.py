@@ -20,6 +20,8 @@ __all__ = ["inner", "kron", "tensordot", "vdot"]
 
 def _over_axes(name: str, a: ndarray, b: ndarray, a_axes: Sequence[int], b_axes: Sequence[int]) -> ndarray:
     """Sum the products over pairs of axes, into a new array in C order."""
+    if len(a_axes) == 1 and a.ndim == b.ndim == 2 and a.shape[a_axes[0]] == b.shape[b_axes[0]]:
+        return multiply(a if a_axes[0] else a.T, b.T if b_axes[0] else b)
     a_labels, b_labels = [chr(axis) for axis in range(a.ndim)], [chr(a.ndim + axis) for axis in range(b.ndim)]
     for first, second in zip(a_axes, b_axes, strict=True):
         if a.shape[first] != b.shape[second]:

@@ -2,7 +2,7 @@
 
 import numpy
 import pytest
-from support import ALL_DTYPES, ALL_LAYOUTS, INEXACT, assert_same, cpu_and_one_gpu, like_numpy
+from support import ALL_DTYPES, ALL_LAYOUTS, INEXACT, assert_same, cpu_and_one_gpu, cpu_only, like_numpy
 from support.products import random_view, whole
 
 import rocarray
@@ -202,6 +202,14 @@ def test_dot(xp, dtype):
 def test_a_stack_longer_than_a_grid_axis(device):
     a, x = numpy.arange(70_000 * 4.0).reshape(-1, 2, 2) % 7, numpy.arange(70_000 * 2.0).reshape(-1, 2, 1) % 5
     assert_same(rocarray.asarray(a) @ rocarray.asarray(x), a @ x)
+
+
+@cpu_only
+@pytest.mark.exhaustive
+def test_a_sum_longer_than_blas_can_count(device):
+    length = 2**31 + 3
+    ones = rocarray.broadcast_to(rocarray.ones(()), (2, length))
+    assert (ones @ ones[0]).tolist() == [length, length]
 
 
 @cpu_and_one_gpu

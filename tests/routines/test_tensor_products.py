@@ -54,8 +54,9 @@ def test_matvec_and_vecmat(xp, dtype):
 def test_tensordot(xp, dtype):
     a, b = whole(xp, (3, 4, 5), dtype, 1), whole(xp, (4, 5, 2), dtype, 2)
     choices = [2, 0, (1, 0), ([2, 1], [1, 0]), ([-1], [-2]), ([], [])]
+    matrices = [xp.tensordot(a[0, :, :4], b[:, :4, 0], (first, second)) for first in (0, 1) for second in (0, -1)]
     empty = [xp.tensordot(a[:, :0], b[:0]), xp.tensordot(a[:0], b)]
-    return [xp.tensordot(a, b, axes) for axes in choices], empty
+    return [xp.tensordot(a, b, axes) for axes in choices], empty, matrices
 
 
 @like_numpy(dtypes=KINDS, signed_zeros=False, raises=False)
