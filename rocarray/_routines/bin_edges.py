@@ -129,6 +129,15 @@ def given_count(bins: Any) -> int:
     return count
 
 
+def _may_coincide(first: float, last: float, count: int, dtype: numpy.dtype) -> bool:
+    """Whether rounding could make two evenly spaced edges equal. Where it cannot, nothing has to wait for a check."""
+    if dtype.char not in "fd":
+        return True
+    limits, size = numpy.finfo(dtype), max(abs(first), abs(last))
+    error = float(limits.eps) * size + float(limits.tiny)
+    return not (size < float(limits.max) / 4 and (last - first) / count > 16 * error)
+
+
 def choose_bins(a: ndarray, bins: Any, limits: Any, weighted: bool = False) -> tuple[ndarray, Bins]:
     """The edges for the arguments `bins` and `range` of a histogram of the vector `a`, and the Bins between them."""
     if isinstance(bins, str):
@@ -145,6 +154,6 @@ def choose_bins(a: ndarray, bins: Any, limits: Any, weighted: bool = False) -> t
         return edges, between(edges, a.dtype)
     dtype = numpy.result_type(first, last, a.dtype)
     edges = linspace(first, last, count + 1, dtype=float if dtype.kind in "iu" else dtype, device=a.device)
-    if (edges[:-1] >= edges[1:]).any():
+    if _may_coincide(float(first), float(last), count, edges.dtype) and (edges[:-1] >= edges[1:]).any():
         raise ValueError(f"Too many bins for data range. Cannot create {count} finite-sized bins.")
     return edges, between(edges, a.dtype, count / (float(last) - float(first)))

@@ -12,7 +12,7 @@ from rocarray._core.conversion import as_operand
 from rocarray._core.dtypes import dtype_kind
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.places import with_plain_bools
-from rocarray._core.primitives.tally import Bins, find_bins, tally, total_weights
+from rocarray._core.primitives.tally import Bins, find_bins, survey, tally, total_weights
 from rocarray._core.ufunc import where
 from rocarray._core.ufunc_calls import as_array
 from rocarray._routines.bin_edges import between, choose_bins, given_count, given_edges, is_count, outer_edges
@@ -43,12 +43,12 @@ def bincount(x: Any, /, weights: Any = None, minlength: SupportsIndex = 0) -> nd
     if x.size == 0:
         return tally(x, Bins(size))
     unsigned = with_plain_bools(x).view(f"u{x.itemsize}")
-    largest = int(unsigned.max())  # a negative number is now the largest, so one pass finds either
+    counts, largest = survey(unsigned)  # a negative number is now the largest
     if largest >> 63 or (x.dtype.kind == "i" and largest > numpy.iinfo(x.dtype).max):
         raise ValueError("bincount: the array must have no negative elements")
     size = max(size, largest + 1)
     if weights is None:
-        return tally(unsigned, Bins(size))
+        return counts[:size].copy() if size <= counts.size else tally(unsigned, Bins(size))
     return total_weights(x, _float_weights("bincount", weights, x, x.size), size)
 
 

@@ -1,4 +1,4 @@
-"""Medians, quantiles and percentiles, with and without NaN. They sort a copy, so `overwrite_input` has no effect."""
+"""Medians, quantiles and percentiles, with and without NaN. They never change the input, so `overwrite_input` has no effect."""
 
 import math
 from typing import Any
@@ -11,17 +11,18 @@ from rocarray._core.dtypes import dtype_kind
 from rocarray._core.hints import AxisLike
 from rocarray._core.layout import normalize_axes
 from rocarray._core.ndarray import ndarray
+from rocarray._core.primitives.select import can_select, select
 from rocarray._core.primitives.sort import pick, search, sorted_copy, sorting_indices
 from rocarray._core.ufunc import UFUNCS, where
 from rocarray._core.ufunc_calls import as_array
 from rocarray._core.views import broadcast_to
 from rocarray._routines.arguments import aligned_weights, delivered
-from rocarray._routines.joining import stack
+from rocarray._routines.joining import concatenate, stack
 from rocarray._routines.quantile_methods import METHODS, locate
 
 __all__ = ["median", "nanmedian", "nanpercentile", "nanquantile", "percentile", "quantile"]
 
-_FEW_QUANTILES = 4  # for so few, partitioning is less work than sorting
+_FEW_QUANTILES = 4  # for so few, selecting or partitioning is less work than sorting
 
 
 class _Samples:
@@ -55,6 +56,22 @@ def _spread_nan(ordered: ndarray, result: ndarray) -> ndarray:
     return where(last != last, last, result) if dtype_kind(ordered.dtype) in "fc" else result
 
 
+def _at_places(rows: ndarray, places: list[Any]) -> tuple[list[ndarray], ndarray]:
+    """What the sorted rows hold at one or two matrices of places, and a matrix with their last column.
+
+    The matrices have one row, or one for each. A place in the second is the same as in the first, or the next.
+    """
+    first = places[0]
+    few, on_host = first.shape[1] <= _FEW_QUANTILES, isinstance(first, numpy.ndarray)
+    if not (few and first.size and can_select(rows)):
+        ordered = sorted_copy(rows, 1, kth=(*numpy.ravel(places).tolist(), -1) if few and on_host else None)
+        return [pick(ordered, as_operand(place, rows.device), 1) for place in places], ordered
+    rows = rows.astype(rows.dtype, "C", copy=False)
+    found = [select(rows, rank.item() if on_host else broadcast_to(rank, (len(rows),))) for rank in first.T]
+    low, following = (concatenate([each[:, column : column + 1] for each in found], axis=1) for column in (0, 1))
+    return [low, *(where(as_operand(place > first, rows.device), following, low) for place in places[1:])], found[0]
+
+
 def median(
     a: ArrayLike, axis: AxisLike | None = None, out: Any = None, overwrite_input: bool = False, keepdims: bool = False
 ) -> ndarray:
@@ -63,8 +80,12 @@ def median(
     if samples.length == 0:
         return samples.finish(samples.rows.mean(axis=1, keepdims=True), out)
     low, high = (samples.length - 1) // 2, samples.length // 2
-    ordered = sorted_copy(samples.rows, 1, kth=(low, high, -1))
-    middle = ordered[:, low : high + 1]
+    if can_select(samples.rows):
+        ordered = select(samples.rows, low)
+        middle = ordered[:, : high - low + 1]
+    else:
+        ordered = sorted_copy(samples.rows, 1, kth=(low, high, -1))
+        middle = ordered[:, low : high + 1]
     return samples.finish(_spread_nan(ordered, middle.mean(axis=1, keepdims=True)), out)
 
 
@@ -76,9 +97,8 @@ def nanmedian(
     if dtype_kind(array.dtype) not in "fc" or array.size == 0:
         return median(array, axis, out, overwrite_input, keepdims)
     samples = _Samples(array, axis, keepdims)
-    ordered = sorted_copy(samples.rows, 1)
-    count = _count_numbers(ordered)
-    low, high = (pick(ordered, place, 1) for place in (UFUNCS["maximum"](count - 1, 0) // 2, count // 2))
+    count = _count_numbers(samples.rows)
+    (low, high), _ = _at_places(samples.rows, [UFUNCS["maximum"](count - 1, 0) // 2, count // 2])
     return samples.finish(where(count % 2 == 1, low, stack([low, high]).mean(axis=0)), out)
 
 
@@ -104,9 +124,7 @@ def _unweighted(samples: _Samples, q: Any, weak: bool, method: str, skip_nan: bo
     below, fraction = locate(method, count, q)
     steps = (0,) if fraction is None else (0, 1)
     places = [numpy.minimum(numpy.maximum(below.astype("l") + step, 0), last) for step in steps]
-    few = isinstance(below, numpy.ndarray) and below.size <= _FEW_QUANTILES
-    ordered = sorted_copy(samples.rows, 1, kth=(*numpy.ravel(places).tolist(), -1) if few else None)
-    result, *above = (pick(ordered, as_operand(place, ordered.device), 1) for place in places)
+    (result, *above), ordered = _at_places(samples.rows, places)
     if above:
         dtype = numpy.result_type(ordered.dtype, 0.5 if weak else fraction.dtype)
         result = _interpolate(result, above[0], fraction, dtype)

@@ -11,6 +11,7 @@ from rocarray._core.dtypes import dtype_kind
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.gather import compact
+from rocarray._core.primitives.presence import distinct_integers
 from rocarray._core.primitives.sort import pick, search, sorted_copy, sorting_indices
 from rocarray._core.ufunc import UFUNCS
 from rocarray._core.ufunc_calls import as_array
@@ -105,6 +106,8 @@ def unique(
         if return_index or return_inverse:
             order = sorting_indices(flat, 0, stable=return_index)
             ordered = pick(flat, order, 0)
+        elif not return_counts and (distinct := distinct_integers(flat)) is not None:
+            return distinct
         else:
             ordered = sorted_copy(flat, 0)
         starts = _run_starts(ordered, equal_nan)

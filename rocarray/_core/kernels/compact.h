@@ -19,71 +19,82 @@ struct Compaction {
 
 #ifdef RA_KERNEL
 
-constexpr u32 THREADS = 256, EACH = 8, TILE = THREADS * EACH;  // a share is a whole number of tiles
+#include "teamwork.h"
 
-// The EACH flags from `first` on, each as the lowest bit of a byte.
-RA_INLINE u64 load_flags(const u8* mask, i64 first, i64 end) {
-    u64 bytes = 0;
-    if (first + EACH <= end && reinterpret_cast<u64>(mask) % EACH == 0) {
-        bytes = *reinterpret_cast<const u64*>(mask + first);
-    } else {
-        for (u32 k = 0; k < EACH && first + k < end; ++k) bytes |= u64(mask[first + k]) << 8 * k;
+constexpr int THREADS = 256, EACH = 16, TILE = THREADS * EACH;  // a share is a whole number of tiles
+
+struct alignas(EACH) Flags {
+    u32 words[EACH / 4];
+
+    // A bit for each byte that is not zero.
+    RA_INLINE u32 bits() const {
+        constexpr u32 LOW = 0x7f7f7f7f;
+        u32 packed = 0;
+#pragma unroll
+        for (int k = 0; k < EACH / 4; ++k)
+            packed |= ((words[k] | ((words[k] & LOW) + LOW)) & ~LOW) * 0x00204081u >> 28 << 4 * k;
+        return packed;
     }
-    constexpr u64 LOW = 0x7f7f7f7f7f7f7f7full;
-    return ((bytes | ((bytes & LOW) + LOW)) & ~LOW) >> 7;
-}
+};
 
-RA_INLINE u32 count_flags(u64 flags) { return u32(flags * 0x0101010101010101ull >> 56); }
-
-RA_INLINE i64 block_total(i64 value, i64* partial) {
-    partial[thread_index()] = value;
-    block_barrier();
-    for (u32 half = THREADS / 2; half > 0; half /= 2) {
-        if (thread_index() < half) partial[thread_index()] += partial[thread_index() + half];
-        block_barrier();
-    }
-    return partial[0];
+RA_INLINE Flags load_flags(const u8* mask, i64 first, i64 end) {
+    if (first + EACH <= end && reinterpret_cast<u64>(mask) % EACH == 0)
+        return *reinterpret_cast<const Flags*>(mask + first);
+    Flags flags = {};
+    if (first >= end) return flags;
+    const int left = int(lesser<i64>(EACH, end - first));
+#pragma unroll
+    for (int k = 0; k < EACH; ++k)
+        if (k < left) flags.words[k / 4] |= u32(mask[first + k]) << k % 4 * 8;
+    return flags;
 }
 
 RA_KERNEL(THREADS) count_true(Compaction a) {
-    RA_SHARED i64 partial[THREADS];
+    RA_SHARED i64 partial[THREADS / WAVE];
     const i64 end = a.end_of(block_index());
     i64 count = 0;
-    for (i64 i = block_index() * a.share + thread_index() * EACH; i < end; i += TILE)
-        count += count_flags(load_flags(a.mask, i, end));
-    count = block_total(count, partial);
+    for (i64 i = block_index() * a.share + thread_index() * EACH; i < end; i += 2 * TILE) {
+        const Flags first = load_flags(a.mask, i, end), second = load_flags(a.mask, i + TILE, end);
+        count += count_ones(first.bits() | second.bits() << EACH);
+    }
+    count = block_sums<THREADS>(count, partial).all;
     if (thread_index() == 0) a.counts[block_index()] = count;
 }
 
 RA_KERNEL(THREADS) compact(Compaction a) {
-    RA_SHARED i64 partial[THREADS];
+    constexpr int BATCH = sizeof(Item) > 8 ? 4 : 8;
+    RA_SHARED i64 partial[THREADS / WAVE];
     RA_SHARED u32 wave_counts[THREADS / WAVE];
     RA_SHARED u16 kept[TILE];  // positions in the tile, so that neighbouring threads write neighbouring items
-    const u32 thread = thread_index(), lane = thread % WAVE, wave = thread / WAVE;
+    if (a.counts[block_index()] == 0) return;
+    const int thread = thread_index();
+    const i64 first = block_index() * a.share, end = a.end_of(block_index());
+    Flags ahead = load_flags(a.mask, first + thread * EACH, end);
     i64 written = 0;
+#pragma unroll 4
     for (u32 block = thread; block < block_index(); block += THREADS) written += a.counts[block];
-    written = block_total(written, partial);
+    Item* out = a.out + block_sums<THREADS>(written, partial).all;
 
-    const i64 end = a.end_of(block_index());
-    for (i64 tile = block_index() * a.share; tile < end; tile += TILE) {
-        const u64 flags = load_flags(a.mask, tile + thread * EACH, end);
-        u32 from_here = count_flags(flags);  // becomes the count in this lane and those above it
-        for (u32 distance = 1; distance < WAVE; distance *= 2) {
-            const u32 above = shuffle_down(from_here, distance);
-            if (lane + distance < WAVE) from_here += above;
-        }
-        if (lane == 0) wave_counts[wave] = from_here;
+    for (i64 tile = first; tile < end; tile += TILE) {
+        const u32 flags = ahead.bits();
+        ahead = load_flags(a.mask, tile + TILE + thread * EACH, end);
+        const Sums<u32> sums = block_sums<THREADS>(count_ones(flags), wave_counts);
+        u32 place = sums.before;
+#pragma unroll
+        for (int k = 0; k < EACH; ++k)
+            if (flags >> k & 1) kept[place++] = u16(thread * EACH + k);
         block_barrier();
-        u32 total = 0, place = 0;
-        for (u32 other = 0; other < THREADS / WAVE; ++other) {
-            total += wave_counts[other];
-            if (other == wave) place = total - from_here;
+        for (int i = thread; i < int(sums.all); i += BATCH * THREADS) {
+            const int left = int(sums.all) - i;
+            Item items[BATCH] = {};
+#pragma unroll
+            for (int k = 0; k < BATCH; ++k)
+                if (k * THREADS < left) items[k] = a.item(tile + kept[i + k * THREADS]);
+#pragma unroll
+            for (int k = 0; k < BATCH; ++k)
+                if (k * THREADS < left) (out + i)[k * THREADS] = items[k];
         }
-        for (u32 k = 0; k < EACH; ++k)
-            if (flags >> 8 * k & 1) kept[place++] = u16(thread * EACH + k);
-        block_barrier();
-        for (u32 k = thread; k < total; k += THREADS) a.out[written + k] = a.item(tile + kept[k]);
-        written += total;
+        out += sums.all;
     }
 }
 

@@ -3,6 +3,8 @@
 #define RA_INLINE __device__ __forceinline__
 #define RA_LARGE __device__ __noinline__  // a copy for each use would take too long to compile
 #define RA_KERNEL(max_threads) extern "C" __global__ __launch_bounds__(max_threads) void
+// The same, with few enough registers that this many blocks fit on a multiprocessor.
+#define RA_RESIDENT_KERNEL(max_threads, blocks) extern "C" __global__ __launch_bounds__(max_threads, blocks) void
 #define RA_SHARED __shared__
 
 #include "types.h"
@@ -41,8 +43,35 @@ RA_INLINE void block_barrier() { __syncthreads(); }
 // The value of the lane `lanes` above this one, or this lane's own where there is none.
 RA_INLINE u32 shuffle_down(u32 value, u32 lanes) { return __shfl_down_sync(~0u, value, lanes); }
 
-// On u32 or u64 in global or shared memory. Both return the old value, and order no other access.
+// Every lane of a wave must call these together. A lane's number is taken modulo WAVE.
+using Lanes = u32;  // a bit for each
+RA_INLINE u32 shuffle(u32 value, u32 lane) { return __shfl_sync(~0u, value, lane); }
+RA_INLINE void wave_barrier() { __syncwarp(); }
+
+// The lanes in whose `value` the one bit of `bit` is as in this lane's. From C++ it would take twice the instructions.
+RA_INLINE Lanes lanes_that_agree(u32 value, u32 bit) {
+    Lanes lanes;
+    asm volatile(
+        "{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
+        "  vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }"
+        : "=&r"(lanes) : "r"(value), "r"(bit));
+    return lanes;
+}
+
+// Hides where a value comes from, so that the compiler does not keep its parts in registers instead.
+RA_INLINE u32 opaque(u32 value) {
+    asm("" : "+r"(value));
+    return value;
+}
+
+RA_INLINE u32 count_ones(u32 bits) { return __popc(bits); }
+RA_INLINE u32 count_lower_lanes(Lanes lanes) { return __popc(lanes & ((1u << threadIdx.x % WAVE) - 1)); }
+RA_INLINE u32 bit_length(u64 bits) { return 64 - __clzll(bits); }
+
+// On u32 or u64 in global or shared memory. All return the old value, and order no other access.
 template <class T> RA_INLINE T atomic_add(T* place, T value) { return atomicAdd(place, value); }
+template <class T> RA_INLINE T atomic_or(T* place, T value) { return atomicOr(place, value); }
+template <class T> RA_INLINE T atomic_max(T* place, T value) { return atomicMax(place, value); }
 template <class T> RA_INLINE T atomic_replace(T* place, T expected, T value) {
     return atomicCAS(place, expected, value);
 }

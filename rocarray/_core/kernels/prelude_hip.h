@@ -4,6 +4,7 @@
 #define RA_LARGE RA_INLINE  // a call could need scratch memory
 #define RA_KERNEL(max_threads) \
     extern "C" __attribute__((global)) __attribute__((amdgpu_flat_work_group_size(1, max_threads))) void
+#define RA_RESIDENT_KERNEL(max_threads, blocks) RA_KERNEL(max_threads)  // fewer registers could need scratch memory
 #define RA_SHARED __attribute__((shared))
 
 #include "types.h"
@@ -42,9 +43,45 @@ RA_INLINE u32 shuffle_down(u32 value, u32 lanes) {
     return __builtin_amdgcn_ds_bpermute(source * 4, value);
 }
 
-// On u32 or u64 in global or shared memory. Both return the old value, and order no other access.
+// Every lane of a wave must call these together. A lane's number is taken modulo WAVE.
+using Lanes = traits::Choice<WAVE == 64, u64, u32>::Type;  // a bit for each
+RA_INLINE u32 shuffle(u32 value, u32 lane) { return __builtin_amdgcn_ds_bpermute(lane % WAVE * 4, value); }
+RA_INLINE void wave_barrier() {
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+    __builtin_amdgcn_wave_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+
+// The lanes in whose `value` the one bit of `bit` is as in this lane's.
+RA_INLINE Lanes lanes_that_agree(u32 value, u32 bit) {
+    const bool set = value & bit;
+    const Lanes flip = Lanes(set) - 1;
+    if constexpr (WAVE == 64) return Lanes(__builtin_amdgcn_ballot_w64(set)) ^ flip;
+    else return __builtin_amdgcn_ballot_w32(set) ^ flip;
+}
+
+// Hides where a value comes from, so that the compiler does not keep its parts in registers instead.
+RA_INLINE u32 opaque(u32 value) {
+    asm("" : "+v"(value));
+    return value;
+}
+
+RA_INLINE u32 count_ones(u32 bits) { return __builtin_popcount(bits); }
+RA_INLINE u32 count_lower_lanes(Lanes lanes) {
+    const u32 low = __builtin_amdgcn_mbcnt_lo(u32(lanes), 0);
+    return WAVE == 64 ? __builtin_amdgcn_mbcnt_hi(u32(u64(lanes) >> 32), low) : low;
+}
+RA_INLINE u32 bit_length(u64 bits) { return bits ? 64 - __builtin_clzll(bits) : 0; }
+
+// On u32 or u64 in global or shared memory. All return the old value, and order no other access.
 template <class T> RA_INLINE T atomic_add(T* place, T value) {
     return __atomic_fetch_add(place, value, __ATOMIC_RELAXED);
+}
+template <class T> RA_INLINE T atomic_or(T* place, T value) {
+    return __atomic_fetch_or(place, value, __ATOMIC_RELAXED);
+}
+template <class T> RA_INLINE T atomic_max(T* place, T value) {
+    return __atomic_fetch_max(place, value, __ATOMIC_RELAXED);
 }
 template <class T> RA_INLINE T atomic_replace(T* place, T expected, T value) {
     __atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);

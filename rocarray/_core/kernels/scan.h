@@ -21,12 +21,14 @@ RA_INLINE i64 smaller(i64 a, i64 b) { return a < b ? a : b; }
 struct OfElements {
     using In = Stored;
     using Out = Element;
+    static RA_INLINE Out element(In x) { return cast<Element>(cast<Input>(x)); }
     static RA_INLINE State read(In x) { return lift(x); }
 };
 
 struct OfTotals {
     using In = State;
     using Out = State;
+    static RA_INLINE Out element(In x) { return x; }
     static RA_INLINE State read(In x) { return x; }
 };
 
@@ -35,6 +37,12 @@ template <class Pass> struct Lines {
     typename Pass::Out* out;
     State* totals;  // of shape (outer, chunks, inner)
     i64 length, inner, chunks, chunk_length;
+};
+
+// The arguments of a GPU's kernel that has a block for each piece.
+template <class Pass> struct Blocks {
+    i64 first_block, pieces;
+    Lines<Pass> lines;
 };
 
 // One chunk of `width` neighbouring lines. `at` is its first element, and `slot` its first total.
@@ -69,7 +77,7 @@ template <class Pass> RA_INLINE void scan_piece(const Lines<Pass>& p, i64 index)
         State alone = running[0];
         i64 i = 1;
         // Loading ahead hides a GPU's latency: the compiler must assume that each store changes the input.
-        constexpr int AHEAD = 4;
+        constexpr int AHEAD = 8;
         for (; ON_GPU && i + AHEAD <= piece.count; i += AHEAD) {
             State next[AHEAD];
 #pragma unroll

@@ -1,102 +1,114 @@
 // The passes of scan.h for long lines on a GPU: a whole block works on each chunk.
 
 #include "scan.h"
+#include "teamwork.h"
 
-constexpr int THREADS = 256, ITEMS = sizeof(State) > 8 ? 4 : 8, TILE = THREADS * ITEMS;
+constexpr int THREADS = 256, WAVES = THREADS / WAVE;
 
-// Spreads the threads' runs of ITEMS over the banks of shared memory.
-RA_INLINE int padded(int i) { return i + i / ITEMS; }
+// In shared memory. Neighbouring lanes move neighbouring elements, but each scans a run of its own.
+template <class Pass> struct Tile {
+    using Out = typename Pass::Out;
+    static constexpr int ITEMS = sizeof(Out) <= 4 ? 16 : 64 / sizeof(Out), SIZE = THREADS * ITEMS;
+    static constexpr int LINE = 2 * ITEMS;  // a gap after each spreads the runs over the banks
 
-template <class Pass> struct Blocks {
-    i64 pieces, blocks;
-    Lines<Pass> lines;
+    Out cells[SIZE + SIZE / LINE];
+    State sums[2][WAVES];  // successive tiles take turns, which saves a barrier
+
+    RA_INLINE Out& operator[](u32 i) { return cells[i + i / LINE]; }
 };
 
-template <class Pass> RA_INLINE void scan_by_blocks(const Blocks<Pass>& grid, State* tile, State* sums) {
+template <class Pass> RA_INLINE void scan_by_blocks(const Blocks<Pass>& grid, Tile<Pass>& tile) {
+    using Out = typename Pass::Out;
+    constexpr int ITEMS = Tile<Pass>::ITEMS, SIZE = Tile<Pass>::SIZE;
     const Lines<Pass>& p = grid.lines;
-    const int thread = thread_index(), own = thread * ITEMS;
-    for (i64 index = block_index(); index < grid.pieces; index += grid.blocks) {
-        const Piece piece = find_piece(p, index, 1);
-        bool carrying = !piece.is_first;
-        State carry = carrying ? p.totals[piece.slot - p.inner] : State{};
-        for (i64 done = 0; done < piece.count; done += TILE) {
-            const int count = int(smaller(TILE, piece.count - done)), busy = (count + ITEMS - 1) / ITEMS;
-            const i64 at = piece.at + done * p.inner;
+    const int lane = lane_index(), wave = wave_index(), moved = wave * WAVE * ITEMS + lane;
+    const Piece piece = find_piece(p, grid.first_block + block_index(), 1);
+    bool carrying = !piece.is_first;
+    State carry = carrying ? p.totals[piece.slot - p.inner] : State{};
+    Out *shared = &tile[moved], *own = &tile[thread_index() * ITEMS];
+    constexpr int APART = WAVE + WAVE / Tile<Pass>::LINE;
+    for (i64 done = 0, turn = 0; done < piece.count; done += SIZE, turn ^= 1) {
+        // What is past the end of the chunk affects only results that are not stored.
+        const int left = int(smaller(SIZE, piece.count - done)) - moved;
+        const bool busy = left + lane > 0;
+        const i64 at = piece.at + (done + moved) * p.inner, step = WAVE * p.inner;
+        State through{};
+        if (busy) {
+            typename Pass::In held[ITEMS] = {};
 #pragma unroll
-            for (int k = 0; k < ITEMS; ++k) {
-                const int i = k * THREADS + thread;
-                if (i < count) tile[padded(i)] = Pass::read(p.in[at + i * p.inner]);
-            }
-            block_barrier();
-
-            State sum{};
-            if (thread < busy) {
-                sum = tile[padded(own)];
-                if (thread == 0 && carrying) tile[0] = sum = merge(carry, sum);
-                for (int i = own + 1; i < own + ITEMS && i < count; ++i)
-                    tile[padded(i)] = sum = merge(sum, tile[padded(i)]);
-            }
-            // The threads' sums are scanned by doubling, to and fro between the two halves of `sums`.
-            int half = 0;
-            sums[thread] = sum;
-            block_barrier();
-            for (int reach = 1; reach < busy; reach *= 2) {
-                if (thread >= reach && thread < busy) sum = merge(sums[half + thread - reach], sum);
-                half = THREADS - half;
-                sums[half + thread] = sum;
-                block_barrier();
-            }
-
+            for (int k = 0; k < ITEMS; ++k)
+                if (k * WAVE < left) held[k] = p.in[at + k * step];
 #pragma unroll
-            for (int k = 0; k < ITEMS; ++k) {
-                const int i = k * THREADS + thread;
-                if (i >= count) continue;
-                State result = tile[padded(i)];
-                if (i >= ITEMS) result = merge(sums[half + i / ITEMS - 1], result);
-                p.out[at + i * p.inner] = cast<typename Pass::Out>(result);
-            }
-            carry = sums[half + busy - 1];
-            carrying = true;
-            block_barrier();
+            for (int k = 0; k < ITEMS; ++k) shared[k * APART] = Pass::element(held[k]);
+            wave_barrier();
+            through = cast<State>(own[0]);
+#pragma unroll
+            for (int k = 1; k < ITEMS; ++k) through = merge(through, cast<State>(own[k]));
+            through = wave_scan(through, [](State a, State b) { return merge(a, b); });
         }
+        if (lane == WAVE - 1) tile.sums[turn][wave] = through;
+        block_barrier();
+        if (!busy) return;
+
+        State running = carry;
+#pragma unroll
+        for (int other = 0; other < WAVES; ++other) {
+            if (other == wave) running = carry;
+            carry = carrying || other > 0 ? merge(carry, tile.sums[turn][other]) : tile.sums[turn][0];
+        }
+        const State below = from_lane(through, lane - 1);
+        if (lane > 0) running = carrying || wave > 0 ? merge(running, below) : below;
+#pragma unroll
+        for (int k = 0; k < ITEMS; ++k) {
+            const State next = cast<State>(own[k]);
+            running = k > 0 || carrying || thread_index() > 0 ? merge(running, next) : next;
+            own[k] = cast<Out>(running);
+        }
+        wave_barrier();
+#pragma unroll
+        for (int k = 0; k < ITEMS; ++k)
+            if (k * WAVE < left) p.out[at + k * step] = shared[k * APART];
+        carrying = true;
     }
 }
 
-RA_INLINE void total_by_blocks(const Blocks<OfElements>& grid, State* sums) {
+RA_RESIDENT_KERNEL(THREADS, 4) scan_elements(Blocks<OfElements> grid) {
+    RA_SHARED Tile<OfElements> tile;
+    scan_by_blocks(grid, tile);
+}
+
+RA_KERNEL(THREADS) scan_totals(Blocks<OfTotals> grid) {
+    RA_SHARED Tile<OfTotals> tile;
+    scan_by_blocks(grid, tile);
+}
+
+RA_KERNEL(THREADS) total_chunks(Blocks<OfElements> grid) {
+    constexpr int BATCH = Tile<OfElements>::ITEMS;
+    RA_SHARED State sums[THREADS];
     const Lines<OfElements>& p = grid.lines;
     const int thread = thread_index();
-    for (i64 index = block_index(); index < grid.pieces; index += grid.blocks) {
-        const Piece piece = find_piece(p, index, 1);
-        const Stored* in = p.in + piece.at;
-        const int busy = int(smaller(THREADS, piece.count));
-        if (thread < busy) {
-            State sum = lift(in[thread * p.inner]);
-#pragma unroll 4
-            for (i64 i = thread + THREADS; i < piece.count; i += THREADS) sum = merge(sum, lift(in[i * p.inner]));
-            sums[thread] = sum;
+    // The first chunks come last, so that they are still in the cache when the scan begins.
+    const Piece piece = find_piece(p, grid.pieces - 1 - grid.first_block - block_index(), 1);
+    const Stored* in = p.in + piece.at;
+    const int busy = int(smaller(THREADS, piece.count));
+    if (thread < busy) {
+        State sum = lift(in[thread * p.inner]);
+        for (i64 i = thread + THREADS; i < piece.count; i += BATCH * THREADS) {
+            const int left = int(smaller(BATCH * THREADS, piece.count - i));
+            Stored held[BATCH] = {};
+#pragma unroll
+            for (int k = 0; k < BATCH; ++k)
+                if (k * THREADS < left) held[k] = in[(i + k * THREADS) * p.inner];
+#pragma unroll
+            for (int k = 0; k < BATCH; ++k)
+                if (k * THREADS < left) sum = merge(sum, lift(held[k]));
         }
-        block_barrier();
-        for (int reach = THREADS / 2; reach > 0; reach /= 2) {
-            if (thread < reach && thread + reach < busy) sums[thread] = merge(sums[thread], sums[thread + reach]);
-            block_barrier();
-        }
-        if (thread == 0) p.totals[piece.slot] = sums[0];
+        sums[thread] = sum;
     }
-}
-
-RA_KERNEL(256) scan_elements(Blocks<OfElements> grid) {
-    RA_SHARED State tile[TILE + THREADS];
-    RA_SHARED State sums[2 * THREADS];
-    scan_by_blocks(grid, tile, sums);
-}
-
-RA_KERNEL(256) scan_totals(Blocks<OfTotals> grid) {
-    RA_SHARED State tile[TILE + THREADS];
-    RA_SHARED State sums[2 * THREADS];
-    scan_by_blocks(grid, tile, sums);
-}
-
-RA_KERNEL(256) total_chunks(Blocks<OfElements> grid) {
-    RA_SHARED State sums[THREADS];
-    total_by_blocks(grid, sums);
+    block_barrier();
+    for (int reach = THREADS / 2; reach > 0; reach /= 2) {
+        if (thread < reach && thread + reach < busy) sums[thread] = merge(sums[thread], sums[thread + reach]);
+        block_barrier();
+    }
+    if (thread == 0) p.totals[piece.slot] = sums[0];
 }

@@ -10,9 +10,9 @@ from rocarray._core.primitives.places import Axes, Index, Places, as_int64, chec
 from rocarray._core.strided import Strided
 
 RANDOM_ACCESS_COST = 4  # in additions
-_THREADS, _TILE = 256, 2048  # as in compact.h
-_PARTS_PER_UNIT = 8
-_LEAST_HOST_SHARE = 32 * _TILE
+_THREADS, _TILE = 256, 4096  # as in compact.h
+_PARTS_PER_UNIT = 16
+_LEAST_HOST_SHARE = 16 * _TILE
 
 
 def gather_source(item: str, index: str) -> str:

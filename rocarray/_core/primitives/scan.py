@@ -11,17 +11,17 @@ from rocarray._core.codegen.ops import OPS
 from rocarray._core.codegen.types import C_TYPES, COMPLEX, FLOATS, TYPE_CHARS, computed
 from rocarray._core.construction import asarray, blank, blank_like
 from rocarray._core.dtypes import type_code
+from rocarray._core.primitives.blocks import launch_blocks, parts_of
 from rocarray._core.primitives.kernel import Written, compute_units, kernel
 from rocarray._core.primitives.places import with_plain_bools
 from rocarray._core.runtime.device import Device
 from rocarray._core.strided import Strided
 
-_THREADS = 256  # as in scan_blocks.h
-_TILE = 2048
 _HOST_BAND = 512  # as in scan.h
 _HOST_CHUNK = 1 << 16  # elements; fixed, so that results do not depend on the number of threads
 _HOST_ENOUGH_PIECES = 4
-_BLOCKS_PER_UNIT = 8
+_THREADS_PER_UNIT = 2048
+_BLOCKS_PER_UNIT = 16
 _SHORT_LINE = 64  # one thread scans a line this short
 _WIDE = 16  # this many neighbouring lines are enough for a thread each to read them efficiently
 _LONG_SEGMENTS = 4096  # on a longer line, a GPU thread skips through the totals of chunks
@@ -59,44 +59,52 @@ def _lines(array: Strided, axis: int) -> _Lines:
     return _Lines(math.prod(array.shape[:axis]), array.shape[axis], math.prod(array.shape[axis + 1 :]))
 
 
-def _parts(total: int, size: int) -> int:
-    return -(-total // size)
+class _Method(NamedTuple):
+    """The kernels of one header, which has the same figures."""
+
+    header: str
+    band: int  # the neighbouring lines in a piece
+    threads: int = 0  # in the block that takes a piece; 0 if one thread does
+    tile: int = 1  # a chunk is best a multiple of this
 
 
-def _chunk_length(device: Device, lines: _Lines, by_blocks: bool) -> int:
-    """How much of a line one thread or block takes, so that the device is full."""
-    outer, length, inner = lines
+_BY_THREADS = _Method("scan_threads.h", 1)
+_BY_BLOCKS = _Method("scan_blocks.h", 1, 256, 4096)
+_BY_COLUMNS = _Method("scan_columns.h", 32, 512, 256)
+
+
+def _plan(device: Device, lines: _Lines, in_order: bool) -> tuple[_Method, int]:
+    """The kernels to use, and how much of a line one thread or block takes so that the device is full."""
+    (outer, length, inner), units = lines, compute_units(device)
     if device.kind == "cpu":
-        if outer * _parts(inner, _HOST_BAND) >= _HOST_ENOUGH_PIECES:
-            return length
-        return _HOST_CHUNK // min(inner, _HOST_BAND)
-    blocks = compute_units(device) * _BLOCKS_PER_UNIT
-    if by_blocks:
-        return _TILE * _parts(length, _TILE * max(1, blocks // (outer * inner)))
-    chunks = max(1, blocks * _THREADS // (outer * inner))
-    return max(_parts(length, chunks), math.isqrt(length), _SHORT_LINE)
+        band = min(inner, _HOST_BAND)
+        whole = in_order or outer * parts_of(inner, band) >= _HOST_ENOUGH_PIECES
+        return _BY_THREADS._replace(band=band), length if whole else _HOST_CHUNK // band
+    if in_order or length <= _SHORT_LINE or (inner >= _WIDE and outer * inner >= units * _THREADS_PER_UNIT):
+        return _BY_THREADS, length
+    method = _BY_BLOCKS if inner < _WIDE else _BY_COLUMNS
+    pieces = outer * parts_of(inner, method.band)
+    if pieces * method.threads >= units * _THREADS_PER_UNIT // 4:  # chunks would cost a second read
+        return method, length
+    return method, method.tile * parts_of(length, method.tile * (units * _BLOCKS_PER_UNIT // pieces))
 
 
 def _scan_dense(name: str, array: Strided, lines: _Lines, char: str, out: Strided) -> None:
     device, (outer, length, inner) = array.device, lines
-    on_host = device.kind == "cpu"
     # A product of floats taken in chunks can overflow in one, though it is small in the end. The CPU need not risk it.
-    in_order = name not in REORDERABLE or (on_host and name == "multiply" and char in FLOATS + COMPLEX)
-    by_blocks = not (on_host or in_order) and length > _SHORT_LINE and inner < _WIDE
-    chunk_length = length if in_order else _chunk_length(device, lines, by_blocks)
-    chunks = _parts(length, chunk_length)
-    text = source("scan_blocks.h" if by_blocks else "scan_threads.h", name, TYPE_CHARS[type_code(array.dtype)], char)
-    band = min(inner, _HOST_BAND) if on_host else 1
+    in_order = name not in REORDERABLE or (device.kind == "cpu" and name == "multiply" and char in FLOATS + COMPLEX)
+    method, chunk_length = _plan(device, lines, in_order)
+    chunks = parts_of(length, chunk_length)
+    text = source(method.header, name, TYPE_CHARS[type_code(array.dtype)], char)
 
     def run(entry: str, arrays: tuple[Strided | Written | None, ...], length: int, chunk_length: int) -> None:
-        chunks = _parts(length, chunk_length)
-        pieces = outer * chunks * _parts(inner, band)
-        arguments = (*arrays, length, inner, chunks, chunk_length)
-        if by_blocks:
-            blocks = min(pieces, 4 * compute_units(device) * _BLOCKS_PER_UNIT)
-            kernel(device, text, entry).launch(blocks, _THREADS, pieces, blocks, *arguments)
+        chunks = parts_of(length, chunk_length)
+        pieces = outer * chunks * parts_of(inner, method.band)
+        arguments = (pieces, *arrays, length, inner, chunks, chunk_length)
+        if method.threads:
+            launch_blocks(kernel(device, text, entry), pieces, method.threads, *arguments)
         else:
-            kernel(device, text, entry).for_each(pieces, *arguments, cost=2 * band * min(length, chunk_length))
+            kernel(device, text, entry).for_each(*arguments, cost=2 * method.band * min(length, chunk_length))
 
     totals = None
     if chunks > 1:
@@ -145,12 +153,12 @@ def fold_segments(
     totals, chunks, chunk_length = None, 1, length
     if device.kind != "cpu" and name in REORDERABLE and mask is None and length > _LONG_SEGMENTS:
         chunk_length = math.isqrt(length)
-        chunks = _parts(length, chunk_length)
+        chunks = parts_of(length, chunk_length)
         totals = blank((outer, chunks, inner), _state(name, char), device=device)
         layout = (length, inner, chunks, chunk_length)
         kernel(device, text, "total_chunks").for_each(totals.size, array, None, Written(totals), *layout)
     arguments = (array, Written(out), starts, initial, mask, totals, length, inner, count, chunks, chunk_length)
     band = min(inner, _HOST_BAND) if device.kind == "cpu" else 1
-    pieces = outer * count * _parts(inner, band)
+    pieces = outer * count * parts_of(inner, band)
     kernel(device, text, "fold_segments").for_each(pieces, *arguments, cost=16 + 2 * band * length // count)
     return out

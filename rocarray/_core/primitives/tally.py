@@ -1,5 +1,6 @@
 """Counts items, or sums their weights, by bin."""
 
+import functools
 from typing import NamedTuple
 
 import numpy
@@ -8,13 +9,16 @@ from rocarray._core.codegen.ops import OPS
 from rocarray._core.codegen.types import C_TYPES, TYPE_CHARS
 from rocarray._core.construction import blank, zeros
 from rocarray._core.dtypes import type_code
+from rocarray._core.primitives.blocks import parts_of
 from rocarray._core.primitives.kernel import Kernel, Written, compute_units, kernel
 from rocarray._core.primitives.places import Index, with_plain_bools
 from rocarray._core.primitives.update import update
 from rocarray._core.strided import Strided, positions
 
-_THREADS = 256  # as in tally.h
-_BLOCKS_PER_UNIT = 8
+_THREADS = 256  # these three are as in tally.h
+_FEW_EDGES = 2049
+_SHARED_BINS = 8192
+_BLOCKS_PER_UNIT = 4
 _LEAST_SHARE = 16384  # each share has a table to clear and to add up
 _MOST_SHARE = 1 << 31
 _SERIAL_ADDITIONS = 256  # about how many weights one thread of a GPU sums
@@ -28,15 +32,17 @@ class Bins(NamedTuple):
     scale: float = 0.0  # bins per unit, if the edges are floats and evenly spaced
 
 
-def tally_source(item: str, edge: str | None) -> str:
+@functools.cache
+def tally_source(item: str, edge: str | None, few_edges: bool = False) -> str:
     """The kernels `tally` and `find_bins`, for items and edges of the types with these characters."""
     types = f"using Item = {C_TYPES[item]};\nusing Edge = {C_TYPES[edge or item]};\n"
-    return f'{types}#define HAS_EDGES {int(edge is not None)}\n#include "tally.h"\n'
+    return f'{types}#define HAS_EDGES {edge is not None:d}\n#define FEW_EDGES {few_edges:d}\n#include "tally.h"\n'
 
 
 def _kernel(items: Strided, bins: Bins, entry: str) -> Kernel:
     edge = None if bins.edges is None else TYPE_CHARS[type_code(bins.edges.dtype)]
-    return kernel(items.device, tally_source(TYPE_CHARS[type_code(items.dtype)], edge), entry)
+    few_edges = edge is not None and bins.size < _FEW_EDGES and items.device.kind != "cpu"
+    return kernel(items.device, tally_source(TYPE_CHARS[type_code(items.dtype)], edge, few_edges), entry)
 
 
 def find_bins(items: Strided, bins: Bins) -> Strided:
@@ -48,20 +54,35 @@ def find_bins(items: Strided, bins: Bins) -> Strided:
     return out
 
 
+def _count(items: Strided, bins: Bins, find_largest: bool) -> tuple[Strided, int]:
+    device, size = items.device, items.size
+    on_cpu = device.kind == "cpu"
+    share = _LEAST_SHARE * parts_of(size, _LEAST_SHARE * compute_units(device) * (1 if on_cpu else _BLOCKS_PER_UNIT))
+    share = max(share, 4 * bins.size) if on_cpu else min(share, _MOST_SHARE)
+    parts = parts_of(size, share)
+    rows = (parts,) if on_cpu and parts > 1 else ()
+    counts = zeros((*rows, bins.size), numpy.int64, device=device)
+    largest = zeros(rows, numpy.uint64, device=device) if find_largest else None
+    outputs = Written(counts), None if largest is None else Written(largest)
+    _kernel(items, bins, "tally").launch(parts, _THREADS, *bins, with_plain_bools(items.ravel()), size, share, *outputs)
+    if rows:
+        counts, largest = counts.sum(axis=0), None if largest is None else largest.max()
+    return counts, 0 if largest is None else largest.item()
+
+
 def tally(items: Strided, bins: Bins) -> Strided:
     """How many of the items are in each bin."""
-    device, size = items.device, items.size
-    if size == 0 or bins.size == 0:
-        return zeros(bins.size, numpy.int64, device=device)
-    on_cpu = device.kind == "cpu"
-    share = -(-size // (compute_units(device) * (1 if on_cpu else _BLOCKS_PER_UNIT)))
-    share = max(share, _LEAST_SHARE, 4 * bins.size) if on_cpu else min(max(share, _LEAST_SHARE), _MOST_SHARE)
-    parts = -(-size // share)
-    counts = zeros((parts, bins.size) if on_cpu and parts > 1 else bins.size, numpy.int64, device=device)
-    _kernel(items, bins, "tally").launch(
-        parts, _THREADS, *bins, with_plain_bools(items.ravel()), size, share, Written(counts)
-    )
-    return counts.sum(axis=0) if counts.ndim == 2 else counts
+    if items.size == 0 or bins.size == 0:
+        return zeros(bins.size, numpy.int64, device=items.device)
+    return _count(items, bins, False)[0]
+
+
+def survey(numbers: Strided) -> tuple[Strided, int]:
+    """The counts of the first few thousand values among some unsigned numbers, and the largest, for which this waits.
+
+    Both come from one pass, and often no other is needed.
+    """
+    return _count(numbers, Bins(_SHARED_BINS), True)
 
 
 def total_weights(numbers: Strided, weights: Strided, size: int) -> Strided:

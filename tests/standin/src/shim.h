@@ -32,8 +32,17 @@
 #define __builtin_amdgcn_ballot_w32(vote) unsigned(standin_ballot(vote))
 #define __builtin_amdgcn_mbcnt_lo(mask, base) standin::count_below(unsigned(mask), base)
 #define __builtin_amdgcn_mbcnt_hi(mask, base) standin::count_below(static_cast<unsigned long long>(mask) << 32, base)
+#define __atomic_fetch_max(place, value, order) standin::fetch_max(place, value)
 
 namespace standin {
+
+template <class T>
+T fetch_max(T* place, T value) {
+    T seen = __atomic_load_n(place, __ATOMIC_RELAXED);
+    while (seen < value && !__atomic_compare_exchange_n(place, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
+    return seen;
+}
 
 inline unsigned count_below(unsigned long long lanes, unsigned base) {
     return base + __builtin_popcountll(lanes & ((1ull << standin_lane()) - 1));

@@ -1,0 +1,156 @@
+// A stable radix sort of long rows on a GPU, from the lowest digit up. The source is as for radix.h. It also defines
+// INDEXED, whether the result is indices, and `Index`, the type that they have between passes.
+//
+// A row is cut into shares, and those into tiles. Each pass has three launches, so that no block waits for another:
+// `count_digits` has a block for each share, `sum_shares` accumulates their counts, and `move_keys` has a block for
+// each tile. The first count also finds which digits matter. The other passes then do nothing, and the host need not
+// know: the kernels work out which buffers to use, so that the last pass that runs writes the result.
+
+#include "radix.h"
+
+using Cell = traits::Choice<INDEXED && (sizeof(Index) > sizeof(Raw)), Index, Raw>::Type;
+
+struct Pass {
+    i64 first_block, digit;
+    const Raw* in;
+    Raw *keys, *spare_keys;
+    i64* indices;  // until the last pass, its memory holds Index
+    Index* spare_indices;
+    u32* varying;       // at first 0; then a bit for each digit that matters
+    u32* tile_counts;   // (rows, tiles, RADIX): the keys in the earlier tiles of the same share
+    u64* share_counts;  // (rows, shares, RADIX): the keys in a share, and then those in it and the earlier ones
+    i64 length, tiles, shares, tiles_in_share;
+};
+
+struct Role {
+    bool runs, is_first, is_last, from_spare;
+
+    RA_INLINE explicit Role(const Pass& p) {
+        const u32 digits = greater(*p.varying, 1u), remaining = digits >> p.digit;
+        runs = remaining & 1;
+        is_first = remaining << p.digit == digits;
+        is_last = remaining == 1;
+        from_spare = count_ones(remaining) & 1;
+    }
+
+    RA_INLINE const Raw* source(const Pass& p) const { return is_first ? p.in : from_spare ? p.spare_keys : p.keys; }
+};
+
+template <bool SURVEY> RA_INLINE void count_share(const Pass& p, const Raw* source, u32* counts) {
+    const u32 thread = thread_index(), block = u32(p.first_block) + block_index(), row = block / u32(p.shares);
+    const i64 first = block % u32(p.shares) * p.tiles_in_share, end = lesser(first + p.tiles_in_share, p.tiles);
+    const Raw* keys = source + row * p.length;
+    const u32 digit = SURVEY ? 0 : u32(p.digit);
+    const Word model = SURVEY ? telling_bits(keys[0]) : 0;
+    Word differences = 0;
+    u32 so_far = 0;
+    if (thread < RADIX) counts[thread] = 0;
+    for (i64 tile = first; tile < end; ++tile) {
+        if (thread < RADIX) p.tile_counts[(row * p.tiles + tile) * RADIX + thread] = so_far;
+        block_barrier();
+        visit_items<THREADS, ITEMS>(keys + tile * TILE, lesser<i64>(TILE, p.length - tile * TILE), [&](Word key) {
+            atomic_add(counts + digit_of(key, digit), 1u);
+            if constexpr (SURVEY) differences |= telling_bits(key) ^ model;
+        });
+        block_barrier();
+        if (thread < RADIX) so_far = counts[thread];
+    }
+    if (thread < RADIX) p.share_counts[i64(block) * RADIX + thread] = so_far;
+    if constexpr (SURVEY) {
+        const u32 digits = wave_or(digits_in(differences));
+        if (lane_index() == 0) atomic_or(p.varying, digits);
+    }
+}
+
+RA_RESIDENT_KERNEL(THREADS, RESIDENT) count_digits(Pass p) {
+    RA_SHARED u32 counts[RADIX];
+    if (p.digit == 0) return count_share<true>(p, p.in, counts);
+    const Role role(p);
+    if (role.runs) count_share<false>(p, role.source(p), counts);
+}
+
+// A row has RADIX / 4 blocks. Each takes four values of the digit, whose counts are neighbours in memory.
+RA_KERNEL(256) sum_shares(Pass p) {
+    constexpr int VALUES = 4, PARTS = 256 / VALUES;
+    RA_SHARED u64 totals[PARTS][VALUES];
+    if (!Role(p).runs) return;
+    const i64 block = p.first_block + block_index();
+    const int value = thread_index() % VALUES, part = thread_index() / VALUES, shares = int(p.shares);
+    const int each = (shares + PARTS - 1) / PARTS, first = part * each, end = lesser(first + each, shares);
+    u64* counts = p.share_counts + block / (RADIX / VALUES) * shares * RADIX + block % (RADIX / VALUES) * VALUES + value;
+    u64 sum = 0;
+#pragma unroll 8
+    for (int share = first; share < end; ++share) sum += counts[share * RADIX];
+    totals[part][value] = sum;
+    block_barrier();
+    if (first >= end) return;
+    sum = 0;
+    for (int earlier = 0; earlier < part; ++earlier) sum += totals[earlier][value];
+#pragma unroll 8
+    for (int share = first; share < end; ++share) counts[share * RADIX] = sum += counts[share * RADIX];
+}
+
+RA_RESIDENT_KERNEL(THREADS, RESIDENT) move_keys(Pass p) {
+    RA_SHARED Ranking ranking;
+    RA_SHARED Cell cells[TILE];  // the tile in its new order, so that neighbouring threads write neighbouring keys
+    RA_SHARED i64 shifts[RADIX];  // for each digit, from a place in the tile to one in the matrix
+    const Role role(p);
+    if (!role.runs) return;
+    const u32 thread = thread_index(), block = u32(p.first_block) + block_index(), digit = u32(p.digit);
+    const u32 row = block / u32(p.tiles), tile = block % u32(p.tiles), share = tile / u32(p.tiles_in_share);
+    const i64 column = i64(tile) * TILE, start = row * p.length + column;
+    const int count = int(lesser<i64>(TILE, p.length - column));
+    Word keys[ITEMS];
+    load_keys(role.source(p) + start, count, keys);
+    u64 in_row = 0;
+    if (thread < RADIX) {
+        const u64* counts = p.share_counts + row * p.shares * RADIX + thread;
+        in_row = counts[(p.shares - 1) * RADIX];
+        const u64 in_earlier_shares = share ? counts[(share - 1) * RADIX] : 0;
+        shifts[thread] = row * p.length + in_earlier_shares + p.tile_counts[i64(block) * RADIX + thread];
+    }
+
+    u32 places[ITEMS];
+    const i64 shift = ranking.find_places(keys, [=](Word key) { return digit_of(key, digit); }, places, in_row);
+    if (thread < RADIX) shifts[thread] += shift;
+#pragma unroll
+    for (int k = 0; k < ITEMS; ++k) cells[places[k]] = Cell(keys[k]);
+
+    Index origins[ITEMS];
+    if constexpr (INDEXED) {
+        const Index* own = (role.from_spare ? p.spare_indices : reinterpret_cast<Index*>(p.indices)) + start + first_held();
+        const int stored = role.is_first ? 0 : count - first_held();
+#pragma unroll
+        for (int k = 0; k < ITEMS; ++k)
+            origins[k] = k * WAVE < stored ? own[k * WAVE] : Index(column + first_held() + k * WAVE);
+    }
+    block_barrier();
+
+    const int left = count - int(thread), keys_left = INDEXED && role.is_last ? 0 : left;
+    Raw* out = (role.from_spare ? p.keys : p.spare_keys) + thread;
+    u32 values[(ITEMS + 3) / 4] = {};  // of the digit, four to a register
+#pragma unroll
+    for (int k = 0; k < ITEMS; ++k) {
+        const Raw key = Raw(cells[k * THREADS + thread]);
+        const u32 value = digit_of(key, digit);
+        const i64 place = shifts[value] + k * THREADS;
+        if (k * THREADS < keys_left) out[place] = key;
+        if constexpr (INDEXED) values[k / 4] = opaque(values[k / 4] | value << k % 4 * 8);
+    }
+    if constexpr (INDEXED) {
+        block_barrier();
+#pragma unroll
+        for (int k = 0; k < ITEMS; ++k) cells[places[k]] = origins[k];
+        block_barrier();
+        const auto write = [&](auto* indices) {
+#pragma unroll
+            for (int k = 0; k < ITEMS; ++k) {
+                const i64 place = shifts[u8(values[k / 4] >> k % 4 * 8)] + k * THREADS;
+                const Index origin = Index(cells[k * THREADS + thread]);
+                if (k * THREADS < left) indices[place] = origin;
+            }
+        };
+        if (role.is_last) write(p.indices + thread);
+        else write((role.from_spare ? reinterpret_cast<Index*>(p.indices) : p.spare_indices) + thread);
+    }
+}

@@ -1,0 +1,52 @@
+"""A GPU's stable merge sort of the rows of a dense array, for keys of any type."""
+
+import functools
+from typing import Any
+
+from rocarray._core.codegen.body import memory_type
+from rocarray._core.codegen.types import C_TYPES, TYPE_CHARS
+from rocarray._core.construction import blank
+from rocarray._core.dtypes import type_code
+from rocarray._core.primitives.kernel import Written, kernel
+from rocarray._core.strided import Strided
+
+_THREADS = 256  # these three are as in merge_sort.h
+_ITEMS = 8
+TILE = _THREADS * _ITEMS
+_MOST_BLOCKS = 1 << 20
+
+
+@functools.cache
+def merge_source(key: str, index: str | None) -> str:
+    """The text of the sort for keys of one type, with indices of another or with none."""
+    types = f"using Key = {memory_type(key)};\nusing Index = {C_TYPES[index or 'l']};\n"
+    return f'{types}constexpr bool INDEXED = {str(index is not None).lower()};\n#include "merge_sort.h"\n'
+
+
+def merge_sort(rows: Strided, indexed: bool) -> Strided:
+    """The sorted keys of an array in C order that is not empty, or else the indices that sort them, of some type."""
+    device, length = rows.device, rows.shape[-1]
+    # Narrow indices save memory traffic in every pass.
+    index_char = None if not indexed else "I" if TILE < length <= 1 << 32 else "l"
+    text = merge_source(TYPE_CHARS[type_code(rows.dtype)], index_char)
+
+    def new_buffers() -> tuple[Strided, Any]:
+        keys = blank(rows.shape, rows.dtype, device=device)
+        return keys, blank(rows.shape, index_char, device=device) if indexed else None
+
+    def written(keys: Strided, indices: Any) -> tuple[Written, Written | None]:
+        return Written(keys), Written(indices) if indexed else None
+
+    current, count = new_buffers(), rows.size // length
+    run_bits = (min(max(length, _ITEMS), TILE) - 1).bit_length()
+    tiles = -(-count // (TILE >> run_bits)) * -(-length // TILE)
+    grid = (length, tiles, min(tiles, _MOST_BLOCKS))
+    kernel(device, text, "sort_tiles").launch(grid[2], _THREADS, rows, *written(*current), count, *grid, run_bits)
+    if length > TILE:
+        spare, splits, width = new_buffers(), blank(tiles, "l", device=device), TILE
+        while width < length:
+            arguments = (*current, *written(*spare), Written(splits), *grid, width)
+            kernel(device, text, "split_merges").for_each(tiles, *arguments)
+            kernel(device, text, "merge_tiles").launch(grid[2], _THREADS, *arguments)
+            current, spare, width = spare, current, 2 * width
+    return current[1] if indexed else current[0]

@@ -1,0 +1,89 @@
+"""A GPU's stable radix sort of the rows of a dense array of real keys."""
+
+import functools
+from typing import NamedTuple
+
+import numpy
+
+from rocarray._core.construction import blank, zeros
+from rocarray._core.primitives.blocks import constants, key_source, launch_blocks, parts_of
+from rocarray._core.primitives.kernel import Written, compute_units, kernel
+from rocarray._core.strided import Strided
+
+_RADIX = 256  # as in radix.h
+_SHARES_PER_UNIT = 8
+_MOST_TILES_IN_SHARE = 1 << 16  # a share's counts have 32 bits
+_MOST_NARROW_INDICES = 1 << 32
+
+
+class Tiling(NamedTuple):
+    """How a block holds a tile of keys."""
+
+    threads: int
+    items: int  # of each thread
+    resident: int  # the blocks that should fit on a multiprocessor
+
+    @property
+    def size(self) -> int:
+        """The number of keys."""
+        return self.threads * self.items
+
+
+SHORT_TILINGS = (Tiling(256, 16, 4), Tiling(512, 16, 2))
+LONG_TILINGS = {4: Tiling(512, 16, 2), 8: Tiling(256, 16, 2)}  # by the bytes of a key or an index
+
+
+@functools.cache
+def radix_source(header: str, dtype: numpy.dtype, tiling: Tiling, index_size: int) -> str:
+    """The text of a sort. Its result is keys if `index_size`, the bytes of an index between passes, is 0."""
+    shape = constants(THREADS=tiling.threads, ITEMS=tiling.items, RESIDENT=tiling.resident, INDEXED=index_size > 0)
+    return f'{key_source(dtype)}{shape}using Index = u{8 * (index_size or 4)};\n#include "{header}"\n'
+
+
+def _sort_short(rows: Strided, tiling: Tiling, indexed: bool) -> Strided:
+    device, length = rows.device, rows.shape[-1]
+    out = blank(rows.shape, "l" if indexed else rows.dtype, device=device)
+    entry = kernel(device, radix_source("radix_short.h", rows.dtype, tiling, 4 * indexed), "sort_short_rows")
+    launch_blocks(entry, rows.size // length, tiling.threads, rows, Written(out), length)
+    return out
+
+
+def _sort_long(rows: Strided, indexed: bool) -> Strided:
+    device, length, digits = rows.device, rows.shape[-1], rows.itemsize
+    index_size = 0 if not indexed else 4 if length <= _MOST_NARROW_INDICES else 8
+    tiling = LONG_TILINGS[max(4, rows.itemsize, index_size)]
+    count, tiles = rows.size // length, parts_of(length, tiling.size)
+    tiles_in_share = parts_of(count * tiles, compute_units(device) * _SHARES_PER_UNIT)
+    tiles_in_share = min(tiles_in_share, tiles, _MOST_TILES_IN_SHARE)
+    shares = parts_of(tiles, tiles_in_share)
+
+    def buffer(needed: bool, dtype: numpy.dtype | str) -> Written | None:
+        return Written(blank(rows.size, dtype, device=device)) if needed else None
+
+    out = blank(rows.shape, "l" if indexed else rows.dtype, device=device)
+    arguments = (
+        rows,
+        buffer(digits > 2, rows.dtype) if indexed else Written(out),
+        buffer(digits > 1, rows.dtype),
+        Written(out) if indexed else None,
+        buffer(indexed and digits > 1, f"u{index_size}"),
+        Written(zeros((), "I", device=device)),
+        Written(blank((count, tiles, _RADIX), "I", device=device)),
+        Written(blank((count, shares, _RADIX), "L", device=device)),
+        *(length, tiles, shares, tiles_in_share),
+    )
+    text = radix_source("radix_long.h", rows.dtype, tiling, index_size)
+    for digit in range(digits):
+        launch_blocks(kernel(device, text, "count_digits"), count * shares, tiling.threads, digit, *arguments)
+        if shares > 1:
+            launch_blocks(kernel(device, text, "sum_shares"), count * _RADIX // 4, 256, digit, *arguments)
+        launch_blocks(kernel(device, text, "move_keys"), count * tiles, tiling.threads, digit, *arguments)
+    return out
+
+
+def radix_sort(rows: Strided, indexed: bool) -> Strided:
+    """The sorted keys of an array in C order that is not empty, or else the int64 indices that sort them."""
+    for tiling in SHORT_TILINGS if rows.itemsize <= 4 else ():
+        if rows.shape[-1] <= tiling.size:
+            return _sort_short(rows, tiling, indexed)
+    return _sort_long(rows, indexed)
