@@ -2,7 +2,7 @@
 
 import numpy
 import pytest
-from support import cpu_and_one_gpu, like_numpy
+from support import cpu_and_one_gpu, cpu_only, like_numpy
 
 import rocarray
 
@@ -86,3 +86,20 @@ def test_what_cannot_be_binned_is_refused():
 @like_numpy(shape=[(3, 0), (3, 8)], raises=ValueError)
 def test_a_histogram_of_no_coordinates_or_too_many_bins_is_refused(xp, shape):
     return xp.histogramdd(xp.zeros(shape), 1000)
+
+
+@like_numpy(largest=[8191, 8192, 30_000], minlength=[0, 8192, 9000], raises=False)
+def test_many_numbers_with_runs_among_them(xp, sample, largest, minlength):
+    numbers = xp.concatenate([sample(40_000, "int32", low=0, high=largest), xp.full(9000, largest, "int32")])
+    return xp.bincount(numbers, minlength=minlength)
+
+
+@like_numpy(bins=[2048, 2049, 9000], raises=False)
+def test_many_bins(xp, sample, bins):
+    return xp.histogram(sample(40_000, "float32"), bins, (-3, 3))
+
+
+@cpu_only
+@like_numpy(dtypes=["float32", "float64"], bins=[3, 60, 64, 65, 200])
+def test_bins_as_narrow_as_the_type_allows(xp, dtype, bins):
+    return xp.histogram(xp.ones(3, dtype), bins, (1, 1 + 64 * float(numpy.finfo(dtype).eps)))

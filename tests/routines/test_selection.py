@@ -147,3 +147,10 @@ def test_a_python_integer_beyond_int64_does_not_wrap_into_an_index(xp, mode, ind
 def test_select_refuses_a_choice_beyond_an_unsigned_type(device, choice):
     with pytest.raises(TypeError, match=f"{choice} does not fit"):
         rocarray.select([[True, False]], [choice], rocarray.zeros(2, "uint8"))
+
+
+@like_numpy(layouts=["C", "offset"], share=[0, 0.001, 0.5, 1], raises=False)
+def test_a_mask_of_many_tiles(xp, sample, share):
+    mask = sample(300_001, "uint8", low=0, high=256)
+    mask *= sample(mask.size, "float32", low=0, high=1) < share
+    return xp.flatnonzero(mask.view(bool)), sample(mask.size, "float32")[mask.view(bool)]

@@ -79,3 +79,15 @@ def test_assume_unique(xp, name):
 def test_where_the_shared_elements_are(xp, assume_unique):
     first = [[9, 2], [7, 4]] if assume_unique else [[2, 9, 2], [4, 7, 4]]
     return xp.intersect1d(xp.asarray(first, "int8"), xp.asarray([4, 1, 2], "int8"), assume_unique, True)
+
+
+@like_numpy(dtypes=["int8", "int32", "uint64"], span=[1, 200, 30_000, 300_000, 10**7], raises=False)
+def test_many_integers_of_a_narrow_or_wide_range(xp, sample, dtype, span):
+    limits, size = numpy.iinfo(dtype), 80_000 if span == 300_000 else 5000
+    lows = (limits.min, max(limits.min, -span // 3), max(limits.min, limits.max + 1 - span))
+    return [xp.unique(sample(size, low=low, high=low + span)[::-1]) for low in lows]
+
+
+@like_numpy(span=[2**15, 2**15 + 1], raises=False)
+def test_a_range_that_just_fills_the_table_of_integers(xp, span):
+    return xp.unique(xp.asarray([5, 4 + span] * 4096, "int32"))

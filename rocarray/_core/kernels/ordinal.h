@@ -3,7 +3,6 @@
 
 using Word = traits::Word<Raw>;
 
-constexpr int KEY_BITS = 8 * sizeof(Raw);
 constexpr Word ALL_ONES = Raw(~0ull), TOP_BIT = ALL_ONES / 2 + 1;
 constexpr Word LAST_KEY = SIGNED ? TOP_BIT - 1 : ALL_ONES;  // its ordinal is ALL_ONES
 

@@ -48,14 +48,19 @@ using Lanes = u32;  // a bit for each
 RA_INLINE u32 shuffle(u32 value, u32 lane) { return __shfl_sync(~0u, value, lane); }
 RA_INLINE void wave_barrier() { __syncwarp(); }
 
-// The lanes in whose `value` the one bit of `bit` is as in this lane's. From C++ it would take twice the instructions.
-RA_INLINE Lanes lanes_that_agree(u32 value, u32 bit) {
-    Lanes lanes;
-    asm volatile(
-        "{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
-        "  vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }"
-        : "=&r"(lanes) : "r"(value), "r"(bit));
-    return lanes;
+// The lanes whose lowest byte is the same as this lane's. From C++ this would take twice the instructions.
+RA_INLINE Lanes lanes_with_the_same_byte(u32 value) {
+    Lanes same = ~0u;
+#pragma unroll
+    for (u32 bit = 1; bit < 256; bit *= 2) {
+        Lanes agree;
+        asm volatile(
+            "{ .reg .pred p; .reg .b32 masked; and.b32 masked, %1, %2; setp.ne.u32 p, masked, 0;"
+            "  vote.sync.ballot.b32 %0, p, -1; @!p not.b32 %0, %0; }"
+            : "=r"(agree) : "r"(value), "r"(bit));
+        same &= agree;
+    }
+    return same;
 }
 
 // Hides where a value comes from, so that the compiler does not keep its parts in registers instead.

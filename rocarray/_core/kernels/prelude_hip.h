@@ -52,12 +52,16 @@ RA_INLINE void wave_barrier() {
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 
-// The lanes in whose `value` the one bit of `bit` is as in this lane's.
-RA_INLINE Lanes lanes_that_agree(u32 value, u32 bit) {
-    const bool set = value & bit;
-    const Lanes flip = Lanes(set) - 1;
-    if constexpr (WAVE == 64) return Lanes(__builtin_amdgcn_ballot_w64(set)) ^ flip;
-    else return __builtin_amdgcn_ballot_w32(set) ^ flip;
+// The lanes whose lowest byte is the same as this lane's.
+RA_INLINE Lanes lanes_with_the_same_byte(u32 value) {
+    Lanes differ = 0;
+#pragma unroll
+    for (int bit = 0; bit < 8; ++bit) {
+        const i64 own = i32(value << (31 - bit)) >> 31;  // in every bit
+        if constexpr (WAVE == 64) differ |= Lanes(__builtin_amdgcn_ballot_w64(own != 0) ^ own);
+        else differ |= Lanes(__builtin_amdgcn_ballot_w32(own != 0) ^ own);
+    }
+    return ~differ;
 }
 
 // Hides where a value comes from, so that the compiler does not keep its parts in registers instead.

@@ -30,16 +30,9 @@ RA_INLINE int first_held() { return wave_index() * (WAVE * ITEMS) + lane_index()
 // Pads a short tile with keys that stay at its end.
 RA_INLINE void load_keys(const Raw* tile, int count, Word (&keys)[ITEMS]) {
     const Raw* own = tile + first_held();
-    const int left = count - first_held();
 #pragma unroll
-    for (int k = 0; k < ITEMS; ++k) keys[k] = k * WAVE < left ? own[k * WAVE] : LAST_KEY;
-}
-
-RA_INLINE Lanes lanes_with_the_same(u32 value) {
-    Lanes same = ~Lanes(0);
-#pragma unroll
-    for (u32 bit = 1; bit < RADIX; bit *= 2) same &= lanes_that_agree(value, bit);
-    return same;
+    for (int k = 0; k < ITEMS; ++k) keys[k] = LAST_KEY;
+    for_items<ITEMS, WAVE>(count == TILE, count - first_held(), [&](int k) { keys[k] = own[k * WAVE]; });
 }
 
 // In shared memory. A barrier must separate one `find_places` from the next.
@@ -59,7 +52,7 @@ struct Ranking {
 #pragma unroll
         for (int k = 0; k < ITEMS; ++k) {
             const u32 value = digit(keys[k]);
-            const Lanes same = lanes_with_the_same(value);
+            const Lanes same = lanes_with_the_same_byte(value);
             wave_barrier();
             const u32 in_wave = own[value] + count_lower_lanes(same);
             wave_barrier();

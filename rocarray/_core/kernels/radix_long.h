@@ -77,7 +77,7 @@ RA_KERNEL(256) sum_shares(Pass p) {
     const i64 block = p.first_block + block_index();
     const int value = thread_index() % VALUES, part = thread_index() / VALUES, shares = int(p.shares);
     const int each = (shares + PARTS - 1) / PARTS, first = part * each, end = lesser(first + each, shares);
-    u64* counts = p.share_counts + block / (RADIX / VALUES) * shares * RADIX + block % (RADIX / VALUES) * VALUES + value;
+    u64* counts = p.share_counts + block * VALUES / RADIX * shares * RADIX + block * VALUES % RADIX + value;
     u64 sum = 0;
 #pragma unroll 8
     for (int share = first; share < end; ++share) sum += counts[share * RADIX];
@@ -116,41 +116,41 @@ RA_RESIDENT_KERNEL(THREADS, RESIDENT) move_keys(Pass p) {
 #pragma unroll
     for (int k = 0; k < ITEMS; ++k) cells[places[k]] = Cell(keys[k]);
 
+    const bool full = count == TILE;
     Index origins[ITEMS];
+    Index* narrow = reinterpret_cast<Index*>(p.indices);
     if constexpr (INDEXED) {
-        const Index* own = (role.from_spare ? p.spare_indices : reinterpret_cast<Index*>(p.indices)) + start + first_held();
-        const int stored = role.is_first ? 0 : count - first_held();
 #pragma unroll
-        for (int k = 0; k < ITEMS; ++k)
-            origins[k] = k * WAVE < stored ? own[k * WAVE] : Index(column + first_held() + k * WAVE);
+        for (int k = 0; k < ITEMS; ++k) origins[k] = Index(column + first_held() + k * WAVE);
+        if (!role.is_first) {
+            const Index* own = (role.from_spare ? p.spare_indices : narrow) + start + first_held();
+            for_items<ITEMS, WAVE>(full, count - first_held(), [&](int k) { origins[k] = own[k * WAVE]; });
+        }
     }
     block_barrier();
 
-    const int left = count - int(thread), keys_left = INDEXED && role.is_last ? 0 : left;
+    const int left = count - int(thread);
+    const bool keys_needed = !(INDEXED && role.is_last);
     Raw* out = (role.from_spare ? p.keys : p.spare_keys) + thread;
     u32 values[(ITEMS + 3) / 4] = {};  // of the digit, four to a register
-#pragma unroll
-    for (int k = 0; k < ITEMS; ++k) {
+    for_items<ITEMS, THREADS>(full, left, [&](int k) {
         const Raw key = Raw(cells[k * THREADS + thread]);
         const u32 value = digit_of(key, digit);
-        const i64 place = shifts[value] + k * THREADS;
-        if (k * THREADS < keys_left) out[place] = key;
+        Raw* place = out + shifts[value] + k * THREADS;
+        if (keys_needed) *place = key;
         if constexpr (INDEXED) values[k / 4] = opaque(values[k / 4] | value << k % 4 * 8);
-    }
+    });
     if constexpr (INDEXED) {
         block_barrier();
 #pragma unroll
         for (int k = 0; k < ITEMS; ++k) cells[places[k]] = origins[k];
         block_barrier();
         const auto write = [&](auto* indices) {
-#pragma unroll
-            for (int k = 0; k < ITEMS; ++k) {
-                const i64 place = shifts[u8(values[k / 4] >> k % 4 * 8)] + k * THREADS;
-                const Index origin = Index(cells[k * THREADS + thread]);
-                if (k * THREADS < left) indices[place] = origin;
-            }
+            for_items<ITEMS, THREADS>(full, left, [&](int k) {
+                (indices + shifts[u8(values[k / 4] >> k % 4 * 8)])[k * THREADS] = Index(cells[k * THREADS + thread]);
+            });
         };
         if (role.is_last) write(p.indices + thread);
-        else write((role.from_spare ? reinterpret_cast<Index*>(p.indices) : p.spare_indices) + thread);
+        else write((role.from_spare ? narrow : p.spare_indices) + thread);
     }
 }

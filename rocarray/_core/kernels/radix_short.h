@@ -38,6 +38,7 @@ RA_RESIDENT_KERNEL(THREADS, RESIDENT) sort_short_rows(ShortRows p) {
     if (lane_index() == 0) varying[wave_index()] = differences;
     block_barrier();
     for (int wave = 0; wave < WAVES; ++wave) differences |= varying[wave];
+    differences = shuffle(differences, 0);  // which shows the compiler that the lanes stay together
 
 #pragma unroll 1
     for (u32 digit = 0; digit < DIGITS; ++digit) {

@@ -35,9 +35,10 @@ template <class Pass> RA_INLINE void scan_by_blocks(const Blocks<Pass>& grid, Ti
         State through{};
         if (busy) {
             typename Pass::In held[ITEMS] = {};
+            const auto* in = p.in + at;
 #pragma unroll
-            for (int k = 0; k < ITEMS; ++k)
-                if (k * WAVE < left) held[k] = p.in[at + k * step];
+            for (int k = 0; k < ITEMS; ++k, in += step)
+                if (k * WAVE < left) held[k] = *in;
 #pragma unroll
             for (int k = 0; k < ITEMS; ++k) shared[k * APART] = Pass::element(held[k]);
             wave_barrier();
@@ -65,9 +66,10 @@ template <class Pass> RA_INLINE void scan_by_blocks(const Blocks<Pass>& grid, Ti
             own[k] = cast<Out>(running);
         }
         wave_barrier();
+        Out* out = p.out + at;
 #pragma unroll
-        for (int k = 0; k < ITEMS; ++k)
-            if (k * WAVE < left) p.out[at + k * step] = shared[k * APART];
+        for (int k = 0; k < ITEMS; ++k, out += step)
+            if (k * WAVE < left) *out = shared[k * APART];
         carrying = true;
     }
 }

@@ -3,7 +3,8 @@
 
 #include "scan.h"
 
-constexpr int COLUMNS = 32, PARTS = 16, THREADS = COLUMNS * PARTS, ITEMS = sizeof(Element) > 4 ? 64 / sizeof(Element) : 16;
+constexpr int COLUMNS = 32, PARTS = 16, THREADS = COLUMNS * PARTS;
+constexpr int ITEMS = sizeof(Element) > 4 ? 64 / sizeof(Element) : 16;
 
 using PartSums = State[2][PARTS][COLUMNS];  // successive tiles take turns, which saves a barrier
 
@@ -18,9 +19,10 @@ template <bool TOTAL, class Pass> RA_INLINE void scan_columns(const Blocks<Pass>
         const int count = int(smaller(PARTS * ITEMS, piece.count - done)), left = inside ? count - part * ITEMS : 0;
         const i64 at = piece.at + (done + part * ITEMS) * p.inner + column;
         typename Pass::In held[ITEMS] = {};
+        const auto* in = p.in + at;
 #pragma unroll
-        for (int k = 0; k < ITEMS; ++k)
-            if (k < left) held[k] = p.in[at + k * p.inner];
+        for (int k = 0; k < ITEMS; ++k, in += p.inner)
+            if (k < left) held[k] = *in;
         State running = Pass::read(held[0]);
 #pragma unroll
         for (int k = 1; k < ITEMS; ++k)
@@ -34,11 +36,12 @@ template <bool TOTAL, class Pass> RA_INLINE void scan_columns(const Blocks<Pass>
             carry = carrying || other > 0 ? merge(carry, sums[turn][other][column]) : sums[turn][0][column];
         }
         if constexpr (!TOTAL) {
+            auto* out = p.out + at;
 #pragma unroll
-            for (int k = 0; k < ITEMS; ++k) {
+            for (int k = 0; k < ITEMS; ++k, out += p.inner) {
                 const State next = Pass::read(held[k]);
                 running = k > 0 || carrying || part > 0 ? merge(running, next) : next;
-                if (k < left) p.out[at + k * p.inner] = cast<typename Pass::Out>(running);
+                if (k < left) *out = cast<typename Pass::Out>(running);
             }
         }
         carrying = true;

@@ -1,6 +1,6 @@
 // Finds the keys of a given rank in long rows on a GPU, a digit at a time from the highest. The source is as for
-// ordinal.h. For each digit, `count_matches` makes a histogram of the keys that begin with the digits found so far, with
-// a block for each share of a row. `choose_digit` then finds the bin of the rank, with a block for each row.
+// ordinal.h. For each digit, `count_matches` makes a histogram of the keys that begin with the digits found so far,
+// with a block for each share of a row. `choose_digit` then finds the bin of the rank, with a block for each row.
 
 #include "select.h"
 
@@ -8,7 +8,7 @@ constexpr int BIN_BITS = 11, BINS = 1 << BIN_BITS, BATCH = 64 / sizeof(Word);
 
 // Starts as zeros.
 struct Search {
-    u64 low, before;    // the least key that begins with the digits found, and how many keys are less
+    u64 low, before;   // the least key that begins with the digits found, and how many keys are less
     u64 last, beyond;  // the greatest key, and the complement of the least that is past the last histogram
     u64 bins[BINS];
 };

@@ -33,16 +33,17 @@ RA_RESIDENT_KERNEL(THREADS, ITEMS * sizeof(Word) > 128 ? 2 : 4) select_in_short_
     const i64 row = arguments.first_block + block_index();
     const Raw* own = p.in + row * p.length + thread;
     const int left = int(p.length) - int(thread);
+    const bool full = p.length == THREADS * ITEMS;
 
     Word keys[ITEMS], low = ALL_ONES, last = 0;
 #pragma unroll
-    for (int k = 0; k < ITEMS; ++k) keys[k] = k * THREADS < left ? own[k * THREADS] : LAST_KEY;
-#pragma unroll
-    for (int k = 0; k < ITEMS; ++k) {
+    for (int k = 0; k < ITEMS; ++k) keys[k] = ALL_ONES;
+    for_items<ITEMS, THREADS>(full, left, [&](int k) { keys[k] = own[k * THREADS]; });
+    for_items<ITEMS, THREADS>(full, left, [&](int k) {
         keys[k] = ordinal<true>(keys[k]);
         low = lesser(low, keys[k]);
-        if (k * THREADS < left) last = greater(last, keys[k]);
-    }
+        last = greater(last, keys[k]);
+    });
     if (thread == 0) gathered = 0;
     low = ~block_max(~low, extremes[0]);
     last = block_max(last, extremes[1]);

@@ -69,7 +69,7 @@ struct Tally {
 constexpr int THREADS = 256, BATCH = sizeof(Item) > 4 || HAS_EDGES ? 8 : 16;
 constexpr int SHARED_BINS = FEW_EDGES ? 2048 : 8192;  // a block counts this many of the first bins by itself
 
-RA_RESIDENT_KERNEL(THREADS, 4) tally(Tally a) {
+RA_RESIDENT_KERNEL(THREADS, FEW_EDGES && sizeof(Edge) < 8 ? 8 : 6) tally(Tally a) {
     RA_SHARED u32 own[SHARED_BINS];
     RA_SHARED Edge edges[FEW_EDGES ? SHARED_BINS + 1 : 1];
     const u32 own_bins = u32(lesser<i64>(a.bins.count, SHARED_BINS));

@@ -72,6 +72,19 @@ template <int THREADS, class T> RA_INLINE Sums<T> block_sums(T value, T* partial
     return sums;
 }
 
+// Calls act(k) for each k below COUNT for which k * STEP < left. `all` says, for the whole block, that there is no need
+// to check, and then the accesses of several calls can overlap.
+template <int COUNT, int STEP, class Act> RA_INLINE void for_items(bool all, int left, Act act) {
+    if (all) {
+#pragma unroll
+        for (int k = 0; k < COUNT; ++k) act(k);
+    } else {
+#pragma unroll
+        for (int k = 0; k < COUNT; ++k)
+            if (k * STEP < left) act(k);
+    }
+}
+
 // Shares the items among a block's threads, each of which has BATCH loads in flight before it visits them.
 template <int THREADS, int BATCH, class T, class Visit>
 RA_INLINE void visit_items(const T* items, i64 count, Visit visit) {

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy
 
 from rocarray._core.construction import blank, zeros
+from rocarray._core.primitives.gather_regions import gather_by_regions, pays_by_regions
 from rocarray._core.primitives.kernel import Written, compute_units, kernel
 from rocarray._core.primitives.places import Axes, Index, Places, as_int64, check, item_type, offsets_of
 from rocarray._core.strided import Strided
@@ -46,13 +47,17 @@ def gather(source: Strided, indices: Sequence[Index], before: Axes = (), after: 
     else:
         values, extent, step = offsets_of(indices), 0, 1
     values = places.spread(values)
-    runs, length = places.runs(source)
-    kernel(device, gather_source(item_type(source.dtype), f"i{8 * values.itemsize}"), "gather").for_each(
-        runs,
-        *places.arguments(),
-        *(source, values, extent, step, Written(out), None if flag is None else Written(flag)),
-        cost=RANDOM_ACCESS_COST + length,
-    )
+    written_flag = None if flag is None else Written(flag)
+    if places.count == places.size and pays_by_regions(out, extent, step):
+        gather_by_regions(source, values, extent, step, out, written_flag)
+    else:
+        runs, length = places.runs(source)
+        kernel(device, gather_source(item_type(source.dtype), f"i{8 * values.itemsize}"), "gather").for_each(
+            runs,
+            *places.arguments(),
+            *(source, values, extent, step, Written(out), written_flag),
+            cost=RANDOM_ACCESS_COST + length,
+        )
     if flag is not None and flag.item():
         raise first.error()
     return out

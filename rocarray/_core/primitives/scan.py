@@ -100,11 +100,11 @@ def _scan_dense(name: str, array: Strided, lines: _Lines, char: str, out: Stride
     def run(entry: str, arrays: tuple[Strided | Written | None, ...], length: int, chunk_length: int) -> None:
         chunks = parts_of(length, chunk_length)
         pieces = outer * chunks * parts_of(inner, method.band)
-        arguments = (pieces, *arrays, length, inner, chunks, chunk_length)
+        arguments = (*arrays, length, inner, chunks, chunk_length)
         if method.threads:
-            launch_blocks(kernel(device, text, entry), pieces, method.threads, *arguments)
+            launch_blocks(kernel(device, text, entry), pieces, method.threads, pieces, *arguments)
         else:
-            kernel(device, text, entry).for_each(*arguments, cost=2 * method.band * min(length, chunk_length))
+            kernel(device, text, entry).for_each(pieces, *arguments, cost=2 * method.band * min(length, chunk_length))
 
     totals = None
     if chunks > 1:

@@ -15,10 +15,11 @@ from rocarray._core.primitives.places import Index, with_plain_bools
 from rocarray._core.primitives.update import update
 from rocarray._core.strided import Strided, positions
 
-_THREADS = 256  # these three are as in tally.h
+_THREADS = 256  # these four are as in tally.h
+_BATCH = 4096
 _FEW_EDGES = 2049
 _SHARED_BINS = 8192
-_BLOCKS_PER_UNIT = 4
+_BLOCKS_PER_UNIT = {False: 6, True: 8}  # by whether there are few edges, which leaves more shared memory
 _LEAST_SHARE = 16384  # each share has a table to clear and to add up
 _MOST_SHARE = 1 << 31
 _SERIAL_ADDITIONS = 256  # about how many weights one thread of a GPU sums
@@ -57,7 +58,8 @@ def find_bins(items: Strided, bins: Bins) -> Strided:
 def _count(items: Strided, bins: Bins, find_largest: bool) -> tuple[Strided, int]:
     device, size = items.device, items.size
     on_cpu = device.kind == "cpu"
-    share = _LEAST_SHARE * parts_of(size, _LEAST_SHARE * compute_units(device) * (1 if on_cpu else _BLOCKS_PER_UNIT))
+    per_unit = 1 if on_cpu else _BLOCKS_PER_UNIT[bins.edges is not None and bins.size < _FEW_EDGES]
+    share = max(_BATCH * parts_of(size, _BATCH * compute_units(device) * per_unit), _LEAST_SHARE)
     share = max(share, 4 * bins.size) if on_cpu else min(share, _MOST_SHARE)
     parts = parts_of(size, share)
     rows = (parts,) if on_cpu and parts > 1 else ()

@@ -1,24 +1,31 @@
 """Real hipRTC and NVRTC compile the gathers, scatters and tallies, on AMD without scratch memory."""
 
+import numpy
 import pytest
 from core.window.test_amd_code import TARGETS, tiers, with_real_rocm
 from support import nvrtc
 
 from rocarray._core.codegen.ops import OPS
 from rocarray._core.codegen.source import assemble
-from rocarray._core.primitives import gather, scatter, tally, update
+from rocarray._core.primitives import gather, gather_regions, presence, scatter, tally, update
 
 COMPACTION, TALLIES = {"count_true", "compact"}, {"tally", "find_bins"}
+REGIONS, MARKS = {"group_indices", "fetch_regions", "restore_order"}, {"mark_keys", "read_marks"}
 COMMON = [
+    (gather_regions.regions_source(4, 8), REGIONS),
+    (presence.presence_source(numpy.dtype("i")), MARKS),
     (gather.gather_source("u32", "i64"), {"gather"}),
     (gather.compact_source("u32"), COMPACTION),
     (scatter.scatter_source("u64"), {"scatter"}),
     (scatter.repeats_source("u32"), {"mark_repeats"}),
     (update.update_source(OPS["add"].loop("dd"), "f"), {"update"}),
     (update.add_at_source("u64"), {"add_at"}),
-    (tally.tally_source("f", "f"), TALLIES),
+    (tally.tally_source("f", "f", few_edges=True), TALLIES),
 ]
 EXTREME = [
+    (gather_regions.regions_source(8, 4), REGIONS),
+    (presence.presence_source(numpy.dtype("L")), MARKS),
+    (tally.tally_source("d", "d", few_edges=True), TALLIES),
     (gather.gather_source("c128", "i32"), {"gather"}),
     (gather.compact_source(None), COMPACTION),
     (gather.compact_source("c64"), COMPACTION),

@@ -1,27 +1,49 @@
-"""Real hipRTC and NVRTC compile the scans, the sort and the search, on AMD without scratch memory."""
+"""Real hipRTC and NVRTC compile the scans, sorts, selections and searches, on AMD without scratch memory."""
 
+import numpy
 import pytest
 from core.window.test_amd_code import TARGETS, tiers, with_real_rocm
 from support import nvrtc
 
 from rocarray._core.codegen.source import assemble
-from rocarray._core.primitives import scan, sort
+from rocarray._core.primitives import merge_sort, radix_sort, scan, select, sort
 
 SCANS = {"scan_elements", "scan_totals", "total_chunks"}
 SORTS = {"sort_tiles", "split_merges", "merge_tiles"}
+SHORT, LONG = {"sort_short_rows"}, {"count_digits", "sum_shares", "move_keys"}
+SELECT_SHORT, SELECT_LONG = {"select_in_short_rows"}, {"count_matches", "choose_digit"}
+
+
+def radix(header, char, tiling, index_size):
+    return radix_sort.radix_source(header, numpy.dtype(char), tiling, index_size)
+
+
 COMMON = [
+    (radix("radix_long.h", "f", radix_sort.LONG_TILINGS[4], 4), LONG),
+    (radix("radix_short.h", "f", radix_sort.SHORT_TILINGS[-1], 0), SHORT),
+    (select.select_source(numpy.dtype("f"), 32), SELECT_SHORT),
+    (select.select_source(numpy.dtype("d"), None), SELECT_LONG),
+    (scan.source("scan_columns.h", "add", "f", "f"), SCANS),
     (scan.source("scan_blocks.h", "add", "f", "f"), SCANS),
     (scan.source("scan_threads.h", "add", "?", "l"), SCANS),
     (scan.source("segments.h", "subtract", "e", "e"), {"fold_segments", "total_chunks"}),
-    (sort.sort_source("f", "I"), SORTS),
+    (merge_sort.merge_source("f", "I"), SORTS),
     (sort.search_source("d"), {"search_sorted"}),
 ]
 EXTREME = [
+    *((radix("radix_long.h", char, radix_sort.LONG_TILINGS[4], size), LONG) for char in "bei" for size in (0, 4)),
+    *((radix("radix_long.h", char, radix_sort.LONG_TILINGS[8], size), LONG) for char in "dl" for size in (0, 4, 8)),
+    *((radix("radix_short.h", char, tiling, 4), SHORT) for char in "?ef" for tiling in radix_sort.SHORT_TILINGS),
+    *((select.select_source(numpy.dtype(char), items), SELECT_SHORT) for char, items in [("e", 64), ("d", 32)]),
+    (select.select_source(numpy.dtype("b"), None), SELECT_LONG),
+    (scan.source("scan_columns.h", "multiply", "D", "D"), SCANS),
+    (scan.source("scan_columns.h", "logical_or", "?", "?"), SCANS),
+    (scan.source("scan_blocks.h", "maximum", "e", "e"), SCANS),
     (scan.source("scan_blocks.h", "multiply", "D", "D"), SCANS),
     (scan.source("scan_threads.h", "maximum", "F", "F"), SCANS),
-    (sort.sort_source("D", "l"), SORTS),
-    (sort.sort_source("e", None), SORTS),
-    (sort.sort_source("?", None), SORTS),
+    (merge_sort.merge_source("D", "l"), SORTS),
+    (merge_sort.merge_source("e", None), SORTS),
+    (merge_sort.merge_source("?", None), SORTS),
 ]
 SOURCES = {"common": COMMON, "extreme": EXTREME}
 CASES = [("7", "gfx942", "common"), ("6.3", "gfx1100", "extreme"), ("5.7", "gfx90a", "common")]
