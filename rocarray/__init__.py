@@ -12,8 +12,10 @@ from rocarray import rocm as rocm
 from rocarray._core import dtypes as _dtypes
 from rocarray._core import upcalls as _upcalls
 from rocarray._core.ndarray import ndarray as ndarray
-from rocarray._core.pickling import _unpickle_array as _unpickle_array  # the name that pickles hold
+from rocarray._core.pickling import _unpickle_array as _unpickle_array  # the names that pickles hold
+from rocarray._core.pickling import _unpickle_subclass as _unpickle_subclass
 from rocarray._core.runtime.device import Device as Device
+from rocarray._routines.array_api import *
 from rocarray._routines.creation import *
 from rocarray._routines.devices import *
 from rocarray._routines.elementwise import *

@@ -2,6 +2,7 @@
 
 from libc.stdint cimport uintptr_t
 
+from rocarray._core.exchange.memory cimport ImportedBuffer
 from rocarray._core.layout cimport is_c_contiguous, is_f_contiguous
 
 cdef tuple SHOWN = ("C_CONTIGUOUS", "F_CONTIGUOUS", "OWNDATA", "WRITEABLE", "ALIGNED", "WRITEBACKIFCOPY")
@@ -69,8 +70,8 @@ cdef class Flags:
 
     @property
     def owndata(self):
-        """Whether the array is no view of another."""
-        return self.array.owner is None
+        """Whether the array is no view of another, of this library's or not."""
+        return self.array.owner is None and not isinstance(self.array.buffer, ImportedBuffer)
 
     @property
     def aligned(self):
@@ -93,6 +94,8 @@ cdef class Flags:
             raise ValueError("Cannot set flags on array scalars.")
         if allowed and self.array.owner is not None and not self.array.owner.writeable:
             raise ValueError("cannot set WRITEABLE flag to True of this array: its base is read-only")
+        if allowed and isinstance(self.array.buffer, ImportedBuffer) and (<ImportedBuffer>self.array.buffer).read_only:
+            raise ValueError("cannot set WRITEABLE flag to True of this array: its memory was imported read-only")
         self.array.writeable = allowed
 
     def __getitem__(self, key):

@@ -1,6 +1,5 @@
 """New arrays: empty, constant, or with the elements of something else."""
 
-from cpython.object cimport PyObject, PyTypeObject
 from libc.stdint cimport int64_t
 
 from rocarray._core.conversion cimport as_operand, find_device
@@ -8,12 +7,15 @@ from rocarray._core.dtypes cimport Constant, dtype_of, to_constant, type_code
 from rocarray._core.layout cimport copy_order, is_c_contiguous, is_f_contiguous, parse_order, parse_shape
 from rocarray._core.runtime.device cimport as_device
 from rocarray._core.runtime.stream cimport current_stream
-from rocarray._core.strided cimport MAX_DIMS, as_scalar, attach, new_array, new_view
+from rocarray._core.strided cimport MAX_DIMS, as_scalar, attach, new_array
+from rocarray._core.subclassing cimport as_type, as_type_of, is_plain, plain
 from rocarray._core.transfer cimport move
 from rocarray._core.views cimport copy_as, expand_dims, reinterpret, warn_of_lost_imaginary
 from rocarray._core.window.record cimport record_fill
 
 import numpy
+
+from rocarray._core.conversion import shared_view
 
 
 cdef Strided new_in_order(Device device, int code, int rank, const int64_t* extents, bint fortran):
@@ -109,17 +111,12 @@ cdef int share(Strided array, Strided model) except -1:
 
 
 cdef Strided retype(Strided array, object dtype, type array_type):
-    cdef tuple no_arguments = ()
     cdef int code = type_code(dtype)
     if not numpy.dtype(dtype).isnative:
         raise TypeError(f"view: devices cannot read {dtype}, which has a foreign byte order. Use .get().view(dtype).")
-    cdef Strided view = reinterpret(array, code)
-    if array_type is type(view):
-        return view
-    cdef Strided instance = (<PyTypeObject*>Strided).tp_new(array_type, <PyObject*>no_arguments, NULL)
-    share(instance, view)
-    instance.owner, instance.is_scalar = view.owner, view.is_scalar
-    return instance
+    if array.is_scalar and array_type is not type(array):  # a subclass has no scalars
+        array = copy_as(array, array.code, b"C")
+    return as_type(reinterpret(array, code), array_type, array)
 
 
 cdef inline bint has_order(Strided array, char order) noexcept:
@@ -152,15 +149,13 @@ cdef Strided convert(object value, object dtype, object order, object copy, bint
     """What `array` and its relatives share. `copy` is True, False or None, which copies only if that is needed."""
     cdef Device place = None if device is None else as_device(device)
     cdef char letter = parse_order(order, b"K")
-    cdef Strided array = <Strided>value if isinstance(value, Strided) else None
+    cdef Strided array = <Strided>value if isinstance(value, Strided) else shared_view(value)
     cdef int code = type_code(dtype) if dtype is not None else -1 if array is None else array.code
     cdef bint stays = array is not None and (place is None or place is array.buffer.device)
     if isinstance(copy, str):
         raise ValueError("strings are not allowed for 'copy' keyword. Use True/False/None instead.")
     if stays and not copy and code == array.code and not array.is_scalar and has_order(array, letter):
-        if subok or type(array).__base__ is Strided:
-            return array
-        return new_view(array, code, array.rank, array.extents, array.steps, array.offset)
+        return array if subok or is_plain(array) else plain(array)
     if copy is not None and not copy:
         raise ValueError(
             "Unable to avoid copy while creating an array as requested: host data, scalars, and arrays of another "
@@ -188,7 +183,9 @@ def array(object, dtype=None, *, copy=True, order="K", subok=False, ndmin=0, dev
     cdef Strided result = convert(object, dtype, order, copy, subok, chosen_device(device, like))
     if ndmin > MAX_DIMS:
         raise ValueError(f"ndmin must be <= {MAX_DIMS}")
-    return expand_dims(result, tuple(range(ndmin - result.rank))) if ndmin > result.rank else result
+    if ndmin > result.rank:
+        result = expand_dims(result, tuple(range(ndmin - result.rank)))
+    return as_type_of(result, object) if subok else result
 
 
 def asarray(a, dtype=None, order=None, *, device=None, copy=None, like=None):
@@ -198,4 +195,4 @@ def asarray(a, dtype=None, order=None, *, device=None, copy=None, like=None):
 
 def asanyarray(a, dtype=None, order=None, *, device=None, copy=None, like=None):
     """Like `asarray`, but let subclasses of `ndarray` through."""
-    return convert(a, dtype, order, copy, True, chosen_device(device, like))
+    return as_type_of(convert(a, dtype, order, copy, True, chosen_device(device, like)), a)

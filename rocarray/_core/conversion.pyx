@@ -6,11 +6,16 @@ from rocarray._core.dtypes cimport Constant, dtype_of, promote, to_constant, typ
 from rocarray._core.layout cimport as_tuple, parse_shape
 from rocarray._core.runtime.device cimport current_device
 from rocarray._core.strided cimport MAX_DIMS, new_array, new_view
+from rocarray._core.subclassing cimport is_plain, plain
 from rocarray._core.transfer cimport upload
 from rocarray._core.views cimport warn_of_lost_imaginary
 from rocarray._core.window.record cimport record_assembly, record_copy, record_fill
 
 import numpy
+
+from rocarray._core.exchange import producers
+
+cdef tuple HOST_DATA = (float, int, list, numpy.ndarray, numpy.generic, tuple, complex, range)
 
 
 cdef class Flattened:
@@ -54,6 +59,11 @@ cpdef Device find_device(object value):
     """Return the device of the first of our arrays in `value`, which may be nested lists and tuples, or None."""
     cdef Strided found = first_array(value, 0)
     return None if found is None else found.buffer.device
+
+
+def shared_view(value):
+    """Return an array on the memory of another library's GPU array, or None if `value` is not one."""
+    return None if isinstance(value, HOST_DATA) else producers.view_of(value)
 
 
 cdef Strided from_host(object value, Device device, object dtype):
@@ -122,12 +132,16 @@ cdef Strided from_nested(object value, Device device, object dtype):
 
 
 cpdef Strided as_operand(object value, Device device=None, object dtype=None):
-    """Return one of our arrays as it is, if it is on `device`, and anything else as a new array there."""
+    """Return one of our arrays or another library's as a plain `ndarray`, if it is on `device`, or host data there."""
     cdef Strided found = first_array(value, 0)
+    if found is None and not isinstance(value, HOST_DATA):
+        found = producers.view_of(value)
+        if found is not None:
+            value = found
     if found is value and found is not None:
         if device is not None:
             require_device(found, device)
-        return found
+        return found if is_plain(found) else plain(found)
     if dtype is not None:
         dtype = dtype_of(type_code(dtype))
     if found is None:

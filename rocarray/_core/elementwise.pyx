@@ -12,6 +12,7 @@ from rocarray._core.dtypes cimport (
 from rocarray._core.layout cimport broadcast_extents, has_shape, parse_order, result_order, shape_text
 from rocarray._core.runtime.device cimport current_device
 from rocarray._core.strided cimport MAX_DIMS, as_scalar, new_array
+from rocarray._core.subclassing cimport is_derived, is_plain
 from rocarray._core.window.record cimport Input, record
 
 from rocarray._core import promotion
@@ -102,7 +103,7 @@ cdef class Elementwise:
         cdef int position, index = 0
         for position in range(self.nin):
             kinds[position] = kind_of(<object>operands[position])
-            if kinds[position] < 0:
+            if kinds[position] < 0 or (kinds[position] < TYPE_COUNT and is_derived(<object>operands[position])):
                 return None
             if self.nin == 1 and kinds[0] == WEAK_INT:  # with nothing to adapt to, it is as its array would be
                 if not surely_fits(<object>operands[0], INT64):
@@ -115,7 +116,7 @@ cdef class Elementwise:
         if operation is None:
             operation = promotion.resolve(self.name, tuple([kinds[position] for position in range(self.nin)]))
             self.operations[index] = operation
-        if out is not None and kind_rank(out.code) < kind_rank(operation.codes[self.nin]):
+        if out is not None and (kind_rank(out.code) < kind_rank(operation.codes[self.nin]) or not is_plain(out)):
             return None
         if self.needs_care(operation, operands, kinds):
             return None

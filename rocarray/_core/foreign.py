@@ -1,18 +1,21 @@
-"""When an operation belongs to another library's type, by NumPy's rules (NEP 13)."""
+"""When an operation belongs to another library's type or to a subclass, by NumPy's rules (NEP 13)."""
 
 from collections.abc import Iterable
 from numbers import Number
-from typing import Any
+from typing import Any, cast
 
 import numpy
 
 from rocarray._core.strided import Strided
+from rocarray._core.upcalls import ROUTINES
 
 _PLAIN = numpy.ndarray.__array_ufunc__
+OUR_UFUNCS: dict[numpy.ufunc, Any] = {}  # by NumPy's
 
 
 def _handler(operand: object) -> Any:
-    return _PLAIN if isinstance(operand, Strided) else getattr(type(operand), "__array_ufunc__", _PLAIN)
+    handler = getattr(type(operand), "__array_ufunc__", _PLAIN)
+    return _PLAIN if handler is cast(Any, ROUTINES["ndarray"]).__array_ufunc__ else handler
 
 
 def claimants(operands: Iterable[object]) -> list[Any]:
@@ -26,14 +29,15 @@ def claimants(operands: Iterable[object]) -> list[Any]:
 
 
 def delegate(owners: list[Any], ufunc: numpy.ufunc, method: str, inputs: Iterable[object], keywords: dict) -> Any:
-    """Offer a call to each of the `claimants`. They get NumPy's ufunc, which is the one that they recognize."""
+    """Offer a call to each of the `claimants`. Each gets the ufunc that it knows: NumPy's, or ours if a subclass."""
     for owner in owners:
         if _handler(owner) is None:
             raise TypeError(
                 f"{ufunc.__name__}: {type(owner).__name__!r} does not support ufuncs (__array_ufunc__=None)"
             )
     for owner in owners:
-        result = _handler(owner)(owner, ufunc, method, *inputs, **keywords)
+        recognized = OUR_UFUNCS.get(ufunc, ufunc) if isinstance(owner, Strided) else ufunc
+        result = _handler(owner)(owner, recognized, method, *inputs, **keywords)
         if result is not NotImplemented:
             return result
     names = ", ".join(repr(type(owner).__name__) for owner in owners)
@@ -45,6 +49,8 @@ def outranks(operand: object, in_place: bool) -> bool:
     if in_place and hasattr(type(operand), "__array_ufunc__"):
         return False
     handler = _handler(operand)
+    if isinstance(operand, Strided):
+        return handler is None
     return handler is None or (handler is _PLAIN and getattr(operand, "__array_priority__", 0) > 0)
 
 
@@ -54,7 +60,7 @@ def is_opaque(operand: object) -> bool:
         return True
     if isinstance(operand, Strided | numpy.ndarray | numpy.generic | Number | list | tuple):
         return False
-    if _handler(operand) is not _PLAIN or hasattr(operand, "__array__"):
+    if _handler(operand) is not _PLAIN or hasattr(operand, "__array__") or hasattr(operand, "__cuda_array_interface__"):
         return False
     return numpy.asarray(operand).dtype.kind in "OSU"
 

@@ -11,6 +11,7 @@ from rocarray._core.layout cimport same_view, shape_text
 from rocarray._core.runtime.device cimport Device
 from rocarray._core.runtime.stream cimport Stream, current_stream
 from rocarray._core.strided cimport MAX_DIMS, as_scalar, new_array, new_view
+from rocarray._core.subclassing cimport plain
 from rocarray._core.transfer cimport read_element
 from rocarray._core.views cimport copy_as, warn_of_lost_imaginary
 from rocarray._core.window.record cimport record_copy, record_fill
@@ -154,7 +155,7 @@ cdef object get_item(Strided array, object key):
     cdef Selection selection
     cdef int kind = select(array, key, &selection)
     if kind == ADVANCED:
-        return ROUTINES["ndarray.get_advanced"](array, key)
+        return ROUTINES["ndarray.get_advanced"](plain(array), key)
     if kind == ELEMENT:
         return as_scalar(copy_element(array, &selection))
     cdef Strided view = view_of(array, &selection)
@@ -168,7 +169,7 @@ cdef int set_item(Strided array, object key, object value) except -1:
     require_writeable(array)
     cdef int kind = select(array, key, &selection)
     if kind == ADVANCED:
-        ROUTINES["ndarray.set_advanced"](array, key, value)
+        ROUTINES["ndarray.set_advanced"](plain(array), key, value)
         return 0
     if kind == ELEMENT:
         return fill(view_of(array, &selection), value)

@@ -152,7 +152,7 @@ def concatenate(arrays, /, axis=0, out=None, *, dtype=None, casting="same_kind")
     cdef Strided result = join(operands, along, extents, code)
     if out is None:
         return result
-    if target is out:  # by way of `result`, since `out` may overlap any of the pieces
+    if isinstance(out, Strided):  # by way of `result`, since `out` may overlap any of the pieces
         record_copy(target, result)
     else:
         download_into(result, out)

@@ -5,6 +5,7 @@ from cpython.object cimport PyObject, PyTypeObject
 
 from rocarray._core.attributes cimport DataPointer, Flags
 from rocarray._core.construction cimport allocate, cast, on_device, retype, share
+from rocarray._core.conversion cimport as_operand
 from rocarray._core.dtypes cimport BOOL, dtype_of, is_complex, is_integer, item_size, type_code
 from rocarray._core.indexing cimport assign, fill, get_item, python_value, read_item, set_item
 from rocarray._core.layout cimport as_tuple, parse_order
@@ -13,6 +14,7 @@ from rocarray._core.reduction cimport (
 )
 from rocarray._core.runtime.device cimport as_device
 from rocarray._core.strided cimport Strided, as_scalar, register_array_type
+from rocarray._core.subclassing cimport as_type, finalize, is_plain, like, plain
 from rocarray._core.transfer cimport download
 from rocarray._core.ufunc cimport (
     ABSOLUTE, ADD, BITWISE_AND, BITWISE_OR, BITWISE_XOR, DIVIDE, DIVMOD, FLOOR_DIVIDE, INVERT, LEFT_SHIFT, LESS,
@@ -25,6 +27,7 @@ from operator import index as as_index
 from types import GenericAlias
 
 from rocarray._core import pickling, placement, printing, protocols
+from rocarray._core.exchange import cuda_interface, dlpack
 from rocarray._core.upcalls import ROUTINES
 
 
@@ -34,12 +37,22 @@ from rocarray._core.upcalls import ROUTINES
 cdef class ndarray(Strided):
     """An n-dimensional array in the memory of one device, which behaves as `numpy.ndarray` does.
 
-    `ndarray(shape, dtype=float, *, order="C", device=None)` is `empty`. Where NumPy gives a scalar, the result is a
-    read-only 0-d array that acts as one.
+    `ndarray(shape, dtype=float, buffer=None, offset=0, strides=None, order="C", *, device=None)` is `empty`, or a view
+    of the array `buffer`. Where NumPy gives a scalar, the result is a read-only 0-d array that acts as one.
     """
 
-    def __cinit__(self, shape, dtype=None, *, order=None, device=None):
-        share(self, allocate(shape, dtype, order, device))
+    __array_priority__ = 0.0
+
+    def __cinit__(self, shape, dtype=None, buffer=None, offset=0, strides=None, order=None, *, device=None):
+        cdef Strided model
+        if buffer is None and strides is None:
+            model = allocate(shape, dtype, order, device)
+        else:
+            model = ROUTINES["ndarray.over_buffer"](shape, dtype, buffer, offset, strides, order, device)
+        share(self, model)
+        self.owner = None if buffer is None else model.owner
+        if not is_plain(self):
+            finalize(self, None)
 
     def __class_getitem__(cls, parameters):
         return GenericAlias(cls, parameters)
@@ -120,19 +133,19 @@ cdef class ndarray(Strided):
     @property
     def T(self):
         """A view with the axes reversed."""
-        return transpose(self)
+        return like(self, transpose(self))
 
     @property
     def mT(self):
         """A view with the last two axes exchanged."""
         if self.rank < 2:
             raise ValueError("matrix transpose with ndim < 2 is undefined")
-        return swap_axes(self, -2, -1)
+        return like(self, swap_axes(self, -2, -1))
 
     @property
     def real(self):
         """A view of the real parts."""
-        return complex_part(self, False) if is_complex(self.code) else self
+        return like(self, complex_part(self, False)) if is_complex(self.code) else self
 
     @real.setter
     def real(self, value):
@@ -142,7 +155,7 @@ cdef class ndarray(Strided):
     def imag(self):
         """A view of the imaginary parts; read-only zeros if the type is not complex."""
         if is_complex(self.code):
-            return complex_part(self, True)
+            return like(self, complex_part(self, True))
         cdef Strided zeros = ROUTINES["zeros_like"](self, order="A")
         zeros.writeable = False
         return as_scalar(zeros) if self.is_scalar else zeros
@@ -157,27 +170,27 @@ cdef class ndarray(Strided):
         """Return the elements in another shape, as a view where that is possible."""
         if not shape:
             raise TypeError("reshape() takes a shape")
-        return reshape(self, shape[0] if len(shape) == 1 else shape, order, copy)
+        return like(self, reshape(self, shape[0] if len(shape) == 1 else shape, order, copy))
 
     def ravel(self, order="C"):
         """Return the elements as one contiguous axis, as a view where that is possible."""
-        return ravel(self, order)
+        return like(self, ravel(self, order))
 
     def flatten(self, order="C"):
         """Return a copy with one axis."""
-        return ravel(self, order, True)
+        return like(self, ravel(self, order, True))
 
     def transpose(self, *axes):
         """Return a view with the axes in the given order, or reversed."""
-        return transpose(self, axes[0] if len(axes) == 1 else axes or None)
+        return like(self, transpose(self, axes[0] if len(axes) == 1 else axes or None))
 
     def swapaxes(self, axis1, axis2, /):
         """Return a view with two axes exchanged."""
-        return swap_axes(self, axis1, axis2)
+        return like(self, swap_axes(self, axis1, axis2))
 
     def squeeze(self, axis=None):
         """Return a view without the given axes of extent 1, or without all of them."""
-        return squeeze(self, axis)
+        return like(self, squeeze(self, axis))
 
     def view(self, dtype=..., type=None):
         """Return a view of the same bytes, perhaps as another dtype or as a subclass."""
@@ -202,15 +215,16 @@ cdef class ndarray(Strided):
 
     def astype(self, dtype, order="K", casting="unsafe", subok=True, copy=True):
         """Return the elements cast to another type."""
-        return cast(self, type_code(dtype), parse_order(order, b"K"), casting, copy)
+        cdef Strided source = self if subok else plain(self)
+        return like(source, cast(source, type_code(dtype), parse_order(order, b"K"), casting, copy))
 
     def copy(self, order="C"):
         """Return a copy on the same device."""
-        return cast(self, self.code, parse_order(order, b"C"), None, True)
+        return like(self, cast(self, self.code, parse_order(order, b"C"), None, True))
 
     def clone(self):
         """Return a copy on the same device, in the same memory order."""
-        return cast(self, self.code, b"K", None, True)
+        return like(self, cast(self, self.code, b"K", None, True))
 
     def resize(self, *new_shape, refcheck=True):
         """Change the shape and size in place, filling any new elements with zeros."""
@@ -227,15 +241,18 @@ cdef class ndarray(Strided):
         return self.clone()
 
     def __reduce_ex__(self, protocol):
-        return pickling.describe(self, self.is_scalar, protocol)
+        return pickling.describe(self, self.is_scalar, protocol) if is_plain(self) else self.__reduce__()
 
     def __reduce__(self):
-        return pickling.describe(self, self.is_scalar, 0)
+        return pickling.describe(self, self.is_scalar, 0) if is_plain(self) else pickling.describe_instance(self)
+
+    def __setstate__(self, state):
+        pickling.restore(self, state)
 
     # Elements
 
     def __getitem__(self, key):
-        return get_item(self, key)
+        return like(self, get_item(self, key))
 
     def __setitem__(self, key, value):
         set_item(self, key, value)
@@ -370,25 +387,25 @@ cdef class ndarray(Strided):
 
         With `non_blocking`, a copy to a GPU does not wait for the GPU. The values are still those at the call.
         """
-        return on_device(self, as_device(device), non_blocking)
+        return like(self, on_device(self, as_device(device), non_blocking))
 
     def to_device(self, device, /, *, stream=None):
         """Return the array on a device, as `to` does. The copy is made on the current stream."""
         if stream is not None:
             raise ValueError("to_device takes no stream: call it inside `with stream:`")
-        return on_device(self, as_device(device), False)
+        return like(self, on_device(self, as_device(device), False))
 
     def cpu(self):
         """Return the array on the `cpu` device. For a NumPy array, use `get`."""
-        return on_device(self, as_device("cpu"), False)
+        return like(self, on_device(self, as_device("cpu"), False))
 
     def rocm(self, device=None, non_blocking=False):
         """Return the array on an AMD GPU: the one with the given index, or else its own, the current or the first."""
-        return on_device(self, placement.choose_gpu("rocm", device, self.buffer.device), non_blocking)
+        return like(self, on_device(self, placement.choose_gpu("rocm", device, self.buffer.device), non_blocking))
 
     def cuda(self, device=None, non_blocking=False):
         """Like `rocm`, for whichever kind of GPU is present, so that code written for NVIDIA runs unchanged."""
-        return on_device(self, placement.choose_gpu(None, device, self.buffer.device), non_blocking)
+        return like(self, on_device(self, placement.choose_gpu(None, device, self.buffer.device), non_blocking))
 
     # As a Python number, and as text
 
@@ -458,6 +475,37 @@ cdef class ndarray(Strided):
     def __array_function__(self, function, types, arguments, keywords):
         return protocols.call_function(self, function, types, arguments, keywords)
 
+    def __array_finalize__(self, obj, /):
+        """Called on each new instance of a subclass, with the array that it was made from or None."""
+
+    def __array_wrap__(self, array, context=None, return_scalar=False, /):
+        """Return a view of a ufunc's result that has this array's type."""
+        cdef Strided result = array if isinstance(array, Strided) else as_operand(array, self.buffer.device)
+        if return_scalar and result.rank == 0 and is_plain(self):
+            return get_item(result, ())
+        if type(result) is type(self):
+            return result
+        return as_type(get_item(result, ...), type(self), self)
+
+    # Other libraries' protocols
+
+    def __array_namespace__(self, /, *, api_version=None):
+        """Return the module `rocarray`, which follows the Array API standard."""
+        return protocols.namespace(api_version)
+
+    def __dlpack__(self, /, *, stream=None, max_version=None, dl_device=None, copy=None):
+        """Return a DLPack capsule that is safe to use on `stream`. From now on, work on this memory is not deferred."""
+        return dlpack.produce(plain(self), self.is_scalar, stream, max_version, dl_device, copy)
+
+    def __dlpack_device__(self, /):
+        """Return DLPack's type and number for the array's device."""
+        return dlpack.device_pair(self.buffer.device)
+
+    @property
+    def __cuda_array_interface__(self):
+        """A description of an array on a GPU. From now on, work on this memory is not deferred."""
+        return cuda_interface.produce(plain(self))
+
     # Arithmetic
 
     def sum(self, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True):
@@ -504,13 +552,17 @@ cdef class ndarray(Strided):
         """Return the standard deviation over the given axes."""
         return variance(True, self, axis, dtype, out, ddof, keepdims, where, mean)
 
-    def conjugate(self):
+    def conjugate(self, out=None, /):
         """Return the complex conjugate; the array itself if its type is not complex."""
-        return ROUTINES["conjugate"](self) if is_complex(self.code) else self
+        if is_complex(self.code):
+            return ROUTINES["conjugate"](self, out)
+        if out is not None:
+            ROUTINES["copyto"](out, self)
+        return self if out is None else out
 
-    def conj(self):
+    def conj(self, out=None, /):
         """The same as `conjugate`."""
-        return self.conjugate()
+        return self.conjugate(out)
 
     def round(self, decimals=0, out=None):
         """Return the elements rounded to the given number of decimals."""

@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy
 
-from rocarray._core.construction import to_scalar
+from rocarray._core.construction import blank, is_scalar, to_scalar
 from rocarray._core.drivers import registry
 from rocarray._core.drivers.errors import DeviceError
 from rocarray._core.dtypes import device_dtype, is_bfloat16
 from rocarray._core.runtime.device import Device, as_device, current_device
+from rocarray._core.storage import become
 from rocarray._core.strided import Strided
+from rocarray._core.subclassing import as_type, plain
 from rocarray._core.transfer import upload
 
 VERSION = 1
@@ -18,12 +20,28 @@ VERSION = 1
 
 def describe(array: Strided, is_scalar: bool, protocol: int) -> tuple[Any, ...]:
     """Return what `__reduce_ex__` does."""
+    return _unpickle_array, _fields(array, is_scalar, protocol)
+
+
+def describe_instance(array: Strided) -> tuple[Any, ...]:
+    """Return what a subclass's `__reduce__` does. As in NumPy, the third item is a tuple that it may add to."""
+    return _unpickle_subclass, (type(array),), _fields(plain(array), False, 0)
+
+
+def restore(array: Strided, state: tuple[Any, ...]) -> None:
+    """Do what `__setstate__` does."""
+    if is_scalar(array):
+        raise TypeError("a scalar cannot be changed")
+    become(array, _unpickle_array(*state))
+
+
+def _fields(array: Strided, is_scalar: bool, protocol: int) -> tuple[Any, ...]:
     host = array.get()
     axes = tuple(sorted(range(host.ndim), key=lambda axis: -host.strides[axis]))
     elements = host.transpose(axes).ravel().view(numpy.uint8)
     data = pickle.PickleBuffer(elements.data) if protocol >= 5 else elements.tobytes()
     dtype = "bfloat16" if is_bfloat16(host.dtype) else host.dtype.str
-    return _unpickle_array, (VERSION, dtype, host.shape, axes, data, is_scalar, str(array.device))
+    return VERSION, dtype, host.shape, axes, data, is_scalar, str(array.device)
 
 
 def _home(name: str) -> Device:
@@ -50,4 +68,10 @@ def _unpickle_array(version: int, *fields: Any) -> Strided:
     return to_scalar(array) if is_scalar else array
 
 
-_unpickle_array.__module__ = "rocarray"  # the name that pickles hold, so that this module is free to move
+def _unpickle_subclass(kind: type) -> Strided:
+    """Make the instance that `__setstate__` fills."""
+    return as_type(blank(0, device="cpu"), kind, None)
+
+
+# The names that pickles hold, so that this module is free to move.
+_unpickle_array.__module__ = _unpickle_subclass.__module__ = "rocarray"

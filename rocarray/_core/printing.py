@@ -1,10 +1,12 @@
 """Arrays as text, exactly as NumPy prints them. Of a large array, only the elements that are shown are fetched."""
 
+import functools
 from typing import Any
 
 import numpy
 
 from rocarray._core.strided import Strided
+from rocarray._core.subclassing import any_derived
 from rocarray._core.views import restride
 
 
@@ -30,19 +32,28 @@ def array_str(array: Strided) -> str:
     return str(array.get()) if corners is None else numpy.array2string(corners, threshold=0)
 
 
+@functools.cache
+def _namesake(name: str) -> Any:
+    return type(name, (numpy.ndarray,), {})
+
+
 def array_repr(array: Strided) -> str:
     """Return `repr(array)`."""
+    name, kind = "array", numpy.ndarray
+    if any_derived([array]):
+        name = type(array).__name__
+        kind = _namesake(name)
     corners = None if numpy.get_printoptions().get("override_repr") else _corners(array)
     if corners is None:
-        return repr(array.get())
-    text = "array(" + numpy.array2string(corners, separator=", ", prefix="array(", suffix=")", threshold=0)
+        return repr(array.get().view(kind))
+    text = f"{name}(" + numpy.array2string(corners, separator=", ", prefix=f"{name}(", suffix=")", threshold=0)
     # Which of the shape and the dtype follow the elements depends on NumPy's version and options, so ask it.
     zeros = numpy.broadcast_to(numpy.zeros((), array.dtype), array.shape)
     extras = repr(zeros).rpartition("]")[2].lstrip(", \n")
     if extras == ")":
         return text + extras
     fits = len(text.rpartition("\n")[2] + ", " + extras) <= numpy.get_printoptions()["linewidth"]
-    return text + (", " if fits else ",\n      ") + extras
+    return text + (", " if fits else ",\n" + " " * len(f"{name}(")) + extras
 
 
 def array_format(array: Strided, specification: str) -> str:

@@ -1,6 +1,8 @@
 """How NumPy's own functions treat our arrays: they hand the call to our function of that name, or raise."""
 
+import sys
 from collections.abc import Collection
+from types import ModuleType
 from typing import Any
 
 import numpy
@@ -13,6 +15,14 @@ from rocarray._core.transfer import download, share_with_numpy
 from rocarray._core.upcalls import ROUTINES
 
 _OMITTED = vars(numpy)["_NoValue"]  # the default in NumPy's signatures, which wrappers pass on
+API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
+
+
+def namespace(api_version: str | None) -> ModuleType:
+    """Do what `__array_namespace__` does."""
+    if api_version is not None and api_version not in API_VERSIONS:
+        raise ValueError(f"version {api_version!r} of the Array API standard is none of {', '.join(API_VERSIONS)}")
+    return sys.modules["rocarray"]
 
 
 def to_numpy(array: Strided, dtype: Any, copy: bool | None) -> Any:
@@ -41,7 +51,9 @@ def call_ufunc(ufunc: Any, method: str, inputs: tuple[Any, ...], keywords: dict[
     if foreign.claimants((*inputs, *keywords.get("out", ()), keywords.get("where"))):
         return NotImplemented
     name = ufunc.__name__
-    ours = ROUTINES.find(name) if getattr(numpy, name, None) is ufunc else None
+    ours = ROUTINES.find(name) if getattr(numpy, name, None) is ufunc else foreign.OUR_UFUNCS.get(ufunc)
+    if ours is None and ufunc in foreign.OUR_UFUNCS.values():  # as a subclass passes it on
+        ours = ufunc
     if method != "__call__":
         name, ours = f"{name}.{method}", getattr(ours, method, None)
     if ours is None:
@@ -68,7 +80,7 @@ def call_function(
 
 
 def _takes_like(function: Any) -> bool:
-    code = getattr(function, "__code__", None)
+    code = getattr(getattr(function, "__wrapped__", function), "__code__", None)
     return code is not None and "like" in code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]
 
 

@@ -7,9 +7,10 @@ from rocarray._core.dtypes cimport FLOAT16, INT64, TYPE_COUNT, is_complex, promo
 from rocarray._core.folding cimport check_result, fold, folded_axes, folded_count, new_result
 from rocarray._core.layout cimport as_tuple
 from rocarray._core.strided cimport MAX_DIMS, Strided, as_scalar, new_view, positions
+from rocarray._core.subclassing cimport is_derived, is_plain, like
 from rocarray._core.window.operation cimport Operation
 
-from rocarray._core import promotion, reduction_calls, ufunc_calls
+from rocarray._core import composed_moments, foreign, promotion, reduction_calls, ufunc_calls, wrapping
 
 # In the order of the enumeration.
 cdef tuple NAMES = ("add", "multiply", "minimum", "maximum", "logical_or", "logical_and", "argmin", "argmax")
@@ -48,7 +49,7 @@ cdef inline Strided fold_anew(
 
 cdef inline bint is_usual(object array, object dtype, object out, object where) noexcept:
     """Whether a call has nothing to convert, mask or warn about."""
-    if not isinstance(array, Strided) or out is not None or where is not True:
+    if not isinstance(array, Strided) or not is_plain(<Strided>array) or out is not None or where is not True:
         return False
     return (<Strided>array).count > 0 and (dtype is None or not is_complex((<Strided>array).code))
 
@@ -65,6 +66,11 @@ cdef object reduce(
         else:
             operation = promotion.resolve_reduction(NAMES[which], source.code, type_code(dtype))
         return fold_anew(operation, source, None, folded_axes(source, axis, False), keepdims, 1)
+    if is_derived(array) or is_derived(out):
+        return wrapping.call_method(
+            reduction_calls.reduce, NAMES[which], "reduce", array,
+            axis=axis, dtype=dtype, out=out, keepdims=keepdims, initial=initial, where=where,
+        )
     return reduction_calls.reduce(NAMES[which], array, axis, dtype, out, keepdims, initial, where)
 
 
@@ -76,7 +82,10 @@ cdef object average(object array, object axis, object dtype, object out, object 
         axes = folded_axes(source, axis, True)
         operation = moments(source.code if dtype is None else type_code(dtype))[MEAN]
         return fold_anew(operation, source, None, axes, keepdims, folded_count(source, axes))
-    return reduction_calls.average(array, axis, dtype, out, keepdims, where)
+    if is_derived(array) and foreign.claimants([array]):
+        return composed_moments.average(array, axis, dtype, out, keepdims, where)
+    result = reduction_calls.average(array, axis, dtype, out, keepdims, where)
+    return wrapping.wrap(result, [array], out) if is_derived(array) else result
 
 
 cdef object variance(
@@ -98,7 +107,10 @@ cdef object variance(
         if freedom > 0:
             centre = fold_anew(folds[MEAN], source, None, axes, True, count)
             return fold_anew(folds[TWO_PASSES + root], source, centre, axes, keepdims, freedom)
-    return reduction_calls.variance(root, array, axis, dtype, out, ddof, keepdims, where, mean)
+    if is_derived(array) and foreign.claimants([array]):
+        return composed_moments.variance(root, array, axis, dtype, out, ddof, keepdims, where, mean)
+    result = reduction_calls.variance(root, array, axis, dtype, out, ddof, keepdims, where, mean)
+    return wrapping.wrap(result, [array], out) if is_derived(array) else result
 
 
 cdef Strided first_folded(Strided array, uint64_t axes):
@@ -146,4 +158,4 @@ cdef object arg_reduce(int which, object array, object axis, object out, object 
     fold(operation, source, folded_positions(source, axes), axes, 1, target)
     if out is not None:
         return ufunc_calls.deliver(target, out)
-    return target if target.rank else as_scalar(target)
+    return like(array, target) if target.rank else as_scalar(target)

@@ -12,7 +12,7 @@ from rocarray._core.elementwise cimport Elementwise
 
 import inspect
 
-from rocarray._core import foreign, ordered_calls, promotion, reduction_calls, ufunc_calls
+from rocarray._core import foreign, ordered_calls, promotion, reduction_calls, ufunc_calls, wrapping
 from rocarray._core.codegen.ops import OPS
 from rocarray._core.upcalls import ROUTINES
 
@@ -111,15 +111,22 @@ cdef class ufunc:
 
     def reduce(self, array, axis=0, dtype=None, out=None, keepdims=False, initial=None, where=True):
         """Combine the elements along the given axes. Where their order matters, there may be only one axis."""
-        return reduction_calls.reduce(self.row.name, array, axis, dtype, out, keepdims, initial, where)
+        return wrapping.call_method(
+            reduction_calls.reduce, self.row.name, "reduce", array,
+            axis=axis, dtype=dtype, out=out, keepdims=keepdims, initial=initial, where=where,
+        )
 
     def accumulate(self, array, axis=0, dtype=None, out=None):
         """Combine the elements along an axis in order, keeping every partial result."""
-        return ordered_calls.accumulate(self.row.name, array, axis, dtype, out)
+        return wrapping.call_method(
+            ordered_calls.accumulate, self.row.name, "accumulate", array, axis=axis, dtype=dtype, out=out
+        )
 
     def reduceat(self, array, indices, axis=0, dtype=None, out=None):
         """Combine the elements of each of the slices along an axis that start at `indices`."""
-        return ordered_calls.reduceat(self.row.name, array, indices, axis, dtype, out)
+        return wrapping.call_method(
+            ordered_calls.reduceat, self.row.name, "reduceat", array, indices, axis=axis, dtype=dtype, out=out
+        )
 
     def at(self, a, indices, b=None, /):
         """Apply the ufunc in place to `a[indices]` and `b`, once for each time that an element is named."""
@@ -169,6 +176,8 @@ cdef int enable_vectorcall(ufunc example) except -1:
 UFUNCS = {name: new_ufunc(name) for name in promotion.PUBLIC_NAMES}
 CLIP = new_ufunc("_clip")
 enable_vectorcall(CLIP)
+CLIP.__name__ = "clip"
+foreign.OUR_UFUNCS.update({promotion.model(name): function for name, function in {**UFUNCS, "_clip": CLIP}.items()})
 (<PyTypeObject*>ufunc).tp_name = "rocarray.ufunc"  # its public name, for messages
 
 cdef tuple OPERATORS = tuple(map(ufunc_calls.row, """
@@ -178,6 +187,7 @@ cdef tuple OPERATORS = tuple(map(ufunc_calls.row, """
     negative positive absolute invert
 """.split()))  # in the order of the enumeration
 cdef dict ROWS_BY_MODEL = {promotion.model(name): ufunc_calls.row(name) for name in UFUNCS}
+ROWS_BY_MODEL.update({function: ufunc_calls.row(name) for name, function in UFUNCS.items()})
 cdef Elementwise SQUARE = ufunc_calls.row("square")
 cdef Elementwise WHERE = ufunc_calls.row("_where")
 
@@ -219,7 +229,8 @@ cdef object inplace_operator(int which, Strided target, object operand):
 
 cdef object unary_operator(int which, Strided operand):
     cdef PyObject* pointer = <PyObject*>operand
-    return (<Elementwise>OPERATORS[which]).apply(&pointer, None)
+    result = (<Elementwise>OPERATORS[which]).apply(&pointer, None)
+    return ufunc_calls.call(OPERATORS[which], operand) if result is None else result
 
 
 cdef object call_for_numpy(object model, tuple inputs):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy
 
-from rocarray._core import folding, foreign, promotion, upcalls
+from rocarray._core import folding, foreign, promotion, upcalls, wrapping
 from rocarray._core.caller import warn_of_discarded_imaginary
 from rocarray._core.codegen.types import INTEGERS
 from rocarray._core.conversion import as_operand, find_device
@@ -15,6 +15,7 @@ from rocarray._core.dtypes import device_dtype, dtype_kind, type_code
 from rocarray._core.elementwise import Elementwise, kind_of
 from rocarray._core.runtime.device import Device, current_device
 from rocarray._core.strided import Strided
+from rocarray._core.subclassing import any_derived, as_type_of, plain
 from rocarray._core.transfer import download, download_into, upload
 from rocarray._core.views import expand_dims
 from rocarray._core.window.operation import Operation
@@ -52,7 +53,15 @@ def call(function: Elementwise, /, *arguments: Any, **keywords: Any) -> Any:
         if any(out is not None for out in outs):
             keywords["out"] = outs
         return foreign.delegate(owners, promotion.model(name), "__call__", inputs, keywords)
-    return _compute(function, inputs, outs, scalars, **keywords)
+    if not any_derived(inputs + outs):
+        return _compute(function, inputs, outs, scalars, **keywords)
+    ufunc = foreign.OUR_UFUNCS[promotion.model(name)]
+    if keywords or not scalars or any(out is not None for out in outs):
+        results = _compute(function, inputs, outs, scalars, **keywords)
+    else:
+        results = ufunc(*[plain(value) if isinstance(value, Strided) else value for value in inputs])
+    subok = keywords.get("subok", True)
+    return wrapping.wrap_call(ufunc, inputs, outs, results, subok, scalars)
 
 
 def _outputs(function: Elementwise, positional: tuple, named: Any) -> tuple:
@@ -127,7 +136,12 @@ def device_for(*operands: object) -> Device:
 
 
 def as_array(value: Any, *others: object) -> Strided:
-    """`value` as an array. Host data goes to the device of the other operands."""
+    """`value` as a plain array. Host data goes to the device of the other operands."""
+    return plain(value) if isinstance(value, Strided) else as_operand(value, device_for(value, *others))
+
+
+def as_any_array(value: Any, *others: object) -> Strided:
+    """Like `as_array`, but an instance of a subclass stays one, so that its own methods are called."""
     return value if isinstance(value, Strided) else as_operand(value, device_for(value, *others))
 
 
@@ -160,7 +174,7 @@ def as_target(out: Any, device: Device) -> Any:
 
 def deliver(target: Strided, out: Any) -> Any:
     """Return `out`, after copying the result back if it is a NumPy array."""
-    if target is not out:
+    if not isinstance(out, Strided):
         download_into(target, out)
     return out
 
@@ -246,9 +260,9 @@ def outer(function: Elementwise, first: Any, second: Any, /, **keywords: Any) ->
     if owners := foreign.claimants((first, second)):
         return foreign.delegate(owners, promotion.model(function.name), "outer", (first, second), keywords)
     device = device_for(first, second, *keywords.values())
-    first, second = as_operand(first, device), as_operand(second, device)
+    first, second = (each if isinstance(each, Strided) else as_operand(each, device) for each in (first, second))
     spread = expand_dims(first, tuple(range(first.ndim, first.ndim + second.ndim)))
-    return call(function, spread, second, **keywords)
+    return call(function, as_type_of(spread, first), second, **keywords)
 
 
 def select(condition: Any, x: Any, y: Any) -> Any:

@@ -15,6 +15,7 @@ from rocarray._core.layout import normalize_axes, normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.ufunc import where
 from rocarray._core.ufunc_calls import as_array, as_input
+from rocarray._core.wrapping import keeps_type
 from rocarray._routines import ufuncs
 from rocarray._routines.arguments import along, operands
 from rocarray._routines.elementwise import diff
@@ -69,6 +70,7 @@ def _slopes(values: ndarray, axis: int, spacing: Any, order: int) -> ndarray:
     return result
 
 
+@keeps_type("f")
 def gradient(f: ArrayLike, *varargs: Any, axis: AxisLike | None = None, edge_order: int = 1) -> Any:
     """Return the slope along each axis, by central differences, and at the ends by one-sided ones of `edge_order`.
 
@@ -92,6 +94,7 @@ def gradient(f: ArrayLike, *varargs: Any, axis: AxisLike | None = None, edge_ord
     return slopes[0] if len(slopes) == 1 else slopes
 
 
+@keeps_type("ary")
 def ediff1d(ary: ArrayLike, to_end: ArrayLike | None = None, to_begin: ArrayLike | None = None) -> ndarray:
     """Return the differences of consecutive elements in C order, between the values `to_begin` and `to_end`."""
     flat = as_array(ary, to_end, to_begin).reshape(-1)
@@ -102,6 +105,7 @@ def ediff1d(ary: ArrayLike, to_end: ArrayLike | None = None, to_begin: ArrayLike
     return concatenate(pieces, dtype=flat.dtype)
 
 
+@keeps_type("y", scalars=True)
 def trapezoid(y: ArrayLike, x: ArrayLike | None = None, dx: Any = 1.0, axis: int = -1) -> ndarray:
     """Integrate along an axis by the trapezoidal rule, over the coordinates `x` or else steps of `dx`."""
     values = as_array(y, x, dx)

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy
 
-from rocarray._core import foreign, ufunc_calls, views
+from rocarray._core import foreign, ufunc_calls, views, wrapping
 from rocarray._core.conversion import as_operand
 from rocarray._core.dtypes import device_dtype, is_bfloat16, type_code
 from rocarray._core.layout import normalize_axes
 from rocarray._core.ndarray import ndarray
+from rocarray._core.subclassing import any_derived
 
 _KEYWORDS = frozenset(("dtype", "signature", "casting", "order", "subok", "axes", "axis", "keepdims"))
 Ranks = tuple[int, int, int]  # how many core axes the two inputs and the output have
@@ -45,7 +46,11 @@ class Generalized:
         device = ufunc_calls.device_for(x1, x2, out)
         target = None if out is None else ufunc_calls.as_target(out, device)
         result = self._on_arrays(as_operand(x1, device), as_operand(x2, device), target, keywords)
-        return result if target is None else ufunc_calls.deliver(target, out)
+        result = result if target is None else ufunc_calls.deliver(target, out)
+        if not any_derived((x1, x2, out)):
+            return result
+        ufunc = foreign.OUR_UFUNCS[self.model]
+        return wrapping.wrap_call(ufunc, (x1, x2), (out,), result, keywords.get("subok", True))
 
     def _is_plain(self, a: ndarray, b: ndarray, out: Any) -> bool:
         """Whether the operands have their core axes, and `out` needs no cast."""

@@ -26,6 +26,7 @@ from rocarray._core.hints import DeviceLike, Order, ShapeLike
 from rocarray._core.ndarray import ndarray
 from rocarray._core.ufunc import where as select
 from rocarray._core.views import broadcast_to, restride
+from rocarray._core.wrapping import keeps_type
 
 __all__ = [
     "array",
@@ -165,6 +166,7 @@ def _like(model: Any, dtype: DTypeLike | None, order: Order, shape: ShapeLike | 
     return blank_like(outline, host.dtype if dtype is None else dtype, order, shape, device)
 
 
+@keeps_type("prototype")
 def empty_like(
     prototype: Any,
     dtype: DTypeLike | None = None,
@@ -178,6 +180,7 @@ def empty_like(
     return allocated(_like(prototype, dtype, order, shape, device))
 
 
+@keeps_type("a")
 def zeros_like(
     a: Any,
     dtype: DTypeLike | None = None,
@@ -193,6 +196,7 @@ def zeros_like(
     return result
 
 
+@keeps_type("a")
 def ones_like(
     a: Any,
     dtype: DTypeLike | None = None,
@@ -208,6 +212,7 @@ def ones_like(
     return result
 
 
+@keeps_type("a")
 def full_like(
     a: Any,
     fill_value: Any,

@@ -11,6 +11,7 @@ from rocarray._core.primitives.places import as_int64
 from rocarray._core.primitives.sort import sorting_indices
 from rocarray._core.ufunc import where
 from rocarray._core.ufunc_calls import as_array
+from rocarray._core.wrapping import keeps_type
 from rocarray._routines.advanced_indexing import as_values, index_array
 from rocarray._routines.arguments import along, with_axis
 from rocarray._routines.ranges import arange
@@ -42,6 +43,7 @@ def _position(index: Any, axis: int, extent: int, most: int) -> int:
     return position + extent if position < 0 else position
 
 
+@keeps_type("arr")
 def delete(arr: Any, obj: Any, axis: SupportsIndex | None = None) -> ndarray:
     """Return a copy without the slices along an axis that `obj` picks: an integer, a slice, indices or a mask."""
     arr, axis = with_axis(as_array(arr, obj), axis)
@@ -64,6 +66,7 @@ def delete(arr: Any, obj: Any, axis: SupportsIndex | None = None) -> ndarray:
     return arr[along(axis, keep)]
 
 
+@keeps_type("arr")
 def insert(arr: Any, obj: Any, values: Any, axis: SupportsIndex | None = None) -> ndarray:
     """Return a copy with `values` put in along an axis, before the slices that `obj` picks."""
     arr, axis = with_axis(as_array(arr, obj, values), axis)
@@ -96,6 +99,7 @@ def insert(arr: Any, obj: Any, values: Any, axis: SupportsIndex | None = None) -
     return result
 
 
+@keeps_type("filt")
 def trim_zeros(filt: Any, trim: str = "fb", axis: Any = None) -> Any:
     """Return a view without the slices of zeros at the front ("f") and back ("b") of the given axes, or of all."""
     array, trim = as_operand(filt), trim.lower()

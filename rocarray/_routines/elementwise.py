@@ -15,8 +15,9 @@ from rocarray._core.joining import concatenate
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.ufunc import CLIP, where
-from rocarray._core.ufunc_calls import ABSENT, as_array, as_input, as_target, deliver, device_for
+from rocarray._core.ufunc_calls import ABSENT, as_any_array, as_array, as_input, as_target, deliver, device_for
 from rocarray._core.views import broadcast_to
+from rocarray._core.wrapping import keeps_type
 from rocarray._routines import ufuncs
 from rocarray._routines.types import finfo
 
@@ -60,7 +61,7 @@ def clip(
         raise ValueError("clip() takes either a_min and a_max, or min and max")
     else:
         low, high = a_min, a_max
-    array = as_array(a, low, high, out)
+    array = as_any_array(a, low, high, out)
     if array.dtype.kind in "iu":  # a Python integer that no element can pass is no bound, though it may not fit
         limits = numpy.iinfo(array.dtype)
         low = None if type(low) is int and low <= limits.min else low
@@ -74,6 +75,7 @@ def clip(
     return CLIP(array, low, high, out=out, **keywords)
 
 
+@keeps_type("a", scalars=True)
 def round(a: ArrayLike, decimals: int = 0, out: Any = None) -> ndarray:
     """Round to a number of decimal places, which may be negative. Halves go to the even neighbour."""
     array, decimals = as_array(a, out), operator.index(decimals)
@@ -114,6 +116,7 @@ def _round_into(target: ndarray, array: ndarray, decimals: int) -> None:
 around = round
 
 
+@keeps_type("a", "b", scalars=True)
 def isclose(
     a: ArrayLike, b: ArrayLike, rtol: ArrayLike = 1e-5, atol: ArrayLike = 1e-8, equal_nan: bool = False
 ) -> ndarray:
@@ -158,6 +161,7 @@ def array_equal(a1: ArrayLike, a2: ArrayLike, equal_nan: bool = False) -> bool:
     return bool(same.all())
 
 
+@keeps_type("x")
 def nan_to_num(
     x: ArrayLike,
     copy: bool | None = True,
@@ -188,16 +192,19 @@ def _equals_infinity(name: str, x: ArrayLike, infinity: float, out: Any) -> ndar
     return ufuncs.equal(array, infinity, out=out)
 
 
+@keeps_type("x", scalars=True)
 def isposinf(x: ArrayLike, out: Any = None) -> ndarray:
     """Return where the elements are positive infinity."""
     return _equals_infinity("isposinf", x, math.inf, out)
 
 
+@keeps_type("x", scalars=True)
 def isneginf(x: ArrayLike, out: Any = None) -> ndarray:
     """Return where the elements are negative infinity."""
     return _equals_infinity("isneginf", x, -math.inf, out)
 
 
+@keeps_type("z", scalars=True)
 def angle(z: ArrayLike, deg: bool = False) -> ndarray:
     """Return the argument of each complex number, from -pi to pi, or in degrees if `deg` is set."""
     array = as_array(z)
@@ -211,6 +218,7 @@ def sinc(x: ArrayLike) -> ndarray:
     return to_scalar(where(phase == 0, 1, ufuncs.sin(phase) / phase))
 
 
+@keeps_type("a")
 def diff(a: ArrayLike, n: int = 1, axis: int = -1, prepend: ArrayLike = ABSENT, append: ArrayLike = ABSENT) -> ndarray:
     """Subtract each element from the next along an axis, `n` times over. Booleans give whether they differ.
 

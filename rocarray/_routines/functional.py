@@ -15,12 +15,14 @@ from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import Device
 from rocarray._core.ufunc_calls import as_array
 from rocarray._core.views import expand_dims
+from rocarray._core.wrapping import keeps_type
 from rocarray._routines.arguments import on_host, warn_once
 from rocarray._routines.shape import moveaxis, ndim
 
 __all__ = ["apply_along_axis", "apply_over_axes", "piecewise", "vectorize"]
 
 
+@keeps_type("x")
 def piecewise(x: ArrayLike, condlist: Any, funclist: Sequence[Any], *args: Any, **kw: Any) -> ndarray:
     """Return `funclist[i]` of the elements where `condlist[i]` holds, and zero elsewhere. Later conditions win.
 

@@ -8,12 +8,13 @@ import numpy
 from numpy import ScalarType, sctypeDict, typecodes, typing
 from numpy.typing import ArrayLike, DTypeLike
 
-from rocarray._core.construction import asarray, ones, to_scalar, zeros
+from rocarray._core.construction import asanyarray, asarray, ones, to_scalar, zeros
 from rocarray._core.conversion import as_operand
 from rocarray._core.dtypes import dtype_kind
 from rocarray._core.hints import DeviceLike, Order
 from rocarray._core.ndarray import ndarray
 from rocarray._core.ufunc_calls import as_array
+from rocarray._core.wrapping import keeps_type
 from rocarray._routines import ufuncs
 from rocarray._routines.arguments import on_host, operands
 from rocarray._routines.shape import broadcast_arrays
@@ -51,6 +52,7 @@ def iscomplex(x: ArrayLike) -> ndarray:
     return array.imag != 0 if array.dtype.kind == "c" else to_scalar(zeros(array.shape, bool, device=array.device))
 
 
+@keeps_type("x", scalars=True)
 def isreal(x: ArrayLike) -> ndarray:
     """Return where the imaginary part is zero."""
     array = as_operand(x)
@@ -59,6 +61,7 @@ def isreal(x: ArrayLike) -> ndarray:
     return to_scalar(ones(array.shape, bool, "F" if array.flags.fnc else "C", device=array.device))
 
 
+@keeps_type("a")
 def real_if_close(a: ArrayLike, tol: float = 100) -> ndarray:
     """Return the real part if every imaginary part is below `tol`, which above 1 counts in machine epsilons."""
     array = as_operand(a)
@@ -68,6 +71,7 @@ def real_if_close(a: ArrayLike, tol: float = 100) -> ndarray:
     return array.real if (abs(array.imag) < limit).all() else array
 
 
+@keeps_type("x", scalars=True)
 def fix(x: ArrayLike, out: Any = None) -> ndarray:
     """Round towards zero."""
     return ufuncs.trunc(as_array(x, out), out=out)
@@ -101,7 +105,7 @@ def require(
     if wanted >= {"C", "F"}:
         raise ValueError('require: cannot specify both "C" and "F" order')
     order = "C" if "C" in wanted else "F" if "F" in wanted else "A"
-    array = asarray(a, dtype, order, device=device, like=like)
+    array = (asarray if "E" in wanted else asanyarray)(a, dtype, order, device=device, like=like)
     return array if all(array.flags[flag] for flag in wanted & {"W", "O"}) else array[...].copy(order)
 
 

@@ -11,6 +11,7 @@ from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.joining import concatenate, rotate
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
+from rocarray._core.wrapping import keeps_type
 
 __all__ = ["column_stack", "concat", "concatenate", "hstack", "roll", "stack", "vstack"]
 
@@ -62,6 +63,7 @@ def column_stack(tup: Sequence[Any]) -> ndarray:
     return concatenate(operands, 1)
 
 
+@keeps_type("a")
 def roll(a: Any, shift: Any, axis: Any = None) -> ndarray:
     """Return a copy with the elements moved on by `shift` along `axis`; those that leave the end enter at the start."""
     a = as_operand(a)

@@ -14,8 +14,10 @@ from rocarray._core.joining import concatenate
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import as_device
 from rocarray._core.strided import positions
+from rocarray._core.subclassing import as_type_of
 from rocarray._core.ufunc import UFUNCS, where
 from rocarray._core.views import restride
+from rocarray._core.wrapping import keeps_type
 from rocarray._routines.shape import broadcast_arrays
 
 __all__ = ["diag", "diagflat", "eye", "fromfunction", "identity", "indices", "meshgrid", "tri", "tril", "triu"]
@@ -87,18 +89,19 @@ def _diagonal(matrix: ndarray, k: int) -> ndarray:
 
 def diag(v: Any, k: SupportsIndex = 0) -> ndarray:
     """Return a matrix with the vector `v` on its `k`-th diagonal, or a read-only view of that diagonal of a matrix."""
-    v, k = as_operand(v), operator.index(k)
+    given, v, k = v, as_operand(v), operator.index(k)
     if v.ndim == 1:
         result = zeros((len(v) + abs(k),) * 2, v.dtype, device=v.device)
         _diagonal(result, k)[...] = v
     elif v.ndim == 2:
-        result = _diagonal(v, k)
+        result = as_type_of(_diagonal(v, k), given)
         result.setflags(write=False)
     else:
         raise ValueError("Input must be 1- or 2-d.")
     return result
 
 
+@keeps_type("v")
 def diagflat(v: Any, k: SupportsIndex = 0) -> ndarray:
     """Return a matrix with all the elements of `v`, in C order, on its `k`-th diagonal."""
     return diag(as_operand(v).reshape(-1), k)
@@ -120,9 +123,12 @@ def meshgrid(*xi: Any, copy: bool = True, sparse: bool = False, indexing: str = 
     if indexing == "xy":
         axes[:2] = axes[1::-1]
     device = find_device(xi)
-    grids = tuple(as_operand(x, device).reshape(_along(axis, len(xi), -1)) for x, axis in zip(xi, axes, strict=True))
+    grids = tuple(
+        as_type_of(as_operand(x, device).reshape(_along(axis, len(xi), -1)), x)
+        for x, axis in zip(xi, axes, strict=True)
+    )
     if not sparse:
-        grids = broadcast_arrays(*grids)
+        grids = broadcast_arrays(*grids, subok=True)
     return tuple(grid.copy() for grid in grids) if copy else grids
 
 

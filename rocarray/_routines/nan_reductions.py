@@ -15,6 +15,7 @@ from rocarray._core.ndarray import ndarray
 from rocarray._core.ufunc import where as choose
 from rocarray._core.ufunc_calls import ABSENT, as_array
 from rocarray._core.window.operation import Operation, operation
+from rocarray._core.wrapping import keeps_type
 from rocarray._routines import ufuncs
 from rocarray._routines.arguments import delivered
 
@@ -57,6 +58,7 @@ def _total(name: str, a: Any, axis: Any, dtype: Any, out: Any, keepdims: bool, i
     return without_nan(array, 1).prod(axis, dtype, out, keepdims, initial, where)
 
 
+@keeps_type("a", scalars=True)
 def nansum(
     a: ArrayLike,
     axis: _Axes = None,
@@ -70,6 +72,7 @@ def nansum(
     return _total("add", a, axis, dtype, out, keepdims, initial, where)
 
 
+@keeps_type("a", scalars=True)
 def nanprod(
     a: ArrayLike,
     axis: _Axes = None,
@@ -113,11 +116,13 @@ def _candidates(name: str, array: ndarray, axis: Any, worst: float) -> ndarray:
     return without_nan(array, worst)
 
 
+@keeps_type("a")
 def nanargmin(a: ArrayLike, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> ndarray:
     """Return where the smallest element that is not NaN is. This waits for the device, to refuse a slice of NaNs."""
     return _candidates("nanargmin", as_array(a, out), axis, math.inf).argmin(axis, out, keepdims=keepdims)
 
 
+@keeps_type("a")
 def nanargmax(a: ArrayLike, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> ndarray:
     """Return where the largest element that is not NaN is. This waits for the device, to refuse a slice of NaNs."""
     return _candidates("nanargmax", as_array(a, out), axis, -math.inf).argmax(axis, out, keepdims=keepdims)
@@ -145,6 +150,7 @@ def _summed_in(array: ndarray, dtype: Any, out: Any) -> Any:
     return numpy.promote_types(array.dtype, out.dtype) if dtype is None and hasattr(out, "dtype") else dtype
 
 
+@keeps_type("a", scalars=True)
 def nanmean(
     a: ArrayLike,
     axis: _Axes = None,
@@ -198,6 +204,7 @@ def _variance(
     return delivered(ufuncs.sqrt(variance) if root else variance, out)
 
 
+@keeps_type("a", scalars=True)
 def nanvar(
     a: ArrayLike,
     axis: _Axes = None,
@@ -214,6 +221,7 @@ def nanvar(
     return _variance(False, a, axis, dtype, out, ddof, keepdims, where, mean, correction)
 
 
+@keeps_type("a", scalars=True)
 def nanstd(
     a: ArrayLike,
     axis: _Axes = None,

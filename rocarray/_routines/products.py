@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy
 
-from rocarray._core import ufunc_calls, views
+from rocarray._core import foreign, ufunc_calls, views
 from rocarray._core.construction import to_scalar
 from rocarray._core.conversion import as_operand
 from rocarray._core.matmul import multiply
 from rocarray._core.ndarray import ndarray
 from rocarray._core.strided import Strided
+from rocarray._core.wrapping import keeps_type
 from rocarray._routines.core_axes import Generalized
 
 __all__ = ["dot", "matmul", "matvec", "vecdot", "vecmat"]
@@ -69,7 +70,12 @@ _MATVEC = Generalized("matvec", (2, 1, 1), _matvec)
 _VECMAT = Generalized("vecmat", (1, 2, 1), _vecmat)
 _VECDOT = Generalized("vecdot", (1, 1, 0), _vecdot)
 
+for _function, _product in ((vecdot, _VECDOT), (vecmat, _VECMAT), (matvec, _MATVEC), (matmul, _MATMUL)):
+    vars(_function).update(nin=2, nout=1, nargs=3)  # a subclass's `__array_ufunc__` is handed these as ufuncs
+    foreign.OUR_UFUNCS[_product.model] = _function
 
+
+@keeps_type("a", "b")
 def dot(a: Any, b: Any, out: Any = None) -> ndarray:
     """Return the sum of products over the last axis of `a` and the second-to-last (or only) axis of `b`.
 

@@ -16,6 +16,7 @@ from rocarray._core.primitives.sort import pick, search, sorted_copy, sorting_in
 from rocarray._core.ufunc import UFUNCS, where
 from rocarray._core.ufunc_calls import as_array
 from rocarray._core.views import broadcast_to
+from rocarray._core.wrapping import keeps_type
 from rocarray._routines.arguments import aligned_weights, delivered
 from rocarray._routines.joining import concatenate, stack
 from rocarray._routines.quantile_methods import METHODS, locate
@@ -75,6 +76,7 @@ def _at_places(rows: ndarray, places: list[Any]) -> tuple[list[ndarray], ndarray
     return [low, *(where(as_operand(place > first, rows.device), following, low) for place in places[1:])], found[0]
 
 
+@keeps_type("a", scalars=True)
 def median(
     a: ArrayLike, axis: AxisLike | None = None, out: Any = None, overwrite_input: bool = False, keepdims: bool = False
 ) -> ndarray:
@@ -92,6 +94,7 @@ def median(
     return samples.finish(_spread_nan(ordered, middle.mean(axis=1, keepdims=True)), out)
 
 
+@keeps_type("a", scalars=True)
 def nanmedian(
     a: ArrayLike, axis: AxisLike | None = None, out: Any = None, overwrite_input: bool = False, keepdims: bool = False
 ) -> ndarray:

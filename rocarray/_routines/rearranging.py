@@ -12,6 +12,7 @@ from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.ufunc_calls import as_array
 from rocarray._core.views import restride
+from rocarray._core.wrapping import keeps_type
 from rocarray._routines.shape import flip, moveaxis
 
 __all__ = ["diagonal", "fliplr", "flipud", "matrix_transpose", "rollaxis", "rot90", "trace"]
@@ -24,16 +25,19 @@ def _mirror(name: str, m: Any, axis: int) -> ndarray:
     return flip(array, axis)
 
 
+@keeps_type("m")
 def flipud(m: Any) -> ndarray:
     """Return a view with the first axis reversed."""
     return _mirror("flipud", m, 0)
 
 
+@keeps_type("m")
 def fliplr(m: Any) -> ndarray:
     """Return a view with the second axis reversed."""
     return _mirror("fliplr", m, 1)
 
 
+@keeps_type("m")
 def rot90(m: Any, k: int = 1, axes: Sequence[int] = (0, 1)) -> ndarray:
     """Return a view turned by `k` right angles, from the first of `axes` towards the second."""
     array, plane = as_operand(m), [operator.index(axis) for axis in axes]
@@ -47,6 +51,7 @@ def rot90(m: Any, k: int = 1, axes: Sequence[int] = (0, 1)) -> ndarray:
     return mirrored.swapaxes(first, second) if turns % 2 else mirrored
 
 
+@keeps_type("a")
 def rollaxis(a: Any, axis: SupportsIndex, start: SupportsIndex = 0) -> ndarray:
     """Return a view with `axis` moved to just before the axis `start`. `moveaxis` is easier to use."""
     array, before = as_operand(a), operator.index(start)
@@ -58,11 +63,13 @@ def rollaxis(a: Any, axis: SupportsIndex, start: SupportsIndex = 0) -> ndarray:
     return moveaxis(array, source, before - (source < before))
 
 
+@keeps_type("x")
 def matrix_transpose(x: Any, /) -> ndarray:
     """Return a view with the last two axes exchanged."""
     return as_operand(x).mT
 
 
+@keeps_type("a")
 def diagonal(a: Any, offset: SupportsIndex = 0, axis1: SupportsIndex = 0, axis2: SupportsIndex = 1) -> ndarray:
     """Return a read-only view of the elements whose index on `axis2` is `offset` more than on `axis1`.
 

@@ -9,6 +9,7 @@ from rocarray._core.construction import blank_like
 from rocarray._core.ndarray import ndarray
 from rocarray._core.ufunc import UFUNCS
 from rocarray._core.ufunc_calls import as_array, as_target, deliver
+from rocarray._core.wrapping import keeps_type
 from rocarray._routines.arguments import along, with_axis
 from rocarray._routines.nan_reductions import without_nan
 
@@ -19,21 +20,25 @@ def _running(name: str, array: ndarray, axis: SupportsIndex | None, dtype: DType
     return ordered_calls.accumulate(name, *with_axis(array, axis, scalar_is_vector=True), dtype, out)
 
 
+@keeps_type("a")
 def cumsum(a: ArrayLike, axis: int | None = None, dtype: DTypeLike | None = None, out: Any = None) -> ndarray:
     """Return the running sum along an axis, or of the flattened array. Small integers are summed in 64 bits."""
     return _running("add", as_array(a, out), axis, dtype, out)
 
 
+@keeps_type("a")
 def cumprod(a: ArrayLike, axis: int | None = None, dtype: DTypeLike | None = None, out: Any = None) -> ndarray:
     """Return the running product along an axis, or of the flattened array. Small integers are multiplied in 64 bits."""
     return _running("multiply", as_array(a, out), axis, dtype, out)
 
 
+@keeps_type("a")
 def nancumsum(a: ArrayLike, axis: int | None = None, dtype: DTypeLike | None = None, out: Any = None) -> ndarray:
     """Return what `cumsum` does, with each NaN taken as zero."""
     return cumsum(without_nan(as_array(a, out), 0), axis, dtype, out)
 
 
+@keeps_type("a")
 def nancumprod(a: ArrayLike, axis: int | None = None, dtype: DTypeLike | None = None, out: Any = None) -> ndarray:
     """Return what `cumprod` does, with each NaN taken as one."""
     return cumprod(without_nan(as_array(a, out), 1), axis, dtype, out)
@@ -60,6 +65,7 @@ def _cumulative(name: str, x: ArrayLike, axis: int | None, dtype: Any, out: Any,
     return target if out is None else deliver(target, out)
 
 
+@keeps_type("x")
 def cumulative_sum(
     x: ArrayLike,
     /,
@@ -73,6 +79,7 @@ def cumulative_sum(
     return _cumulative("add", x, axis, dtype, out, include_initial)
 
 
+@keeps_type("x")
 def cumulative_prod(
     x: ArrayLike,
     /,

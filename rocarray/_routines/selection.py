@@ -19,6 +19,7 @@ from rocarray._core.strided import positions
 from rocarray._core.ufunc import CLIP, where
 from rocarray._core.ufunc_calls import as_array, device_for
 from rocarray._core.views import broadcast_to
+from rocarray._core.wrapping import keeps_type
 from rocarray._routines.advanced_indexing import along_axis, as_values, coordinates, flat_indices, index_array
 from rocarray._routines.arguments import delivered, with_axis
 
@@ -91,6 +92,7 @@ def _suits(out: numpy.dtype[Any], elements: numpy.dtype[Any]) -> bool:
     return numpy.can_cast(elements, out, "same_kind") or numpy.can_cast(out, elements)
 
 
+@keeps_type("a")
 def take(a: Any, indices: Any, axis: SupportsIndex | None = None, out: Any = None, mode: str = "raise") -> Any:
     """Return the elements at `indices` along an axis, or in the flattened array.
 
@@ -148,6 +150,7 @@ def _along(arr: ndarray, indices: Any, axis: SupportsIndex) -> tuple[Any, ...]:
     )
 
 
+@keeps_type("arr")
 def take_along_axis(arr: Any, indices: Any, axis: SupportsIndex | None = -1) -> ndarray:
     """Return, from each line along an axis, the elements at the matching line of `indices`."""
     arr = as_array(arr, indices)
@@ -183,6 +186,7 @@ def _in_type(operand: Any, dtype: numpy.dtype, like: ndarray) -> ndarray:
     return as_operand(numpy.asarray(operand).astype(dtype), like.device)
 
 
+@keeps_type("a")
 def choose(a: Any, choices: Any, out: Any = None, mode: str = "raise") -> Any:
     """Return, for each element of `a`, the element at the same place in the choice that it numbers."""
     a, mode = as_array(a, choices, out), parse_mode(mode)
@@ -261,6 +265,7 @@ def nonzero(a: Any) -> tuple[ndarray, ...]:
     return tuple(coordinates(flatnonzero(a), a.shape))
 
 
+@keeps_type("a")
 def compress(condition: Any, a: Any, axis: SupportsIndex | None = None, out: Any = None) -> Any:
     """Return the slices along an axis, or the elements of the flattened array, for which `condition` is true."""
     a = as_array(a, condition, out)
@@ -272,6 +277,7 @@ def compress(condition: Any, a: Any, axis: SupportsIndex | None = None, out: Any
     return take(a, flatnonzero(condition), axis, out)
 
 
+@keeps_type("arr")
 def extract(condition: Any, arr: Any) -> ndarray:
     """Return the elements of `arr` for which `condition` is true, both being flattened."""
     return compress(as_array(condition, arr).reshape(-1), arr)
@@ -309,6 +315,7 @@ def putmask(a: ndarray, /, mask: Any, values: Any) -> None:
         a[...] = where(mask, cycled(values, a.shape), a)
 
 
+@keeps_type("a")
 def repeat(a: Any, repeats: Any, axis: SupportsIndex | None = None) -> ndarray:
     """Return the slices along an axis, or the flattened elements, each as many times as `repeats` says."""
     a = as_array(a, repeats)

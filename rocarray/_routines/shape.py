@@ -15,6 +15,8 @@ from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.hints import AxisLike, DeviceLike, Order, ShapeLike
 from rocarray._core.layout import normalize_axes
 from rocarray._core.ndarray import ndarray
+from rocarray._core.subclassing import as_type_of, plain
+from rocarray._core.ufunc_calls import as_any_array
 
 __all__ = [
     "astype",
@@ -46,17 +48,17 @@ __all__ = [
 
 def reshape(a: Any, /, shape: ShapeLike, order: Order = "C", *, copy: bool | None = None) -> ndarray:
     """Return the elements in another shape, as a view where that is possible."""
-    return views.reshape(as_operand(a), shape, order, copy)
+    return as_any_array(a).reshape(shape, order=order, copy=copy)
 
 
 def ravel(a: Any, order: Order = "C") -> ndarray:
     """Return the elements as one contiguous axis, as a view where that is possible."""
-    return views.ravel(as_operand(a), order)
+    return as_any_array(a).ravel(order)
 
 
 def transpose(a: Any, axes: AxisLike | None = None) -> ndarray:
     """Return a view with the axes in the given order, or reversed."""
-    return views.transpose(as_operand(a), axes)
+    return as_any_array(a).transpose(axes)
 
 
 permute_dims = transpose
@@ -64,40 +66,43 @@ permute_dims = transpose
 
 def swapaxes(a: Any, axis1: SupportsIndex, axis2: SupportsIndex) -> ndarray:
     """Return a view with two axes exchanged."""
-    return views.swap_axes(as_operand(a), axis1, axis2)
+    return as_any_array(a).swapaxes(axis1, axis2)
 
 
 def moveaxis(a: Any, source: AxisLike, destination: AxisLike) -> ndarray:
     """Return a view with the axes `source` at the places `destination`, and the others in their old order."""
-    a = as_operand(a)
+    a = as_any_array(a)
     source, destination = normalize_axes(source, a.ndim), normalize_axes(destination, a.ndim)
     if len(source) != len(destination):
         raise ValueError("`source` and `destination` arguments must have the same number of elements")
     moved = dict(zip(destination, source, strict=True))
     others = (axis for axis in range(a.ndim) if axis not in source)
-    return views.transpose(a, [moved[place] if place in moved else next(others) for place in range(a.ndim)])
+    return a.transpose([moved[place] if place in moved else next(others) for place in range(a.ndim)])
 
 
 def squeeze(a: Any, axis: AxisLike | None = None) -> ndarray:
     """Return a view without the given axes of extent 1, or without all of them."""
-    return views.squeeze(as_operand(a), axis)
+    return as_any_array(a).squeeze(axis)
 
 
 def expand_dims(a: Any, axis: AxisLike) -> ndarray:
     """Return a view with a new axis of extent 1 at each of the given places."""
-    return views.expand_dims(asanyarray(a), axis)
+    a = asanyarray(a)
+    return as_type_of(views.expand_dims(a, axis), a)
 
 
 def flip(m: Any, axis: AxisLike | None = None) -> ndarray:
     """Return a view with the order of elements reversed along the given axes, or along all."""
-    m = as_operand(m)
+    m = as_any_array(m)
     axes = range(m.ndim) if axis is None else normalize_axes(axis, m.ndim)
     return m[tuple(slice(None, None, -1 if place in axes else 1) for place in range(m.ndim))]
 
 
 def broadcast_to(array: Any, shape: ShapeLike, subok: bool = False) -> ndarray:
     """Return a read-only view in which the array repeats to fill `shape`."""
-    return views.broadcast_to(asanyarray(array), shape)
+    array = asanyarray(array)
+    view = views.broadcast_to(array, shape)
+    return as_type_of(view, array) if subok else view
 
 
 def _together(values: tuple[Any, ...]) -> list[ndarray]:
@@ -108,15 +113,15 @@ def _together(values: tuple[Any, ...]) -> list[ndarray]:
 
 def broadcast_arrays(*args: Any, subok: bool = False) -> tuple[ndarray, ...]:
     """Return the arrays broadcast to one shape. Those whose shape changes become read-only views."""
-    arrays = _together(args)
+    arrays = _together(args) if subok else [plain(array) for array in _together(args)]
     common = broadcast_shapes(*(array.shape for array in arrays))
-    return tuple(array if array.shape == common else views.broadcast_to(array, common) for array in arrays)
+    return tuple(array if array.shape == common else broadcast_to(array, common, True) for array in arrays)
 
 
 def _at_least(values: tuple[Any, ...], *new_axes: tuple[int, ...]) -> Any:
     """Give an array of each rank the new axes that `new_axes` lists for that rank."""
     results = tuple(
-        views.expand_dims(array, new_axes[array.ndim]) if array.ndim < len(new_axes) else array
+        expand_dims(array, new_axes[array.ndim]) if array.ndim < len(new_axes) else array
         for array in _together(values)
     )
     return results[0] if len(results) == 1 else results
@@ -139,12 +144,12 @@ def atleast_3d(*arys: Any) -> Any:
 
 def real(val: Any) -> Any:
     """Return the real part."""
-    return (val if isinstance(val, int | float | complex) else as_operand(val)).real
+    return (val if isinstance(val, int | float | complex) else as_any_array(val)).real
 
 
 def imag(val: Any) -> Any:
     """Return the imaginary part."""
-    return (val if isinstance(val, int | float | complex) else as_operand(val)).imag
+    return (val if isinstance(val, int | float | complex) else as_any_array(val)).imag
 
 
 def astype(x: Any, dtype: DTypeLike | None, /, *, copy: bool = True, device: DeviceLike = None) -> ndarray:

@@ -12,6 +12,7 @@ from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.sort import pick, search, sorted_copy, sorting_indices
 from rocarray._core.ufunc_calls import as_array, device_for
+from rocarray._core.wrapping import keeps_type
 from rocarray._routines.arguments import with_axis
 
 __all__ = ["argpartition", "argsort", "digitize", "lexsort", "partition", "searchsorted", "sort", "sort_complex"]
@@ -44,6 +45,7 @@ def _laid_out_like(array: ndarray, result: ndarray) -> ndarray:
     return copy
 
 
+@keeps_type("a")
 def sort(
     a: ArrayLike, axis: int | None = -1, kind: str | None = None, order: None = None, *, stable: bool | None = None
 ) -> ndarray:
@@ -52,6 +54,7 @@ def sort(
     return _laid_out_like(array, sorted_copy(array, axis, _is_stable(kind, order, stable)))
 
 
+@keeps_type("a")
 def argsort(
     a: ArrayLike, axis: int | None = -1, kind: str | None = None, order: None = None, *, stable: bool | None = None
 ) -> ndarray:
@@ -105,12 +108,14 @@ def _places(kth: Any, array: ndarray, axis: int, kind: Any, order: Any) -> tuple
     return listed
 
 
+@keeps_type("a")
 def partition(a: ArrayLike, kth: Any, axis: int | None = -1, kind: str = "introselect", order: None = None) -> ndarray:
     """Return a copy whose `kth` elements are where sorting would put them, with no larger one before each."""
     array, axis = with_axis(as_array(a), axis)
     return _laid_out_like(array, sorted_copy(array, axis, kth=_places(kth, array, axis, kind, order)))
 
 
+@keeps_type("a")
 def argpartition(
     a: ArrayLike, kth: Any, axis: int | None = -1, kind: str = "introselect", order: None = None
 ) -> ndarray:

@@ -15,6 +15,7 @@ from rocarray._core.layout import normalize_axes
 from rocarray._core.ndarray import ndarray
 from rocarray._core.ufunc_calls import as_array
 from rocarray._core.views import broadcast_to
+from rocarray._core.wrapping import keeps_type
 from rocarray._routines import ufuncs
 from rocarray._routines.arguments import aligned_weights
 from rocarray._routines.creation import full
@@ -25,6 +26,7 @@ from rocarray._routines.shape import atleast_2d
 __all__ = ["average", "corrcoef", "cov"]
 
 
+@keeps_type("a", scalars=True)
 def average(
     a: ArrayLike,
     axis: AxisLike | None = None,

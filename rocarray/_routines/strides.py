@@ -1,19 +1,24 @@
-"""The functions of `lib.stride_tricks`."""
+"""Views with any strides: `lib.stride_tricks`, and the array constructor's `buffer`."""
 
+import operator
 from collections.abc import Iterable
 from typing import Any
 
 import numpy
 
 from rocarray._core import upcalls
+from rocarray._core.construction import blank, empty
 from rocarray._core.conversion import as_operand
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
+from rocarray._core.runtime.device import as_device
 from rocarray._core.storage import room_around
 from rocarray._core.views import restride
+from rocarray._core.wrapping import keeps_type
 from rocarray._routines.arguments import integer_tuple
 
 
+@keeps_type("x")
 def as_strided(
     x: Any,
     shape: Iterable[int] | None = None,
@@ -63,6 +68,7 @@ def _check_reach(array: ndarray, extents: tuple[int, ...], steps: tuple[int, ...
         )
 
 
+@keeps_type("x")
 def sliding_window_view(
     x: Any, window_shape: Any, axis: Any = None, *, subok: bool = False, writeable: bool = False
 ) -> ndarray:
@@ -82,4 +88,27 @@ def sliding_window_view(
     return as_strided(array, (*starts, *window), strides, writeable=writeable)
 
 
+def _over_buffer(shape: Any, dtype: Any, buffer: Any, offset: Any, strides: Any, order: Any, device: Any) -> ndarray:
+    """Do what `ndarray(...)` does with a buffer or strides."""
+    if buffer is None:
+        buffer, offset = empty(shape, dtype, order, device=device), 0
+    if not isinstance(buffer, ndarray):
+        raise TypeError(f"ndarray: buffer must be a rocarray array, not {type(buffer).__name__}: use frombuffer")
+    memory = as_operand(buffer, None if device is None else as_device(device))
+    if not memory.flags.forc:
+        raise ValueError("ndarray: the buffer is not contiguous")
+    model, start = blank(shape, dtype, order, memory.device), operator.index(offset)
+    steps = model.strides if strides is None else integer_tuple(strides)
+    if len(steps) != model.ndim:
+        raise ValueError(f"ndarray: the shape {model.shape} and the strides {steps} differ in length")
+    spans = [(extent - 1) * step for extent, step in zip(model.shape, steps, strict=True) if model.size]
+    end = start + sum(span for span in spans if span > 0) + (model.itemsize if model.size else 0)
+    if start + sum(span for span in spans if span < 0) < 0 or end > memory.nbytes:
+        error = TypeError if strides is None and start >= 0 else ValueError  # as NumPy chooses
+        raise error(f"ndarray: a buffer of {memory.nbytes} bytes is too small for this shape, offset and strides")
+    first = memory.ravel("A").view("u1")[start : start + (model.itemsize if model.size else 0)].view(model.dtype)
+    return as_strided(first, model.shape, steps)
+
+
+upcalls.ROUTINES["ndarray.over_buffer"] = _over_buffer
 upcalls.ROUTINES["lib.stride_tricks.sliding_window_view"] = sliding_window_view

@@ -11,6 +11,7 @@ from rocarray._core import ufunc_calls
 from rocarray._core.construction import blank, to_scalar
 from rocarray._core.matmul import multiply
 from rocarray._core.ndarray import ndarray
+from rocarray._core.wrapping import keeps_type
 from rocarray._routines.arguments import integer_tuple, operands
 from rocarray._routines.contraction import Term, contract, without
 from rocarray._routines.products import conjugated, dot
@@ -65,6 +66,7 @@ def tensordot(a: ArrayLike, b: ArrayLike, axes: Any = 2) -> ndarray:
     return _over_axes("tensordot", left, right, _summed_axes(a_axes, left), _summed_axes(b_axes, right))
 
 
+@keeps_type("a", "b")
 def inner(a: ArrayLike, b: ArrayLike, /) -> ndarray:
     """Return the sums of products over the last axes, without conjugation. With a scalar it is an ordinary product."""
     left, right = operands(a, b)
@@ -85,6 +87,7 @@ def vdot(a: ArrayLike, b: ArrayLike, /) -> ndarray:
     return multiply(conjugated(left.reshape(-1)), right.reshape(-1))
 
 
+@keeps_type("a", "b")
 def kron(a: ArrayLike, b: ArrayLike) -> ndarray:
     """Return the Kronecker product: blocks of the shape of `b`, each multiplied by one element of `a`."""
     left, right = operands(a, b)

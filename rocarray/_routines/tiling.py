@@ -14,6 +14,7 @@ from rocarray._core.hints import ShapeLike
 from rocarray._core.joining import concatenate
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import Device
+from rocarray._core.wrapping import keeps_type
 from rocarray._routines.arguments import integer_tuple, operands
 from rocarray._routines.joining import vstack
 from rocarray._routines.shape import atleast_3d
@@ -32,6 +33,7 @@ def _with_rank(array: ndarray, rank: int) -> ndarray:
     return array if array.ndim >= rank else array[(None,) * (rank - array.ndim)]
 
 
+@keeps_type("A")
 def tile(A: Any, reps: ShapeLike) -> ndarray:
     """Repeat the whole array `reps[i]` times along axis `i`. The shorter of the two gets leading ones."""
     counts = _counts("tile: reps", reps)
@@ -46,6 +48,7 @@ def tile(A: Any, reps: ShapeLike) -> ndarray:
     return result
 
 
+@keeps_type("a")
 def resize(a: Any, new_shape: ShapeLike) -> ndarray:
     """Return an array of any shape, filled in C order with the elements of `a`, over and over."""
     shape, flat = _counts("resize: new_shape", new_shape), as_operand(a).reshape(-1)

@@ -17,6 +17,7 @@ from rocarray._core.ndarray import ndarray
 from rocarray._core.ufunc import where
 from rocarray._core.ufunc_calls import row
 from rocarray._core.window.operation import Operation, operation
+from rocarray._core.wrapping import keeps_type
 from rocarray._routines import ufuncs
 from rocarray._routines.ranges import arange
 
@@ -40,6 +41,7 @@ def _bessel_series() -> Operation:
     return operation(Loop("i0_series", "d", "d", f"a <= {_CROSSOVER} ? {near} : {far}", 2 * _POWER_TERMS))
 
 
+@keeps_type("x", scalars=True)
 def i0(x: ArrayLike) -> ndarray:
     """Return the modified Bessel function of the first kind, of order 0."""
     array = as_operand(x)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from rocarray._core.caller import warn
 from rocarray._core.ndarray import ndarray
 from rocarray._core.ufunc import where
+from rocarray._core.wrapping import keeps_type
 from rocarray._routines import ufuncs
 from rocarray._routines.matrices import tril
 from rocarray._routines.selection import take_along_axis
@@ -57,6 +58,7 @@ def slogdet(a: ArrayLike) -> SlogdetResult:
     return SlogdetResult(*_factors.slogdet(square_matrices("slogdet", a)))
 
 
+@keeps_type("a")
 def cholesky(a: ArrayLike, /, *, upper: bool = False) -> ndarray:
     """Return the triangular L for which `a` is L Lᴴ, or with `upper` its conjugate transpose.
 

@@ -14,6 +14,7 @@ from rocarray._core.conversion import as_operand
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.ufunc import where
+from rocarray._core.wrapping import keeps_type
 from rocarray._routines.arguments import operands
 from rocarray.linalg import _factors, _spectra
 from rocarray.linalg._checks import common_type, double_type, is_finite, matrices, square_matrices
@@ -24,6 +25,7 @@ __all__ = ["inv", "lstsq", "pinv", "solve", "tensorinv", "tensorsolve"]
 _ABSENT: Any = object()
 
 
+@keeps_type("b")
 def solve(a: ArrayLike, b: ArrayLike) -> ndarray:
     """Return the x for which `a @ x` is `b`. A singular matrix raises LinAlgError.
 
@@ -36,6 +38,7 @@ def solve(a: ArrayLike, b: ArrayLike) -> ndarray:
     return _factors.solve(left, right)
 
 
+@keeps_type("a")
 def inv(a: ArrayLike) -> ndarray:
     """Return the inverse of each matrix. A singular one raises LinAlgError."""
     return _factors.inv(square_matrices("inv", a))
@@ -81,6 +84,7 @@ def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> tuple[ndarr
     return _spectra.lstsq(left, right, math.ulp(1) * max(left.shape) if rcond is None else float(rcond))
 
 
+@keeps_type("a")
 def pinv(
     a: ArrayLike, rcond: ArrayLike | None = None, hermitian: bool = False, *, rtol: ArrayLike | None = _ABSENT
 ) -> ndarray:

@@ -8,6 +8,7 @@ from numpy.linalg import LinAlgError
 from numpy.typing import ArrayLike, DTypeLike
 
 from rocarray._core.ndarray import ndarray
+from rocarray._core.wrapping import keeps_type
 from rocarray._routines import calculus, elementwise, products, rearranging, tensor_products
 from rocarray._routines.arguments import operands
 from rocarray._routines.creation import empty_like
@@ -29,6 +30,7 @@ __all__ = [
 ]
 
 
+@keeps_type("a")
 def matrix_power(a: ArrayLike, n: int) -> ndarray:
     """Raise each matrix to an integer power, by repeated squaring. A negative power is one of the inverse."""
     base = square_matrices("matrix_power", a)

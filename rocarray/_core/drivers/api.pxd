@@ -14,6 +14,7 @@ cdef enum:
     STREAM_NON_BLOCKING = 1
     EVENT_DISABLE_TIMING = 2
     CAPTURE_RELAXED = 2
+    POINTER_DEVICE = 9
     LAUNCH_BUFFER_POINTER = 1
     LAUNCH_BUFFER_SIZE = 2
     HIP_LAUNCH_END = 3
@@ -34,6 +35,7 @@ cdef struct GpuApi:
     int (*free)(void* pointer) noexcept nogil
     int (*allocate_pinned)(void** pointer, size_t nbytes, unsigned int flags) noexcept nogil
     int (*free_pinned)(void* pointer) noexcept nogil
+    int (*pointer_attribute)(void* value, int attribute, void* pointer) noexcept nogil
     int (*upload)(void* to, const void* source, size_t nbytes, void* stream) noexcept nogil
     int (*download)(void* to, const void* source, size_t nbytes, void* stream) noexcept nogil
     int (*copy)(void* to, const void* source, size_t nbytes, void* stream) noexcept nogil

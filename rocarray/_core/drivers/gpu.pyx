@@ -108,6 +108,15 @@ cdef class GpuDriver(Driver):
         self.check(self.api.memory_info(&free, &total), "reading the free memory")
         return free, total
 
+    def device_holding(self, int asking, size_t address):
+        """Return the index of the device that has an address in its memory, or None. Any device may do the asking."""
+        cdef int index = -1
+        self.select(asking)
+        if self.api.pointer_attribute(&index, api.POINTER_DEVICE, <void*>address) != api.SUCCESS:
+            self.forget_error()
+            return None
+        return index if 0 <= index < self.count else None
+
     def require(self, int device):
         """Raise unless this process can use the device."""
         if self.forked:

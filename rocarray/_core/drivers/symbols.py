@@ -12,6 +12,7 @@ _GPU = {
     "free": ("hipFree", "cuMemFree_v2"),
     "allocate_pinned": ("hipHostMalloc", "cuMemHostAlloc"),
     "free_pinned": ("hipHostFree", "cuMemFreeHost"),
+    "pointer_attribute": ("hipPointerGetAttribute", "cuPointerGetAttribute"),
     "upload": ("hipMemcpyHtoDAsync", "cuMemcpyHtoDAsync_v2"),
     "download": ("hipMemcpyDtoHAsync", "cuMemcpyDtoHAsync_v2"),
     "copy": ("hipMemcpyDtoDAsync", "cuMemcpyDtoDAsync_v2"),

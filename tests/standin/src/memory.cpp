@@ -185,6 +185,17 @@ hipError_t hipMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
     });
 }
 
+hipError_t hipPointerGetAttribute(void* value, hipPointer_attribute attribute, hipDeviceptr_t pointer) {
+    NOTE_CALL;
+    return api([&] {
+        require(attribute == HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL, hipErrorNotSupported, "only the device is modelled");
+        const auto& devices = visible_devices();
+        auto found = std::find(devices.begin(), devices.end(), owner(pointer, 1));
+        require(found != devices.end(), hipErrorInvalidValue, "the address is in no device's memory");
+        *static_cast<int*>(value) = found - devices.begin();
+    });
+}
+
 // Pageable memory is not staged: that a real runtime sometimes does so is nothing to rely on.
 hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t to, const void* from, size_t nbytes, hipStream_t stream) {
     NOTE_CALL;

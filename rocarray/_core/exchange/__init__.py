@@ -1,0 +1,1 @@
+"""Memory shared with other libraries, through DLPack and the CUDA array interface."""

@@ -1,0 +1,65 @@
+"""Instances of subclasses of `ndarray`. Nothing beneath its methods sees one: each is traded for a plain view."""
+
+from cpython.object cimport PyObject
+
+from rocarray._core.strided cimport attach, new_view
+
+
+cpdef Strided plain(Strided array):
+    """Return the array itself if it is an `ndarray`, or else a view that is one."""
+    if is_plain(array):
+        return array
+    return new_view(array, array.code, array.rank, array.extents, array.steps, array.offset)
+
+
+cpdef Strided as_type(Strided array, type kind, object parent):
+    """Return an instance of `kind` to take the place of a new array. Its `__array_finalize__` is given `parent`."""
+    cdef tuple no_arguments = ()
+    if type(array) is kind and is_plain(array):
+        return array
+    cdef Strided instance = (<PyTypeObject*>Strided).tp_new(kind, <PyObject*>no_arguments, NULL)
+    attach(instance, array.buffer, array.code, array.rank, array.extents, array.steps, array.offset)
+    instance.writeable, instance.owner = array.writeable, array.owner
+    # As in NumPy, a view's base is not traced back past an array of another type.
+    if array.owner is not None and isinstance(parent, Strided) and (<Strided>parent).buffer is array.buffer:
+        base = (<Strided>parent).owner
+        instance.owner = base if type(base) is kind else parent
+    finalize(instance, parent)
+    return instance
+
+
+cpdef object as_type_of(object result, object parent):
+    """Give a new view or copy of `parent` its subclass, if it has one. A scalar and a subclass's instance stay."""
+    if not is_derived(parent) or not isinstance(result, Strided) or (<Strided>result).is_scalar or is_derived(result):
+        return result
+    return as_type(<Strided>result, type(parent), parent)
+
+
+cdef int finalize(Strided instance, object parent) except -1:
+    hook = type(instance).__array_finalize__
+    if hook is not None:
+        hook(instance, parent)
+    return 0
+
+
+def any_derived(values):
+    """Return whether there is an instance of a subclass among the values."""
+    for value in values:
+        if is_derived(value):
+            return True
+    return False
+
+
+def dispatcher(routine, for_subclasses):
+    """Return a function that calls `routine`, or `for_subclasses(arguments, keywords)` if it is given one of them."""
+
+    def dispatch(*arguments, **keywords):
+        for value in arguments:
+            if is_derived(value):
+                return for_subclasses(arguments, keywords)
+        for value in keywords.values():
+            if is_derived(value):
+                return for_subclasses(arguments, keywords)
+        return routine(*arguments, **keywords)
+
+    return dispatch
