@@ -58,6 +58,7 @@ class Writer:
             self.change_shape, self.read_after_write, self.write_after_read, self.write_after_write,
             self.reinterpret, self.write_over_itself, self.use_fold, self.fold_into_operand, self.overlap_own_output,
             self.read_dead_temporary, self.share_address, self.cross_streams, self.fold_differently, self.update_box,
+            self.use_rows,
         ]  # fmt: skip
         steps = {
             self.compute: 8, self.update: 6, self.fold: 3, self.assemble: 2, self.alias: 2, self.cast: 1,
@@ -186,6 +187,16 @@ class Writer:
         name = self.bind(self.fresh())
         top = self.bind(f"{name}.max(axis={self.axis()}, keepdims=True)")
         self.bind(f"{name} - {top}")
+
+    def use_rows(self):
+        """Work on the results of folds along rows, in place too, and use them straight or turned around."""
+        name = self.bind(self.fresh())
+        top = self.bind(f"{name}.max(axis=-1, keepdims=True)")
+        for _ in range(self.random.randint(1, 3)):
+            row = self.view((*self.shape[:-1], 1), broadcast=False)
+            self.write(*self.random.sample([top, row], 2))
+            self.write(name, f"({name} - {self.random.choice([top, top, row, f'{top}[::-1]'])})")
+            top = self.bind(f"{name}.min(axis=-1, keepdims=True)")
 
     def fold_into_operand(self):
         """Fold into an array that was just read, and then into the end of the fold's own input."""

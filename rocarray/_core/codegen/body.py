@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rocarray._core.codegen import scalar
 from rocarray._core.codegen.definitions import Fold, Loop
-from rocarray._core.codegen.description import Apply, Cast, Description, Lift, Literal, Load, Select, Step, Store
+from rocarray._core.codegen.description import Apply, Cast, Description, Lift, Literal, Load, Select, Step, Store, Total
 from rocarray._core.codegen.types import C_TYPES
 
 
@@ -57,6 +57,8 @@ class Body:
                 return loop.outputs
             case Select(inside=inside):
                 return self.chars[inside]
+            case Total(fold):
+                return self.folds[fold].outputs
         return ""
 
     def type_of(self, value: int) -> str:

@@ -15,6 +15,7 @@ class Skeleton(enum.IntEnum):
     ROWS = 2
     COLUMNS = 3
     HOST = 4
+    PASSES = 5
 
 
 class Stepping(enum.IntEnum):
@@ -60,9 +61,14 @@ class Select(NamedTuple):
     outside: int
 
 
+class Total(NamedTuple):
+    fold: int  # its result for the current row
+
+
 class Store(NamedTuple):
     operand: int
     value: int
+    per_row: bool = False
 
 
 class Lift(NamedTuple):
@@ -70,7 +76,7 @@ class Lift(NamedTuple):
     inputs: tuple[int, ...]
 
 
-Step = Load | Literal | Apply | Cast | Select | Store | Lift
+Step = Load | Literal | Apply | Cast | Select | Total | Store | Lift
 
 
 class Description(NamedTuple):

@@ -1,7 +1,10 @@
 """Source for a GPU kernel: the arguments and the body, set into one of the loop skeletons in kernels/gpu_*.h."""
 
+from collections.abc import Sequence
+
 from rocarray._core.codegen.body import Body, block, memory_type
-from rocarray._core.codegen.description import Description, Lift, Literal, Load, Skeleton, Stepping, Store
+from rocarray._core.codegen.description import Description, Lift, Literal, Load, Skeleton, Stepping, Store, Total
+from rocarray._core.codegen.passes import passes
 from rocarray._core.codegen.source import assemble
 from rocarray._core.codegen.types import C_TYPES
 from rocarray._core.drivers.target import Target
@@ -11,7 +14,9 @@ _SKELETONS = {
     Skeleton.TILES: ("gpu_tiles.h", ("tiles",)),
     Skeleton.ROWS: ("gpu_reduction.h", ("reduce",)),
     Skeleton.COLUMNS: ("gpu_reduction.h", ("reduce",)),
+    Skeleton.PASSES: ("gpu_passes.h", ("passes",)),
 }
+_WITH_TOTALS = "const Arguments& arguments, const Totals& totals"
 
 
 def entry_points(description: Description) -> tuple[str, ...]:
@@ -20,13 +25,15 @@ def entry_points(description: Description) -> tuple[str, ...]:
 
 def generate(description: Description, target: Target) -> str:
     body = Body(description)
-    function = _body_function(description, body)
+    if body.folds:
+        functions = _passes(description, body)
+    else:
+        functions = _function("auto body(const Arguments& arguments", description, body, range(len(body.steps)))
     lines = [
         *body.definitions(),
         *_settings(description),
         *_arguments(description, body),
-        *(_folds(body) if body.folds else ()),
-        *function,
+        *functions,
         f'#include "{_SKELETONS[description.skeleton][0]}"\n',
     ]
     return assemble(target, "\n".join(lines))
@@ -46,7 +53,7 @@ def _settings(description: Description) -> list[str]:
             '#include "gpu_tile_cursor.h"',
         ]
     elif description.skeleton != Skeleton.ELEMENTS:
-        along_rows, scattered = int(description.skeleton == Skeleton.ROWS), int(description.scattered)
+        along_rows, scattered = int(description.skeleton != Skeleton.COLUMNS), int(description.scattered)
         lines += [
             f"constexpr int KEPT_RANK = {description.kept_rank};",
             f"constexpr bool ALONG_ROWS = {along_rows}, SCATTERED = {scattered};",
@@ -69,33 +76,55 @@ def _arguments(description: Description, body: Body) -> list[str]:
     return block("struct Arguments", members, "};")
 
 
-def _folds(body: Body) -> list[str]:
-    """All the folds of a kernel as one, whose state has a member for each."""
-    each = range(len(body.folds))
-    merges = ", ".join(f"fold{k}::merge(a.s{k}, b.s{k})" for k in each)
-    stores = [
-        f"(({C_TYPES[fold.outputs]}*)arguments.out{k}.pointer)[at] = fold{k}::finish(a.s{k}, arguments.out{k}.divisor);"
-        for k, fold in enumerate(body.folds)
+def _passes(description: Description, body: Body) -> list[str]:
+    """What gpu_team.h needs, and gpu_passes.h if the kernel uses the results of its folds."""
+    if description.skeleton != Skeleton.PASSES:
+        return ["struct Totals {};", *_pass(0, description, body, range(len(body.steps)))]
+    over_points, per_row = passes(body)
+    return [
+        *block("struct Totals", [f"{C_TYPES[fold.outputs]} t{k};" for k, fold in enumerate(body.folds)], "};"),
+        *(line for number, steps in enumerate(over_points) for line in _pass(number, description, body, steps)),
+        f"using Passes = Sequence<{', '.join(f'Pass{number}' for number in range(len(over_points)))}>;",
+        *_function(f"void finish_row({_WITH_TOTALS}", description, body, per_row),
     ]
+
+
+def _pass(number: int, description: Description, body: Body, positions: Sequence[int]) -> list[str]:
+    """These steps as a body, and their folds as one, whose state has a member for each."""
+    each = [body.fold_of[position] for position in positions if position in body.fold_of]
+    if description.skeleton == Skeleton.PASSES:
+        target, places = "Totals& totals", {k: f"totals.t{k}" for k in each}
+    else:
+        target = "index_t at"
+        places = {k: f"(({C_TYPES[body.folds[k].outputs]}*)arguments.out{k}.pointer)[at]" for k in each}
+    merges = ", ".join(f"fold{k}::merge(a.s{k}, b.s{k})" for k in each)
+    finishes = [f"{places[k]} = fold{k}::finish(a.s{k}, arguments.out{k}.divisor);" for k in each]
     members = [
+        f"static constexpr int FOLDS = {len(each)};",
         *block("struct State", [f"fold{k}::State s{k};" for k in each], "};"),
         f"static RA_INLINE State start() {{ return {{{', '.join(f'fold{k}::start()' for k in each)}}}; }}",
         f"static RA_INLINE State merge(State a, State b) {{ return {{{merges}}}; }}",
-        *block("static RA_INLINE void finish(const Arguments& arguments, State a, index_t at)", stores),
+        *block(f"static RA_INLINE void finish(const Arguments& arguments, State a, {target})", finishes),
+        *_function(f"auto body({_WITH_TOTALS}", description, body, positions, lifts=True),
     ]
-    return block("struct Folds", members, "};")
+    return block(f"struct Pass{number}", members, "};")
 
 
-def _body_function(description: Description, body: Body) -> list[str]:
-    """All loads come first, so that they are in flight together, and all stores last, since they may alias them."""
+def _function(
+    opening: str, description: Description, body: Body, positions: Sequence[int], lifts: bool = False
+) -> list[str]:
+    """The steps at these positions, for each lane of a cursor, which is the last parameter.
+
+    All loads come first, so that they are in flight together, and all stores last, since they may alias them.
+    """
     loads = [
         f"const auto box{index} = at.template inside<{axes}>(arguments.box{index});"
         for index, axes in enumerate(description.boxes)
     ]
     turns, results, statements, stores = [], [], [], []
-    for position, step in enumerate(body.steps):
+    for position in positions:
         values = body.results[position]
-        match step:
+        match step := body.steps[position]:
             case Load(index):
                 operand = body.operands[index]
                 loads.append(f"auto m{index} = {_load(body, index)};")
@@ -104,6 +133,8 @@ def _body_function(description: Description, body: Body) -> list[str]:
                 statements.append(body.define(values[0], f"m{index}.of[lane]"))
             case Literal():
                 statements.append(body.define(values[0], f"arguments.c{values[0]}"))
+            case Total(fold):
+                statements.append(body.define(values[0], f"totals.t{fold}"))
             case Store(index, value):
                 operand = body.operands[index]
                 results.append(f"Several<{memory_type(operand.char)}, At::LANES> r{index};")
@@ -113,11 +144,11 @@ def _body_function(description: Description, body: Body) -> list[str]:
                 statements.append(f"lifted.of[lane].s{body.fold_of[position]} = {body.lift(position, step)};")
             case _:
                 statements.append(body.compute(position, "At::holds(box{}, lane)"))
-    if body.folds:
-        results.append("Several<Folds::State, At::LANES> lifted;")
+    if lifts:
+        results.append("Several<State, At::LANES> lifted;")
         stores.append("return lifted;")
     lanes = block("RA_UNROLL for (int lane = 0; lane < At::LANES; ++lane)", statements)
-    signature = "template <class At> RA_INLINE auto body(const Arguments& arguments, const At& at)"
+    signature = f"template <class At> static RA_INLINE {opening}, const At& at)"
     return block(signature, [*loads, *turns, *results, *lanes, *stores])
 
 

@@ -47,6 +47,8 @@ struct Point {
     }
 };
 
+template <class... Types> struct Sequence {};
+
 template <class T, int COUNT> struct Several {
     T of[COUNT];
 };

@@ -7,18 +7,19 @@ from libc.string cimport memcmp, memcpy, memset
 from rocarray._core.drivers.driver cimport LaunchShape
 from rocarray._core.dtypes cimport item_size
 from rocarray._core.runtime.buffer cimport Buffer
+from rocarray._core.window.fold_plan cimport (
+    THREAD_BITS, THREADS, VECTOR_BYTES, FoldPlan, bits_for, ceil_divide, plan_fold
+)
 from rocarray._core.window.placement cimport place
 from rocarray._core.window.program cimport (
-    ADJACENT, COLUMNS, ELEMENTS, PROGRAM_WORDS, ROWS, STRIDED, TILED, TILES, UNIFORM, VECTOR, Loops, Operand, Range
+    ADJACENT, COLUMNS, ELEMENTS, PASSES, PROGRAM_WORDS, ROWS, STRIDED, TILED, TILES, UNIFORM, VECTOR, Loops, Operand,
+    Range
 )
 
 
 cdef extern from "rocarray/_core/kernels/gpu_plan.h":
     enum:
-        THREADS
-        THREAD_BITS
         TILE
-        VECTOR_BYTES
 
     ctypedef struct Divisor:
         int64_t value
@@ -41,9 +42,6 @@ cdef enum:
     REGISTER_BYTES = 256  # of operands that a thread holds at once
     INLINED_COST = 1024  # of the body, times the lanes of a thread
     BLOCKS_PER_UNIT = 1024  # the grid's cap, for each compute unit
-    FOLD_BLOCKS_PER_UNIT = 16  # a reduction is split until it has this many
-    LEAST_CHAIN = 8  # runs that a thread folds, for a split to be worth its second kernel
-    MOST_CHAIN = 1024  # bounds the rounding error of a long sum
 
 
 cdef void choose_loops(Program program, Device device) noexcept:
@@ -101,37 +99,17 @@ cdef bint choose_tiles(Program program) noexcept:
 
 
 cdef void choose_reduction(Program program, Device device) noexcept:
-    """Fix the order of summation, from the device, the three extents and the element's size, and nothing else."""
     cdef Loops* loops = &program.loops
-    cdef int64_t steps, chain, kept = program.outer * program.inner
-    cdef int axis, place_bits
-    loops.run = min(VECTOR_BYTES // program.folded_item_size, 8)
-    if program.inner == 1:
-        loops.skeleton, axis = ROWS, loops.rank - 1
-        steps = ceil_divide(program.folded, loops.run)
-        program.team_bits = min(bits_for(ceil_divide(steps, UNROLL)), <int>THREAD_BITS)
-    else:
-        loops.skeleton, axis = COLUMNS, loops.kept_rank - 1
-        if program.inner % loops.run:
-            loops.run = 1
-        steps, kept = program.folded, kept // loops.run
-        place_bits = min(bits_for(program.inner // loops.run), <int>THREAD_BITS - 3)
-        program.team_bits = min(bits_for(ceil_divide(steps, LEAST_CHAIN)), THREAD_BITS - place_bits)
-
-    chain = ceil_divide(steps, 1 << program.team_bits)
-    program.splits = FOLD_BLOCKS_PER_UNIT * device.compute_units // ceil_divide(kept, THREADS >> program.team_bits)
-    program.splits = max(min(program.splits, chain // LEAST_CHAIN), ceil_divide(chain, MOST_CHAIN), 1)
-    chain = ceil_divide(chain, program.splits)
-    if program.splits > 1:
-        chain = ceil_divide(chain, UNROLL) * UNROLL
-    program.span = max(chain, 1) << program.team_bits
-    program.splits = max(ceil_divide(steps, program.span), 1)
-    if loops.skeleton == ROWS:
-        program.span *= loops.run
+    cdef FoldPlan plan = plan_fold(
+        program.outer, program.folded, program.inner, program.folded_item_size, device.compute_units
+    )
+    cdef int axis = loops.rank - 1 if program.inner == 1 else loops.kept_rank - 1
+    loops.skeleton = PASSES if program.has_passes else ROWS if program.inner == 1 else COLUMNS
+    loops.run, program.team_bits, program.splits, program.span = plan.run, plan.team_bits, plan.splits, plan.span
 
     # The rest changes how elements are fetched, but not which thread adds them, or when.
     loops.unroll = UNROLL if loops.run < 4 else UNROLL // 2  # more lanes are no faster, and slow to compile
-    loops.unroll = max(min(loops.unroll, most_lanes(program) // loops.run), 1) if chain > 1 else 1
+    loops.unroll = max(min(loops.unroll, most_lanes(program) // loops.run), 1) if plan.chain > 1 else 1
     loops.scattered = not boxes_hold_runs(program, axis) or (
         program.extents[axis] % loops.run != 0 and (loops.skeleton == COLUMNS or axis > loops.kept_rank)
     )
@@ -310,15 +288,3 @@ cdef inline Divisor divisor_of(int64_t value) noexcept:
     if not 0 < value <= INT32_MAX:
         return Divisor(value, 0, 0)
     return Divisor(value, <unsigned int>(((<uint64_t>1 << shift) - value << 32) // value + 1), shift)
-
-
-cdef inline int bits_for(int64_t count) noexcept:
-    """The exponent of the least power of two that is at least `count`."""
-    cdef int bits = 0
-    while <int64_t>1 << bits < count:
-        bits += 1
-    return bits
-
-
-cdef inline int64_t ceil_divide(int64_t a, int64_t b) noexcept:
-    return (a + b - 1) // b

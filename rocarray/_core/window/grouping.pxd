@@ -24,7 +24,8 @@ cdef struct Slot:
     Node* node  # the first to touch it
     Access* access
     int64_t offset
-    const int64_t* steps  # NULL for the output of a fold
+    const int64_t* steps  # NULL for the output of a fold that the group cannot use
+    bint is_row  # it began as the output of a fold or as an access of a row node
     int box  # it may be read only in there
     int next  # the next slot on the same buffer, or -1
     int first_use
@@ -42,9 +43,15 @@ cdef class Group:
     cdef int slot_count
     cdef Box boxes[GROUP_BOXES]
     cdef int box_count
+    cdef int compute_units  # of a GPU; 0 on the CPU, whose kernels make one pass
+    cdef int first_with_passes  # the first node that is a row node or uses a fold's result
 
     cdef int64_t stamp
     cdef Node* first_fold
+    cdef int row_rank  # of the kept axes, if the folds' results can be used; or else -1
+    cdef int waited  # the folds before this node are complete
+    cdef int cost
+    cdef int recomputed
     cdef int folds
     cdef int state_bytes
     cdef int loads
@@ -55,9 +62,17 @@ cdef class Group:
     cdef void gather(self, int start, int limit) noexcept
     cdef bint fit(self, Node* node) noexcept
     cdef bint fit_fold(self, Node* node) noexcept
+    cdef bint fit_row(self, Node* node) noexcept
     cdef bint fit_box(self, Node* node) noexcept
     cdef bint locate(self, Node* node, Slot* whole, Box* box) noexcept
     cdef void add(self, int index, int position) noexcept
+    cdef void spread_over_rows(self, Slot* slot) noexcept
+    cdef void wait_for(self, Slot* slot, int index) noexcept
     cdef bint is_same_view(self, Slot* slot, Node* node, Access* access, int64_t offset) noexcept
     cdef bint is_oversized(self) noexcept
     cdef int cheapest_cut(self, int earliest, int latest) noexcept
+
+
+cdef inline bint is_row_node(Group group, Node* node) noexcept:
+    """Whether a node that has joined the group runs once for each row, and not at each point."""
+    return node.box == NO_BOX and node.rank < group.frame.rank

@@ -6,6 +6,10 @@ view or are disjoint, and nothing touches the output of a fold.
 
 A smaller node may join if it writes a rectangular part, a box, of a view that the group has already written. It
 then takes effect only inside the box. That is how `y = 4 * x; y[1:] -= x[:-1]`, `roll` and `concatenate` fuse.
+
+On a GPU, a group whose folds run along rows, each row within one block, may use their results: the kernel makes
+several passes over a row while that is in the cache. A result then counts as a view that is broadcast along the row,
+and so do the operands of a row node, which has the results' shape. That is how a softmax or a normalization fuses.
 """
 
 cimport cython
@@ -13,12 +17,15 @@ from libc.string cimport memcmp, memset
 
 from rocarray._core.dtypes cimport item_size
 from rocarray._core.runtime.buffer cimport Buffer
+from rocarray._core.window.fold_plan cimport plan_fold
 from rocarray._core.window.operation cimport Operation
 from rocarray._core.window.overlap cimport Region, may_overlap
 from rocarray._core.window.tape cimport CONSTANT, is_live
 
 cdef enum:
     GROUP_LOADS = 24  # more would spill registers
+    PASS_COST = 32  # of a pass's loads and barriers, roughly in additions for each point
+    RECOMPUTED_COST = 512  # each pass computes again what it needs; beyond this, storing it is cheaper
     ARGUMENT_WORDS = 480  # GPUs take 4 KiB of arguments, and the loop's own need a few words
 
 cdef int64_t stamps = 0
@@ -42,7 +49,8 @@ cdef class Group:
         self.frame = &self.tape.nodes[start]
         self.first_fold = NULL
         self.slot_count = self.box_count = self.folds = self.state_bytes = self.loads = self.constant_words = 0
-        self.conflict = -1
+        self.conflict = self.row_rank = -1
+        self.first_with_passes, self.waited, self.cost, self.recomputed = limit, start, 0, 0
 
         while index < limit:
             node = &self.tape.nodes[index]
@@ -52,6 +60,9 @@ cdef class Group:
                 break
             for position in range(node.inputs + node.outputs):
                 self.add(index, position)
+            self.cost += (<Operation>node.operation).cost
+            if is_row_node(self, node):
+                self.first_with_passes = min(self.first_with_passes, index)
             if self.conflict >= 0:
                 index = self.cheapest_cut(self.conflict + 1, index)
                 break
@@ -69,18 +80,24 @@ cdef class Group:
         node.box = NO_BOX
         if node.rank == self.frame.rank and same_words(node.extents, self.frame.extents, node.rank):
             return not node.is_fold or self.fit_fold(node)
-        return not node.is_fold and node.outputs == 1 and self.fit_box(node)
+        return not node.is_fold and (node.outputs == 1 and self.fit_box(node) or self.fit_row(node))
 
     cdef bint fit_fold(self, Node* node) noexcept:
         # A fold's axes and the size of its elements decide the order of summation, which fusing must not change.
         cdef Node* first = self.first_fold
         if first == NULL:
             self.first_fold = node
+            self.row_rank = rank_of_rows(node, self.compute_units)
         elif node.folded != first.folded or item_size(node.accesses[0].code) != item_size(first.accesses[0].code):
             return False
         self.folds += 1
         self.state_bytes += ((<Operation>node.operation).state_size + 7) & ~7
         return first == NULL or (self.folds <= GROUP_FOLDS and self.state_bytes <= GROUP_STATE_BYTES)
+
+    cdef bint fit_row(self, Node* node) noexcept:
+        if node.rank != self.row_rank or node.is_assembly:
+            return False
+        return same_words(node.extents, self.frame.extents, node.rank)
 
     cdef bint fit_box(self, Node* node) noexcept:
         cdef Access* out = &node.accesses[node.inputs]
@@ -152,6 +169,8 @@ cdef class Group:
             rival = slot.last_use if writes else slot.last_write
             if access.slot < 0 and self.is_same_view(slot, node, access, offset) and not (writes and slot.box >= 0):
                 access.slot = number
+                if slot.access.words == NULL:
+                    self.wait_for(slot, index)
             elif rival > self.conflict and slot.first_use < index and overlap(slot.node, slot.access, node, access):
                 self.conflict = min(rival, index - 1)
             number = slot.next
@@ -168,6 +187,9 @@ cdef class Group:
                 for axis in range(node.rank):
                     slot.translated[self.frame_axes[axis]] = access.words[axis]
                 slot.steps = slot.translated
+            slot.is_row = access.words == NULL or is_row_node(self, node)
+            if slot.is_row and self.row_rank >= 0:
+                self.spread_over_rows(slot)
             if access.buffer:
                 (<Buffer>access.buffer).usage.group = self.stamp
                 (<Buffer>access.buffer).usage.first_slot = access.slot
@@ -176,12 +198,34 @@ cdef class Group:
         if writes:
             slot.last_write = index
 
+    cdef void spread_over_rows(self, Slot* slot) noexcept:
+        """Give a view with one element for each row its steps in the group's space."""
+        cdef int64_t dense = item_size(slot.access.code)
+        cdef int axis
+        memset(slot.translated, 0, sizeof(slot.translated))
+        for axis in reversed(range(self.row_rank)):
+            slot.translated[axis] = slot.access.words[axis] if slot.access.words else dense
+            dense *= self.frame.extents[axis]
+        slot.steps = slot.translated
+
+    cdef void wait_for(self, Slot* slot, int index) noexcept:
+        """Let a node use the result of a fold, or raise `conflict` if one more pass would not pay."""
+        self.first_with_passes = min(self.first_with_passes, index)
+        if slot.first_use >= self.waited:
+            self.waited = index
+            self.recomputed += self.cost + PASS_COST
+            if self.recomputed > RECOMPUTED_COST:
+                self.conflict = max(self.conflict, slot.first_use)
+
     cdef bint is_same_view(self, Slot* slot, Node* node, Access* access, int64_t offset) noexcept:
         """Whether the access touches the slot's element at every point where its node runs."""
         cdef int axis, matched = 0
         if slot.steps == NULL or access.words == NULL or slot.access.code != access.code:
             return False
         if node.box == NO_BOX:
+            for axis in range(node.rank, self.frame.rank):  # a row node's views do not move along the row
+                if slot.steps[axis]:
+                    return False
             return slot.box == NO_BOX and slot.offset == offset and same_words(slot.steps, access.words, node.rank)
         if slot.box != NO_BOX and slot.box != node.box:
             return False
@@ -232,9 +276,28 @@ cdef inline bint same_words(const int64_t* a, const int64_t* b, int count) noexc
     return True
 
 
+cdef int rank_of_rows(Node* fold, int compute_units) noexcept:
+    """How many axes a fold keeps, if it runs along the others, which are the last, within one block. Or else -1."""
+    cdef int64_t outer = 1, length = 1
+    cdef int axis, kept = 0
+    if compute_units == 0 or fold.folded == 0 or fold.rank > BOX_DIMS:
+        return -1
+    for axis in range(fold.rank):
+        if fold.folded >> axis & 1:
+            length *= fold.extents[axis]
+        elif axis > kept:
+            return -1
+        else:
+            outer *= fold.extents[axis]
+            kept += 1
+    if length == 0 or plan_fold(outer, length, 1, item_size(fold.accesses[0].code), compute_units).splits > 1:
+        return -1
+    return kept
+
+
 cdef bint is_broadcast(Slot* slot) noexcept:
     cdef int axis
-    if slot.steps == NULL:
+    if slot.is_row:
         return True
     for axis in range(slot.node.rank):
         if slot.access.words[axis] == 0:

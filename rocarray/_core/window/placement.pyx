@@ -21,7 +21,7 @@ cdef Buffer place(Program program, Stream stream, size_t scratch_bytes):
         scratch = new_buffer(stream.device, scratch_bytes)
         scratch.allocate(stream)
         scratch.order(stream, True)
-    for index in range(program.fold_count):
+    for index in range(0 if program.has_passes else program.fold_count):
         prepare(<Buffer>program.folds[index].buffer, stream, True)
         program.folds[index].address = address_of(<Buffer>program.folds[index].buffer, program.folds[index].offset)
 

@@ -13,17 +13,19 @@ cdef enum:
     CODE_WORDS = 16 * GROUP_NODES * MAX_OPERANDS
 
 cdef enum Opcode:
-    # What follows each in the code. All but the last two define the next value.
+    # What follows each in the code. All but the last three define the next value.
     LOAD  # operand
     LITERAL  # type
     APPLY  # operation, a value for each input; defines one value for each output
     CAST  # type, value
     SELECT  # box, value inside, value outside
+    TOTAL  # fold
     STORE  # operand, value
+    STORE_ROW  # the same, once for each row
     FOLD  # operation, a value for each input
 
 cdef enum Skeleton:
-    ELEMENTS, TILES, ROWS, COLUMNS, HOST
+    ELEMENTS, TILES, ROWS, COLUMNS, HOST, PASSES
 
 cdef enum Stepping:
     # How an operand moves between neighbours along the fastest axis.
@@ -49,6 +51,7 @@ cdef struct Operand:
     int step_set  # operands with equal steps share their offset arithmetic
 
 cdef struct FoldOutput:
+    # A kernel with passes takes only the divisor, and stores the result as it does any other value.
     PyObject* buffer
     int64_t offset
     int64_t address
@@ -84,6 +87,7 @@ cdef class Program:
     cdef FoldOutput folds[GROUP_FOLDS]
     cdef int fold_count
     cdef int box_count
+    cdef bint has_passes  # it uses the results of its folds
     cdef int cost  # of one point, roughly in additions
     cdef bint is_staged  # on the CPU it calls array routines; see codegen.host
     cdef int64_t unfused_bytes  # that the nodes would move one by one
@@ -110,6 +114,7 @@ cdef class Program:
 
     cdef void lower(self) noexcept
     cdef void lower_node(self, Node* node) noexcept
+    cdef void lower_fold(self, Node* node) noexcept
     cdef int read(self, Access* access) noexcept
     cdef int operand_of(self, int slot) noexcept
     cdef void measure(self) noexcept

@@ -27,6 +27,7 @@ cdef class Program:
         cdef int index, operand
         self.code_count = self.value_count = self.operand_count = self.constant_count = 0
         self.fold_count = self.box_count = self.cost = self.is_staged = self.unfused_bytes = self.folded_axes = 0
+        self.has_passes = group.first_with_passes < group.end
         for index in range(group.slot_count):
             self.slot_values[index] = self.slot_operands[index] = -1
             self.slot_written[index] = False
@@ -36,7 +37,7 @@ cdef class Program:
             if self.slot_written[index] and outlives(group.slots[index].access.buffer, group.end):
                 operand = self.operand_of(index)
                 self.operands[operand].stored = True
-                emit(self, STORE, operand)
+                emit(self, STORE_ROW if spans_rows(group, &group.slots[index]) else STORE, operand)
                 append(self, self.slot_values[index])
         self.measure()
 
@@ -54,12 +55,7 @@ cdef class Program:
         self.box_count = max(self.box_count, node.box + 1)
 
         if node.is_fold:
-            self.folds[self.fold_count] = FoldOutput(
-                out.buffer, out.offset, 0, node.divisor, item_size(out.code), (<Operation>node.operation).state_size
-            )
-            self.fold_count += 1
-            self.folded_axes = node.folded
-            self.folded_item_size = item_size(node.accesses[0].code)
+            self.lower_fold(node)
             return
 
         first_result = self.value_count
@@ -78,6 +74,19 @@ cdef class Program:
             self.slot_values[out[position].slot] = value
             self.slot_written[out[position].slot] = True
             self.unfused_bytes += view_bytes(node, &out[position])
+
+    cdef void lower_fold(self, Node* node) noexcept:
+        cdef Access* out = &node.accesses[node.inputs]
+        self.folds[self.fold_count] = FoldOutput(
+            out.buffer, out.offset, 0, node.divisor, item_size(out.code), (<Operation>node.operation).state_size
+        )
+        if self.has_passes:
+            emit(self, TOTAL, self.fold_count)
+            self.slot_values[out.slot] = define(self)
+            self.slot_written[out.slot] = True
+        self.fold_count += 1
+        self.folded_axes = node.folded
+        self.folded_item_size = item_size(node.accesses[0].code)
 
     cdef int read(self, Access* access) noexcept:
         """The value of an input, loaded if the group does not have it yet."""
@@ -193,7 +202,7 @@ cdef class Program:
         cdef Slot* slot
         cdef int64_t total = 0, loaded
         cdef int number, index, operand
-        for index in range(self.fold_count):
+        for index in range(0 if self.has_passes else self.fold_count):
             total += self.outer * self.inner * self.folds[index].item_size
         for number in range(self.group.slot_count):
             slot = &self.group.slots[number]
@@ -248,8 +257,10 @@ cdef class Program:
                 steps.append(description.Cast(TYPE_CHARS[subject], next(code)))
             elif opcode == SELECT:
                 steps.append(description.Select(subject, next(code), next(code)))
-            elif opcode == STORE:
-                steps.append(description.Store(subject, next(code)))
+            elif opcode == TOTAL:
+                steps.append(description.Total(subject))
+            elif opcode in (STORE, STORE_ROW):
+                steps.append(description.Store(subject, next(code), opcode == STORE_ROW))
             else:
                 definition = definition_of(subject)
                 inputs = tuple([next(code) for _ in definition.inputs])
@@ -276,6 +287,11 @@ cdef inline int define(Program program) noexcept:
     return program.value_count - 1
 
 
+cdef inline bint spans_rows(Group group, Slot* slot) noexcept:
+    """Whether a written view has one element for each row. No other output has a step of 0."""
+    return group.row_rank >= 0 and slot.steps[group.frame.rank - 1] == 0
+
+
 cdef inline int section_of(int axis, uint64_t folded_axes, bint folded_last) noexcept:
     if folded_axes >> axis & 1:
         return 1
@@ -286,6 +302,6 @@ cdef inline int64_t view_bytes(Node* node, Access* access) noexcept:
     cdef int64_t total = item_size(access.code) if access.buffer else 0
     cdef int axis
     for axis in range(node.rank):
-        if access.words[axis]:
+        if access.words[axis] if access.words else not node.folded >> axis & 1:
             total *= node.extents[axis]
     return total

@@ -48,6 +48,7 @@ cdef class Window(Deferred):
         cdef int end
         self.refuse_reentry()
         self.launching = True
+        self.group.compute_units = 0 if self.stream.device.is_host else self.stream.device.compute_units
         try:
             tape.prune()
             end = tape.count - min(2 * GROUP_NODES, tape.count // 2) if partly else tape.count

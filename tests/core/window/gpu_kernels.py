@@ -49,6 +49,7 @@ OTHERS = [
     ("a.std(axis=0)", "complex128"),
     ("a.any(axis=1)", "bool"),
     ("xp.nanstd(a, axis=1)", "float32"),
+    ("a / xp.sqrt((a * a).sum(axis=1, keepdims=True))", "float32"),
     ("xp.i0(a)", "float64"),
     ("(a * b).sum(axis=1), (a - b).max(axis=1)", "float64"),
 ]

@@ -95,7 +95,7 @@ def test_the_calls_reach_every_part_of_every_skeleton():
     assert [key for key, listed in calls.items() if not listed] == []
     reached = set().union(*(features(description) for listed in calls.values() for description in listed))
     assert {"scattered", "boxes", "counter", "several folds", (Skeleton.TILES, Stepping.TILED)} <= reached
-    for skeleton in (Skeleton.ELEMENTS, Skeleton.ROWS, Skeleton.COLUMNS):
+    for skeleton in (Skeleton.ELEMENTS, Skeleton.ROWS, Skeleton.COLUMNS, Skeleton.PASSES):
         assert {(skeleton, "packed"), (skeleton, Stepping.VECTOR)} <= reached
     assert {(Skeleton.ELEMENTS, "single"), (Skeleton.ELEMENTS, Stepping.UNIFORM)} <= reached
 

@@ -107,7 +107,39 @@ def read_broadcast(xp, a, b):
 
 
 def use_of_a_fold(xp, a, b):
-    return a - a.max(axis=1, keepdims=True)
+    return a - a.max(axis=0, keepdims=True)
+
+
+def reversed_use_of_a_fold(xp, a, b):
+    return a - a.max(axis=1, keepdims=True)[::-1]
+
+
+def use_of_a_fold_along_the_other_axis(xp, a, b):
+    return a[:, :18] - a[:, :18].max(axis=1)
+
+
+def rows_shifted_twice(xp, a, b):
+    lowered = a - a.max(axis=1, keepdims=True)
+    return lowered * b - lowered.min(axis=1)[:, None]
+
+
+def work_on_each_row(xp, a, b):
+    span = a.max(axis=1) - a.min(axis=1)
+    span += 1
+    return (a / span[:, None]).argmax(axis=1), span
+
+
+def rows_replace_what_they_read(xp, a, b):
+    a *= b[:, :1]
+    b[:, 0] += a.max(axis=1)
+    a -= b[:, :1]
+    return a, b
+
+
+def box_of_a_result(xp, a, b):
+    out = a - a.max()
+    out[1:, 2:] += out.min()
+    return out
 
 
 def overwrite_of_a_fold(xp, a, b):
@@ -133,8 +165,9 @@ ONE_KERNEL = [
 TWO_KERNELS = [
     *(read_after_shifted_write, write_after_shifted_read, write_after_shifted_write, read_as_another_type),
     *(read_reversed, read_broadcast, use_of_a_fold, overwrite_of_a_fold, folds_along_different_axes),
-    box_that_reads_its_neighbours,
+    *(box_that_reads_its_neighbours, reversed_use_of_a_fold, use_of_a_fold_along_the_other_axis),
 ]
+ONE_KERNEL_ON_A_GPU = [rows_shifted_twice, work_on_each_row, rows_replace_what_they_read, box_of_a_result]
 
 
 def inputs(xp, shape=SHAPE, dtype="float32"):
@@ -157,6 +190,30 @@ def test_legal_sequences_become_one_kernel(device, program):
 @pytest.mark.parametrize("program", TWO_KERNELS)
 def test_hazards_cut_the_group(device, program):
     assert sum(row.calls for row in launches_of(program)) == 2
+
+
+@pytest.mark.parametrize("program", ONE_KERNEL_ON_A_GPU)
+@pytest.mark.parametrize("shape", [(300, 3), (7, 301), (3, 4096)], ids=str)
+def test_a_gpu_uses_a_rows_fold_in_the_same_kernel(gpu, program, shape):
+    assert [row.calls for row in launches_of(program, shape)] == [1]
+
+
+def test_a_row_that_blocks_share_is_complete_before_it_is_used(gpu):
+    assert sum(row.calls for row in launches_of(rows_shifted_twice, (2, 70_001))) == 3
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_softmax_moves_only_its_input_and_output_and_keeps_its_bits(gpu, dtype):
+    def softmax(x):
+        y = (x - x.mean(1, keepdims=True)) / rocarray.sqrt(x.var(1, keepdims=True) + 1e-5)
+        e = rocarray.exp(y - y.max(1, keepdims=True))
+        return e / e.sum(1, keepdims=True)
+
+    x = Sampler(rocarray, dtype)((9, 1000))
+    result, rows = fused_launches(lambda: softmax(x))
+    assert [row.nbytes for row in rows] == [2 * x.nbytes]
+    with unfused():
+        assert_same(result, softmax(x).get())
 
 
 def test_dead_temporaries_are_not_stored(device):
