@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from rocarray._core.codegen.body import Body, reads
-from rocarray._core.codegen.description import Lift, Store, Total
+from rocarray._core.codegen.description import Store, Total
 
 
 def passes(body: Body) -> tuple[list[list[int]], list[int]]:
