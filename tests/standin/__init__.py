@@ -14,6 +14,7 @@ A fault in a kernel is reported, once, by the next call that waits. These variab
     HIP_VISIBLE_DEVICES, ROCR_VISIBLE_DEVICES, HIP_LAUNCH_BLOCKING   as in ROCm
     STANDIN_MEMORY_BYTES, STANDIN_PINNED_BYTES   each device's memory, and the largest pinned allocation
     STANDIN_ROCTX_LOG   a file that gets a line for each range pushed or popped
+    STANDIN_NO_CONVERGENCE   1 makes rocSOLVER's iterative routines fail on the last matrix of each call
     STANDIN_CALL_LOG    an existing file that gets the name of each function when it is first called
 """
 
@@ -30,6 +31,8 @@ def obstacle():
         return "the stand-in ROCm needs g++"
     if not build.has_library(build.BLAS):
         return "the stand-in ROCm needs a BLAS: install libblas3"
+    if not build.has_library(build.LAPACK):
+        return "the stand-in ROCm needs a LAPACK: install liblapack3"
     return None
 
 

@@ -19,6 +19,7 @@ RUNTIME_PARTS = ("errors", "devices", "memory", "streams", "graphs", "kernels", 
 ARCHITECTURES = ("gfx942", "gfx1100")
 ROCBLAS_SONAMES = {5: 0, 7: 5}
 BLAS = "libblas.so.3"
+LAPACK = "liblapack.so.3"
 
 
 def compiler():
@@ -99,6 +100,7 @@ class Build:
             core = pool.submit(self.shared_object, "runtime", RUNTIME_PARTS)
             blas = pool.submit(self.shared_object, "rocblas", ["rocblas", "rocblas_workspace"])
             fft = pool.submit(self.shared_object, "rocfft", ["rocfft"])
+            solver = pool.submit(self.shared_object, "rocsolver", ["rocsolver"])
             others = [
                 pool.submit(link, f"libhiprtc.so.{release}", SOURCES / "hiprtc.cpp"),
                 pool.submit(link, "libroctx64.so.4", SOURCES / "roctx.cpp"),
@@ -106,5 +108,7 @@ class Build:
             link(runtime, SOURCES / "release.cpp", core.result())
             link(f"librocblas.so.{ROCBLAS_SONAMES[release]}", blas.result(), prefix / "lib" / runtime, f"-l:{BLAS}")
             link("librocfft.so.0", SOURCES / "rocfft_release.cpp", fft.result(), prefix / "lib" / runtime)
+            beneath = [*prefix.glob("lib/librocblas.so*"), prefix / "lib" / runtime, f"-l:{LAPACK}"]
+            link("librocsolver.so.0", solver.result(), "-Wl,--no-as-needed", *beneath)
             for library in others:
                 library.result()
