@@ -104,8 +104,7 @@ def cholesky(a: ndarray, *, upper: bool) -> ndarray:
     factors = in_columns(a.mT if upper else a, common_type(a))
     info = statuses(factors)
     run("potrf", factors, info)
-    result = for_each(factors, *a.shape[-2:])
-    result[...] = triu(factors) if upper else tril(factors.mT)
+    result = (triu(factors) if upper else tril(factors.mT)).astype(factors.dtype, "C", copy=False)
     if any_failed(info):
         raise LinAlgError("Matrix is not positive definite")
     return restacked(result, a.shape[:-2])
@@ -139,8 +138,7 @@ def qr(a: ndarray, mode: str) -> Any:
         in_r = tri(n, m, dtype=bool, device=a.device)
         return in_rows(where(in_r, factors * scales, factors), stack).mT, restacked(tau, stack)
     width = m if mode == "complete" else min(m, n)
-    r = for_each(factors, width, n)
-    r[...] = triu(factors.mT[:, :width] * scales)
+    r = triu(factors.mT[:, :width] * scales).astype(factors.dtype, "C", copy=False)
     if mode == "r":
         return restacked(r, stack)
     return in_rows(_multiply_reflections(factors, tau, width), stack), restacked(r, stack)

@@ -111,14 +111,17 @@ def cond(x: ArrayLike, p: Any = None) -> ndarray:
     array = matrices("cond", x)
     if 0 in array.shape[-2:]:
         raise LinAlgError("linalg.cond is not defined on empty arrays")
+    has_nan = ufuncs.isnan(array).any(axis=(-2, -1))
+    array = where(has_nan[..., None, None], array.dtype.type(0), array)
     if p in (None, 2, -2):
         values = svdvals(array)
         ratio = values[..., -1] / values[..., 0] if p == -2 else values[..., 0] / values[..., -1]
     else:
         inverse, singular = inverse_where_possible(square_matrices("cond", array))
-        ratio = where(singular, math.nan, matrix_norm(array, ord=p) * matrix_norm(inverse, ord=p))
-    undefined = ufuncs.isnan(ratio) & ~ufuncs.isnan(array).any(axis=(-2, -1))
-    return to_scalar(where(undefined, math.inf, ratio))
+        if p == "nuc":  # the SVD refuses NaNs, and gives one for an infinity
+            inverse = where(ufuncs.isnan(inverse), math.inf, inverse)
+        ratio = where(singular, math.inf, matrix_norm(array, ord=p) * matrix_norm(inverse, ord=p))
+    return to_scalar(where(has_nan, math.nan, where(ufuncs.isnan(ratio), math.inf, ratio)))
 
 
 def matrix_rank(

@@ -16,6 +16,8 @@ from rocarray.linalg._checks import common_type, double_type, real_type
 from rocarray.linalg._dispatch import or_by_numpy, require_countable, run, solver_of
 from rocarray.linalg._storage import any_failed, for_each, in_columns, in_rows, rescale, restacked, statuses
 
+_REAL_IF_POSSIBLE = numpy.linalg.eigvals([[1.0]]).dtype.kind == "f"  # from NumPy 2.5 on, they are always complex
+
 
 def _hermitian(a: ndarray, with_vectors: bool) -> tuple[ndarray, ndarray]:
     work = in_columns(a, common_type(a))
@@ -54,7 +56,7 @@ def _general(a: ndarray, with_vectors: bool) -> tuple[ndarray, ndarray]:
     run("geev", work, values, vectors, info, with_vectors)
     if any_failed(info):
         raise LinAlgError("Eigenvalues did not converge")
-    if work.dtype.kind == "f" and not values.imag.any():
+    if work.dtype.kind == "f" and _REAL_IF_POSSIBLE and not values.imag.any():
         values = values.real
     elif work.dtype.kind == "f" and with_vectors:
         vectors = _unpair(vectors, values)

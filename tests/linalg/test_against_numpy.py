@@ -128,7 +128,7 @@ def test_determinants_that_are_zero_or_out_of_range(xp):
 @like_numpy(p=[None, 2, -2, 1, -1, numpy.inf, "fro", "nuc"], raises=False, **CLOSE)
 def test_cond(xp, sample, p):
     a = regular(xp, sample, (3, 3, 3))
-    if p != "nuc":
+    if p != "nuc":  # for which NumPy 2.4 raises
         a[1] = 0
     return xp.linalg.cond(a, p), xp.linalg.cond(a[0], p), xp.linalg.cond(a[1], p)
 

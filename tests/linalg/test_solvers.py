@@ -70,6 +70,8 @@ def test_a_long_stack_goes_in_pieces(device, monkeypatch, name, limit):
 def test_a_stack_longer_than_a_grid(device):
     host = numpy.arange(1.0, 66001.0).reshape(-1, 1, 1)
     assert_same(linalg.cholesky(host), numpy.sqrt(host), ulp=4)
+    host = definite(2100, 2, 2)
+    assert_same(linalg.eigvalsh(host), numpy.linalg.eigvalsh(host), **CLOSE)
 
 
 @one_gpu
@@ -113,6 +115,13 @@ def test_a_nan_stays_in_its_own_matrix(device):
         result = call(linalg)
         assert rocarray.isnan(result[1]).any()
         assert_same(result[0], call(numpy.linalg)[0], rtol=1e-13, **CLOSE)
+
+
+@cpu_and_one_gpu
+@pytest.mark.parametrize("p", [None, 1, "nuc"])
+def test_the_condition_of_matrices_that_have_none(device, p):
+    a = numpy.array([numpy.diag([2, corner]) for corner in (numpy.nan, numpy.inf, 0, 2)])
+    assert_same(linalg.cond(a, p), numpy.array([numpy.nan, numpy.inf, numpy.inf, 4 if p == "nuc" else 1]), **CLOSE)
 
 
 def test_solvers_follow_the_current_stream(device):
