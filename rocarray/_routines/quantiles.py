@@ -41,13 +41,10 @@ class _Samples:
         """Arrange another array of the same shape in the same way."""
         return array.transpose([*self.kept, *sorted(self.axes)]).reshape(math.prod(self.shape), self.length)
 
-    def finish(self, result: ndarray, out: Any, leading: tuple[int, ...] = (), by_row: bool = False) -> Any:
-        """What the caller gets from a matrix that has a column for each quantile, of which the shape is `leading`.
-
-        Their axes come first. With `by_row` they are the fastest in memory, as NumPy's `nanquantile` leaves them.
-        """
-        result = (result.astype(result.dtype, "C", copy=False) if by_row else result).T.reshape(leading + self.shape)
-        return delivered(result.copy("K" if by_row else "C") if out is None else result, out)
+    def finish(self, result: ndarray, out: Any, leading: tuple[int, ...] = ()) -> Any:
+        """What the caller gets from a matrix that has a column for each quantile, of which the shape is `leading`."""
+        result = result.T.reshape(leading + self.shape)
+        return delivered(result.copy() if out is None else result, out)
 
 
 def _count_numbers(rows: ndarray) -> ndarray:
@@ -190,7 +187,6 @@ def _quantile(
     if samples.length == 0:
         raise IndexError("there is no quantile of zero values")
     checks_out = weights is None and not skip_nan  # NumPy's other forms cast to `out` as an assignment does
-    by_row = weights is None and skip_nan
     skip_nan &= dtype_kind(array.dtype) == "f"
     row = fractions.reshape(1, fractions.size)
     if weights is None:
@@ -201,7 +197,7 @@ def _quantile(
         result = _weighted(samples, row, samples.as_rows(broadcast_to(weights, array.shape)), skip_nan)
     if checks_out and hasattr(out, "dtype") and not numpy.can_cast(result.dtype, out.dtype, "same_kind"):
         raise TypeError(f"quantiles of type {result.dtype} cannot be stored in out= of type {out.dtype}")
-    return samples.finish(result, out, fractions.shape, by_row)
+    return samples.finish(result, out, fractions.shape)
 
 
 def quantile(

@@ -2,17 +2,17 @@
 
 import numpy
 import pytest
-from support import ALL_DTYPES, ALL_LAYOUTS, assert_same, cpu_and_one_gpu, cpu_only, like_numpy
+from support import ALL_DTYPES, ALL_LAYOUTS, Sampler, assert_same, cpu_and_one_gpu, cpu_only, like_numpy, one_gpu
 
 import rocarray
 
-# Rows that share a tile, fill one, and need one or more merges, some with a run left over.
+# Rows that share a tile, fill one, and need several.
 SHAPES = [(1,), (2,), (300, 3), (70, 9), (5, 1000), (2048,), (2049,), (2, 4097), (10_241,)]
 
 
-@like_numpy(shape=SHAPES, raises=False)
+@like_numpy(dtypes=["float32", "float64"], shape=SHAPES, raises=False)
 def test_a_stable_sort_of_each_length(xp, sample, shape):
-    array = sample(shape, "float32", special=True)
+    array = sample(shape, special=True)
     return xp.sort(array, kind="stable"), xp.argsort(array, stable=True)
 
 
@@ -101,6 +101,19 @@ def test_a_partition_has_the_kth_in_place_and_nothing_larger_before_it(device, k
             assert_same(result.take(place, axis), ordered.take(place, axis))
             before = result.take(range(place % result.shape[axis or 0] + 1), axis)
             assert_same(before.max(axis), ordered.take(place, axis))
+
+
+@one_gpu
+@pytest.mark.parametrize(("dtype", "kth"), [("float32", [4000]), ("float32", [-1]), ("int64", [8200, 0, 5000])])
+def test_a_partition_of_long_rows(device, dtype, kth):
+    values = Sampler(numpy, dtype)((2, 9000), special=True)
+    array, ordered = rocarray.asarray(values), numpy.sort(values)
+    indices = rocarray.argpartition(array, kth).get()
+    assert (numpy.sort(indices) == numpy.arange(9000)).all()
+    cuts = sorted(place % 9000 + step for place in kth for step in (0, 1))
+    for result in (rocarray.partition(array, kth).get(), numpy.take_along_axis(values, indices, 1)):
+        parts = [numpy.sort(part) for part in numpy.split(result, cuts, 1)]
+        assert_same(numpy.concatenate(parts, 1), ordered, signed_zeros=False)
 
 
 @cpu_only

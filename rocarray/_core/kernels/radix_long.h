@@ -5,6 +5,8 @@
 // `count_digits` has a block for each share, `sum_shares` accumulates their counts, and `move_keys` has a block for
 // each tile. The first count also finds which digits matter. The other passes then do nothing, and the host need not
 // know: the kernels work out which buffers to use, so that the last pass that runs writes the result.
+//
+// If the source's PIVOTS is not 0, one pass partitions instead. Its digit is a key's place among that many of its row.
 
 #include "radix.h"
 
@@ -13,6 +15,7 @@ using Cell = traits::Choice<INDEXED && (sizeof(Index) > sizeof(Raw)), Index, Raw
 struct Pass {
     i64 first_block, digit;
     const Raw* in;
+    const Raw* pivots;  // (rows, PIVOTS)
     Raw *keys, *spare_keys;
     i64* indices;  // until the last pass, its memory holds Index
     Index* spare_indices;
@@ -36,11 +39,29 @@ struct Role {
     RA_INLINE const Raw* source(const Pass& p) const { return is_first ? p.in : from_spare ? p.spare_keys : p.keys; }
 };
 
+struct Digit {
+    u32 number;
+    Word pivots[PIVOTS ? PIVOTS : 1];
+
+    RA_INLINE Digit(const Pass& p, i64 row, u32 number) : number(number) {
+#pragma unroll
+        for (int k = 0; k < PIVOTS; ++k) pivots[k] = ordinal(p.pivots[row * PIVOTS + k]);
+    }
+
+    RA_INLINE u32 operator()(Word key) const {
+        if constexpr (PIVOTS == 0) return digit_of(key, number);
+        u32 value = 0;
+#pragma unroll
+        for (int k = 0; k < PIVOTS; ++k) value += (ordinal(key) >= pivots[k]) + (ordinal(key) > pivots[k]);
+        return value;
+    }
+};
+
 template <bool SURVEY> RA_INLINE void count_share(const Pass& p, const Raw* source, u32* counts) {
     const u32 thread = thread_index(), block = u32(p.first_block) + block_index(), row = block / u32(p.shares);
     const i64 first = block % u32(p.shares) * p.tiles_in_share, end = lesser(first + p.tiles_in_share, p.tiles);
     const Raw* keys = source + row * p.length;
-    const u32 digit = SURVEY ? 0 : u32(p.digit);
+    const Digit digit(p, row, SURVEY ? 0 : u32(p.digit));
     const Word model = SURVEY ? telling_bits(keys[0]) : 0;
     Word differences = 0;
     u32 so_far = 0;
@@ -49,7 +70,7 @@ template <bool SURVEY> RA_INLINE void count_share(const Pass& p, const Raw* sour
         if (thread < RADIX) p.tile_counts[(row * p.tiles + tile) * RADIX + thread] = so_far;
         block_barrier();
         visit_items<THREADS, ITEMS>(keys + tile * TILE, lesser<i64>(TILE, p.length - tile * TILE), [&](Word key) {
-            atomic_add(counts + digit_of(key, digit), 1u);
+            atomic_add(counts + digit(key), 1u);
             if constexpr (SURVEY) differences |= telling_bits(key) ^ model;
         });
         block_barrier();
@@ -64,7 +85,7 @@ template <bool SURVEY> RA_INLINE void count_share(const Pass& p, const Raw* sour
 
 RA_RESIDENT_KERNEL(THREADS, RESIDENT) count_digits(Pass p) {
     RA_SHARED u32 counts[RADIX];
-    if (p.digit == 0) return count_share<true>(p, p.in, counts);
+    if (PIVOTS == 0 && p.digit == 0) return count_share<true>(p, p.in, counts);
     const Role role(p);
     if (role.runs) count_share<false>(p, role.source(p), counts);
 }
@@ -96,10 +117,11 @@ RA_RESIDENT_KERNEL(THREADS, RESIDENT) move_keys(Pass p) {
     RA_SHARED i64 shifts[RADIX];  // for each digit, from a place in the tile to one in the matrix
     const Role role(p);
     if (!role.runs) return;
-    const u32 thread = thread_index(), block = u32(p.first_block) + block_index(), digit = u32(p.digit);
+    const u32 thread = thread_index(), block = u32(p.first_block) + block_index();
     const u32 row = block / u32(p.tiles), tile = block % u32(p.tiles), share = tile / u32(p.tiles_in_share);
     const i64 column = i64(tile) * TILE, start = row * p.length + column;
     const int count = int(lesser<i64>(TILE, p.length - column));
+    const Digit digit(p, row, u32(p.digit));
     Word keys[ITEMS];
     load_keys(role.source(p) + start, count, keys);
     u64 in_row = 0;
@@ -111,7 +133,7 @@ RA_RESIDENT_KERNEL(THREADS, RESIDENT) move_keys(Pass p) {
     }
 
     u32 places[ITEMS];
-    const i64 shift = ranking.find_places(keys, [=](Word key) { return digit_of(key, digit); }, places, in_row);
+    const i64 shift = ranking.find_places(keys, digit, places, in_row);
     if (thread < RADIX) shifts[thread] += shift;
 #pragma unroll
     for (int k = 0; k < ITEMS; ++k) cells[places[k]] = Cell(keys[k]);
@@ -135,7 +157,7 @@ RA_RESIDENT_KERNEL(THREADS, RESIDENT) move_keys(Pass p) {
     u32 values[(ITEMS + 3) / 4] = {};  // of the digit, four to a register
     for_items<ITEMS, THREADS>(full, left, [&](int k) {
         const Raw key = Raw(cells[k * THREADS + thread]);
-        const u32 value = digit_of(key, digit);
+        const u32 value = digit(key);
         Raw* place = out + shifts[value] + k * THREADS;
         if (keys_needed) *place = key;
         if constexpr (INDEXED) values[k / 4] = opaque(values[k / 4] | value << k % 4 * 8);

@@ -1,4 +1,4 @@
-"""A GPU's stable radix sort of the rows of a dense array of real keys."""
+"""A GPU's stable radix sort of the rows of a dense array of real keys, and the partition that one pass of it makes."""
 
 import functools
 from typing import NamedTuple
@@ -34,10 +34,11 @@ LONG_TILINGS = {4: Tiling(512, 16, 2), 8: Tiling(256, 16, 2)}  # by the bytes of
 
 
 @functools.cache
-def radix_source(header: str, dtype: numpy.dtype, tiling: Tiling, index_size: int) -> str:
+def radix_source(header: str, dtype: numpy.dtype, tiling: Tiling, index_size: int, pivots: int = 0) -> str:
     """The text of a sort. Its result is keys if `index_size`, the bytes of an index between passes, is 0."""
-    shape = constants(THREADS=tiling.threads, ITEMS=tiling.items, RESIDENT=tiling.resident, INDEXED=index_size > 0)
-    return f'{key_source(dtype)}{shape}using Index = u{8 * (index_size or 4)};\n#include "{header}"\n'
+    shape = constants(THREADS=tiling.threads, ITEMS=tiling.items, RESIDENT=tiling.resident)
+    job = constants(INDEXED=index_size > 0, PIVOTS=pivots)
+    return f'{key_source(dtype)}{shape}{job}using Index = u{8 * (index_size or 4)};\n#include "{header}"\n'
 
 
 def _sort_short(rows: Strided, tiling: Tiling, indexed: bool) -> Strided:
@@ -48,8 +49,8 @@ def _sort_short(rows: Strided, tiling: Tiling, indexed: bool) -> Strided:
     return out
 
 
-def _sort_long(rows: Strided, indexed: bool) -> Strided:
-    device, length, digits = rows.device, rows.shape[-1], rows.itemsize
+def _sort_long(rows: Strided, indexed: bool, pivots: Strided | None = None) -> Strided:
+    device, length, digits = rows.device, rows.shape[-1], rows.itemsize if pivots is None else 1
     index_size = 0 if not indexed else 4 if length <= _MOST_NARROW_INDICES else 8
     tiling = LONG_TILINGS[max(4, rows.itemsize, index_size)]
     count, tiles = rows.size // length, parts_of(length, tiling.size)
@@ -62,7 +63,7 @@ def _sort_long(rows: Strided, indexed: bool) -> Strided:
 
     out = blank(rows.shape, "l" if indexed else rows.dtype, device=device)
     arguments = (
-        rows,
+        *(rows, pivots),
         buffer(digits > 2, rows.dtype) if indexed else Written(out),
         buffer(digits > 1, rows.dtype),
         Written(out) if indexed else None,
@@ -72,7 +73,7 @@ def _sort_long(rows: Strided, indexed: bool) -> Strided:
         Written(blank((count, shares, _RADIX), "L", device=device)),
         *(length, tiles, shares, tiles_in_share),
     )
-    text = radix_source("radix_long.h", rows.dtype, tiling, index_size)
+    text = radix_source("radix_long.h", rows.dtype, tiling, index_size, 0 if pivots is None else pivots.shape[1])
     for digit in range(digits):
         launch_blocks(kernel(device, text, "count_digits"), count * shares, tiling.threads, digit, *arguments)
         if shares > 1:
@@ -87,3 +88,8 @@ def radix_sort(rows: Strided, indexed: bool) -> Strided:
         if rows.shape[-1] <= tiling.size:
             return _sort_short(rows, tiling, indexed)
     return _sort_long(rows, indexed)
+
+
+def partition_around(rows: Strided, pivots: Strided, indexed: bool) -> Strided:
+    """Like `radix_sort`, but keys are only put in order with a few for each row: the rows of `pivots`, in C order."""
+    return _sort_long(rows, indexed, pivots)

@@ -14,10 +14,13 @@ from rocarray._core.primitives.gather import gather
 from rocarray._core.primitives.kernel import Written, call_on_views, compute_units, kernel
 from rocarray._core.primitives.merge_sort import TILE, merge_sort
 from rocarray._core.primitives.places import Index
-from rocarray._core.primitives.radix_sort import radix_sort
+from rocarray._core.primitives.radix_sort import partition_around, radix_sort
+from rocarray._core.primitives.select import select
 from rocarray._core.strided import Strided, positions
 
 _LEAST_WIDE_RADIX = 1 << 19  # in shorter rows of 64-bit keys, merging takes fewer passes
+_LEAST_PARTITIONED = 8193  # shorter rows are sorted as soon
+_MOST_PIVOTS = 3
 
 
 @functools.cache
@@ -26,20 +29,33 @@ def search_source(key: str) -> str:
     return f'using Key = {memory_type(key)};\n#include "search.h"\n'
 
 
-def _sort_on_gpu(array: Strided, axis: int, indexed: bool) -> Strided:
-    """The sorted keys, or else their indices in some integer type. The sorted axis is the fastest."""
-    rows = asarray(array.swapaxes(axis, -1), order="C")
-    if rows.size == 0:
+def _partition(rows: Strided, kth: tuple[int, ...], indexed: bool) -> Strided:
+    matrix = rows.reshape(-1, rows.shape[-1])
+    pivots = blank((len(matrix), len(kth)), rows.dtype, device=rows.device)
+    for column, place in enumerate(kth):
+        pivots[:, column] = select(matrix, place % rows.shape[-1])[:, 0]
+    return partition_around(rows, pivots, indexed)
+
+
+def _sort_on_gpu(array: Strided, axis: int, indexed: bool, kth: tuple[int, ...] | None) -> Strided:
+    """The sorted or partitioned keys, or else their indices in some integer type. That axis is the fastest."""
+    if array.size == 0:
         return blank(array.shape, "l" if indexed else array.dtype, device=array.device)
-    by_radix = rows.dtype.kind != "c" and rows.shape[-1] > (TILE if rows.itemsize <= 4 else _LEAST_WIDE_RADIX)
-    result = (radix_sort if by_radix else merge_sort)(rows, indexed)
+    rows, length = asarray(array.swapaxes(axis, -1), order="C"), array.shape[axis]
+    is_real = rows.dtype.kind != "c"
+    if is_real and kth and len(kth) <= _MOST_PIVOTS and rows.itemsize >= 4 and length >= _LEAST_PARTITIONED:
+        result = _partition(rows, kth, indexed)
+    elif is_real and length > (TILE if rows.itemsize <= 4 else _LEAST_WIDE_RADIX):
+        result = radix_sort(rows, indexed)
+    else:
+        result = merge_sort(rows, indexed)
     return result if axis == array.ndim - 1 else result.swapaxes(axis, -1)
 
 
 def sorted_copy(array: Strided, axis: int, stable: bool = False, kth: tuple[int, ...] | None = None) -> Strided:
     """A new array, in any layout, that is sorted along an axis, or at least partitioned at each of `kth`."""
     if array.device.kind != "cpu":
-        return _sort_on_gpu(array, axis, False)
+        return _sort_on_gpu(array, axis, False, kth)
     if is_bfloat16(array.dtype):  # NumPy sorts it slowly, and leaves its NaNs anywhere
         return sorted_copy(array.astype("f"), axis, stable, kth).astype(array.dtype)
     result = array.copy("K")
@@ -51,7 +67,7 @@ def sorted_copy(array: Strided, axis: int, stable: bool = False, kth: tuple[int,
 def sorting_indices(array: Strided, axis: int, stable: bool = True, kth: tuple[int, ...] | None = None) -> Strided:
     """The int64 indices, in C order, that sort `array` along an axis, or at least partition it at each of `kth`."""
     if array.device.kind != "cpu":
-        return _sort_on_gpu(array, axis, True).astype("l", order="C", copy=False)
+        return _sort_on_gpu(array, axis, True, kth).astype("l", order="C", copy=False)
     array = array.astype("f") if is_bfloat16(array.dtype) else array
     indices = blank(array.shape, "l", device=array.device)
     if indices.size:

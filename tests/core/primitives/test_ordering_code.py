@@ -14,8 +14,8 @@ SHORT, LONG = {"sort_short_rows"}, {"count_digits", "sum_shares", "move_keys"}
 SELECT_SHORT, SELECT_LONG = {"select_in_short_rows"}, {"count_matches", "choose_digit"}
 
 
-def radix(header, char, tiling, index_size):
-    return radix_sort.radix_source(header, numpy.dtype(char), tiling, index_size)
+def radix(header, char, tiling, index_size, pivots=0):
+    return radix_sort.radix_source(header, numpy.dtype(char), tiling, index_size, pivots)
 
 
 COMMON = [
@@ -31,6 +31,7 @@ COMMON = [
     (sort.search_source("d"), {"search_sorted"}),
 ]
 EXTREME = [
+    (radix("radix_long.h", "d", radix_sort.LONG_TILINGS[8], 4, pivots=3), LONG),
     *((radix("radix_long.h", char, radix_sort.LONG_TILINGS[4], size), LONG) for char in "bei" for size in (0, 4)),
     *((radix("radix_long.h", char, radix_sort.LONG_TILINGS[8], size), LONG) for char in "dl" for size in (0, 4, 8)),
     *((radix("radix_short.h", char, tiling, 4), SHORT) for char in "?ef" for tiling in radix_sort.SHORT_TILINGS),

@@ -50,7 +50,11 @@ def test_medians(xp, sample, shape, name):
 
 @one_gpu
 @like_numpy(
-    name=["quantile", "nanquantile"], q=[0.3, [0, 0.77, 1], []], method=["linear", "nearest"], ulp=2, raises=False
+    name=["quantile", "nanquantile"],
+    q=[0.3, [0, 0.77, 1], []],
+    method=["linear", "nearest"],
+    order=False,  # quantiles are always in C order
+    raises=False,
 )
 def test_a_few_quantiles(xp, sample, name, q, method):
     array = sample((3, 600))
