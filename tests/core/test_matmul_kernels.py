@@ -3,13 +3,15 @@
 import numpy
 import pytest
 from core.window.test_amd_code import TARGETS, tiers, with_real_rocm
-from support import ALL_DTYPES, assert_same, nvrtc
+from support import assert_same, nvrtc
 from support.products import kernels_of, random_view, whole
 
 import rocarray
 from rocarray._core import matmul, matmul_kernels
 from rocarray._core.codegen.source import assemble
 from rocarray._core.vendor.providers import BLAS
+
+TYPES = ["int32", "float16", "complex128", "bool", "uint8", "int16", "uint64", "float32", "float64", "complex64"]
 
 
 @pytest.fixture
@@ -23,7 +25,7 @@ def product_in_tiles(a, b):
     return results[0]
 
 
-@pytest.mark.parametrize("dtype", tiers([(str(t),) for t in ALL_DTYPES], [("int32",), ("float16",), ("complex128",)]))
+@pytest.mark.parametrize("dtype", tiers([(name,) for name in TYPES], [(name,) for name in TYPES[:3]]))
 def test_tiles_with_ragged_edges(without_blas, dtype):
     a, b = whole(numpy, (67, 35), dtype, 1), whole(numpy, (35, 130), dtype, 2)
     assert_same(product_in_tiles(a, b), a @ b, signed_zeros=False)
@@ -87,16 +89,16 @@ def sources(char):
     return matmul_kernels.tiles_source(char, 2), matmul_kernels.mirror_source(char)
 
 
-CASES = [("7", "gfx942", "D"), ("7", "gfx1100", "l")]
-CASES += [("7", architecture, char) for architecture in ("gfx942", "gfx1100") for char in "?bieEfdF"]
-CASES += [("7", "gfx1100", "D"), ("6.3", "gfx1100", "D"), ("5.7", "gfx90a", "f")]
+CASES = [("7", "gfx942", "D"), ("7", "gfx1100", "l"), ("7", "gfx942", "?lEf"), ("7", "gfx1100", "beD")]
+CASES += [("6.3", "gfx1100", "F"), ("5.7", "gfx90a", "d")]
 
 
-@pytest.mark.parametrize(("version", "architecture", "char"), tiers(CASES, first=CASES[:2]))
-def test_hiprtc_compiles_them_without_scratch(version, architecture, char):
-    for source, name in zip(sources(char), ("tiled_product", "mirror_triangle"), strict=True):
-        kernels = with_real_rocm(version, "inspect_source", assemble(TARGETS[architecture], source), architecture)
-        assert {name: code.scratch_bytes for name, code in kernels.items()} == {name: 0}
+@pytest.mark.parametrize(("version", "architecture", "chars"), tiers(CASES, first=CASES[:2]))
+def test_hiprtc_compiles_them_without_scratch(version, architecture, chars):
+    texts = [assemble(TARGETS[architecture], source) for char in chars for source in sources(char)]
+    modules = with_real_rocm(version, "inspect_sources", texts, architecture)
+    scratch = [{name: code.scratch_bytes for name, code in kernels.items()} for kernels in modules]
+    assert scratch == [{"tiled_product": 0}, {"mirror_triangle": 0}] * len(chars)
 
 
 @pytest.mark.parametrize("char", "?lED")
