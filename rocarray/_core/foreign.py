@@ -2,20 +2,26 @@
 
 from collections.abc import Iterable
 from numbers import Number
-from typing import Any, cast
+from typing import Any
 
 import numpy
 
 from rocarray._core.strided import Strided
-from rocarray._core.upcalls import ROUTINES
 
 _PLAIN = numpy.ndarray.__array_ufunc__
 OUR_UFUNCS: dict[numpy.ufunc, Any] = {}  # by NumPy's
+_inherited: Any = None
+
+
+def register_handler(handler: Any) -> None:
+    """Name the `__array_ufunc__` of `ndarray`. A subclass that has another claims its calls."""
+    global _inherited
+    _inherited = handler
 
 
 def _handler(operand: object) -> Any:
     handler = getattr(type(operand), "__array_ufunc__", _PLAIN)
-    return _PLAIN if handler is cast(Any, ROUTINES["ndarray"]).__array_ufunc__ else handler
+    return _PLAIN if handler is _inherited else handler
 
 
 def claimants(operands: Iterable[object]) -> list[Any]:

@@ -26,7 +26,7 @@ from rocarray._core.views cimport complex_part, ravel, reshape, squeeze, swap_ax
 from operator import index as as_index
 from types import GenericAlias
 
-from rocarray._core import pickling, placement, printing, protocols
+from rocarray._core import foreign, pickling, placement, printing, protocols
 from rocarray._core.exchange import cuda_interface, dlpack
 from rocarray._core.upcalls import ROUTINES
 
@@ -688,3 +688,4 @@ cdef object as_number(Strided array):
 
 (<PyTypeObject*>ndarray).tp_name = "rocarray.ndarray"  # its public name, for messages and pickles
 register_array_type(ndarray)
+foreign.register_handler(ndarray.__array_ufunc__)

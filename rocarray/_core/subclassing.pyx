@@ -1,6 +1,6 @@
 """Instances of subclasses of `ndarray`. Nothing beneath its methods sees one: each is traded for a plain view."""
 
-from cpython.object cimport PyObject
+from cpython.object cimport PyObject, PyObject_Call
 
 from rocarray._core.strided cimport attach, new_view
 
@@ -50,6 +50,23 @@ def any_derived(values):
     return False
 
 
+def foremost(values):
+    """Return the first array of the highest `__array_priority__` if it is of a subclass, which wins a tie, or None."""
+    cdef double priority, highest = 0
+    cdef Strided best = None
+    for value in values:
+        if isinstance(value, Strided):
+            priority = value.__array_priority__
+            if best is None or priority > highest or (priority == highest and is_plain(best)):
+                best, highest = <Strided>value, priority
+    return None if best is None or is_plain(best) else best
+
+
+def all_plain(tuple values):
+    """Return the values, with a plain view in place of each instance of a subclass."""
+    return [plain(value) if is_derived(value) else value for value in values]
+
+
 def dispatcher(routine, for_subclasses):
     """Return a function that calls `routine`, or `for_subclasses(arguments, keywords)` if it is given one of them."""
 
@@ -57,9 +74,8 @@ def dispatcher(routine, for_subclasses):
         for value in arguments:
             if is_derived(value):
                 return for_subclasses(arguments, keywords)
-        for value in keywords.values():
-            if is_derived(value):
-                return for_subclasses(arguments, keywords)
-        return routine(*arguments, **keywords)
+        if keywords and any_derived(keywords.values()):
+            return for_subclasses(arguments, keywords)
+        return PyObject_Call(routine, arguments, keywords)
 
     return dispatch

@@ -9,6 +9,7 @@ from cpython.sequence cimport PySequence_Fast_ITEMS
 
 from rocarray._core.dtypes cimport BOOL
 from rocarray._core.elementwise cimport Elementwise
+from rocarray._core.subclassing cimport is_plain
 
 import inspect
 
@@ -111,6 +112,8 @@ cdef class ufunc:
 
     def reduce(self, array, axis=0, dtype=None, out=None, keepdims=False, initial=None, where=True):
         """Combine the elements along the given axes. Where their order matters, there may be only one axis."""
+        if is_alone(array, out) and where is True:
+            return reduction_calls.reduce(self.row.name, array, axis, dtype, out, keepdims, initial, where)
         return wrapping.call_method(
             reduction_calls.reduce, self.row.name, "reduce", array,
             axis=axis, dtype=dtype, out=out, keepdims=keepdims, initial=initial, where=where,
@@ -118,6 +121,8 @@ cdef class ufunc:
 
     def accumulate(self, array, axis=0, dtype=None, out=None):
         """Combine the elements along an axis in order, keeping every partial result."""
+        if is_alone(array, out):
+            return ordered_calls.accumulate(self.row.name, array, axis, dtype, out)
         return wrapping.call_method(
             ordered_calls.accumulate, self.row.name, "accumulate", array, axis=axis, dtype=dtype, out=out
         )
@@ -131,6 +136,11 @@ cdef class ufunc:
     def at(self, a, indices, b=None, /):
         """Apply the ufunc in place to `a[indices]` and `b`, once for each time that an element is named."""
         ROUTINES["ufunc.at"](self, a, indices, b)
+
+
+cdef inline bint is_alone(object array, object out) noexcept:
+    """Whether a method's call has only a plain array, and so nothing that could override or wrap it."""
+    return out is None and isinstance(array, Strided) and is_plain(<Strided>array)
 
 
 cdef object enter(ufunc function, PyObject** arguments, size_t flagged_count, PyObject* names):

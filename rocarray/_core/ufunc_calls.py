@@ -15,7 +15,7 @@ from rocarray._core.dtypes import device_dtype, dtype_kind, type_code
 from rocarray._core.elementwise import Elementwise, kind_of
 from rocarray._core.runtime.device import Device, current_device
 from rocarray._core.strided import Strided
-from rocarray._core.subclassing import any_derived, as_type_of, plain
+from rocarray._core.subclassing import all_plain, any_derived, as_type_of, plain
 from rocarray._core.transfer import download, download_into, upload
 from rocarray._core.views import expand_dims
 from rocarray._core.window.operation import Operation
@@ -56,10 +56,10 @@ def call(function: Elementwise, /, *arguments: Any, **keywords: Any) -> Any:
     if not any_derived(inputs + outs):
         return _compute(function, inputs, outs, scalars, **keywords)
     ufunc = foreign.OUR_UFUNCS[promotion.model(name)]
-    if keywords or not scalars or any(out is not None for out in outs):
+    if keywords or not scalars or outs[0] is not None or outs[-1] is not None:
         results = _compute(function, inputs, outs, scalars, **keywords)
     else:
-        results = ufunc(*[plain(value) if isinstance(value, Strided) else value for value in inputs])
+        results = ufunc(*all_plain(inputs))
     subok = keywords.get("subok", True)
     return wrapping.wrap_call(ufunc, inputs, outs, results, subok, scalars)
 

@@ -8,18 +8,10 @@ from typing import Any, TypeVar, cast
 from rocarray._core import foreign, promotion
 from rocarray._core.caller import warn
 from rocarray._core.construction import is_scalar
-from rocarray._core.strided import Strided
-from rocarray._core.subclassing import any_derived, as_type_of, dispatcher
+from rocarray._core.subclassing import any_derived, as_type_of, dispatcher, foremost
 
 _Routine = TypeVar("_Routine", bound=Callable[..., Any])
 _METHOD_DEFAULTS = {"axis": 0, "dtype": None, "keepdims": False, "initial": None, "where": True}
-
-
-def _wrapper(inputs: Iterable[object]) -> Any:
-    """The first array of the highest `__array_priority__`, if it is of a subclass. Those win a tie with `ndarray`."""
-    arrays = [value for value in inputs if isinstance(value, Strided)]
-    best = max(arrays, key=lambda array: (array.__array_priority__, any_derived([array])), default=None)
-    return best if any_derived([best]) else None
 
 
 def _call_hook(wrapper: Any, result: Any, context: Any, return_scalar: bool) -> Any:
@@ -38,7 +30,7 @@ def wrap(result: Any, inputs: Iterable[object], out: Any = None, context: Any = 
     """Pass one result through the `__array_wrap__` of `out`, if that was given, or else of the foremost input."""
     if out is not None and out is not Ellipsis:
         return _call_hook(out, out, context, False) if any_derived([out]) else result
-    wrapper = _wrapper(inputs)
+    wrapper = foremost(inputs)
     if wrapper is None:
         return result
     if result.ndim:
@@ -48,6 +40,8 @@ def wrap(result: Any, inputs: Iterable[object], out: Any = None, context: Any = 
 
 def wrap_call(ufunc: Any, inputs: tuple, outs: tuple, results: Any, subok: bool, scalars: bool = True) -> Any:
     """`wrap` what a call of `ufunc` returned. `outs` has an array or None for each output."""
+    if len(outs) == 1 and outs[0] is None and subok and scalars:
+        return wrap(results, inputs, None, (ufunc, inputs, 0))
     operands = inputs + outs if any(out is not None for out in outs) else inputs
     wrapped = tuple(
         wrap(result, inputs if subok else (), out if scalars else ..., (ufunc, operands, place))
@@ -73,7 +67,7 @@ def _call_keeping_type(routine: Any, names: tuple[str, ...], scalars: bool, argu
     result = routine(*arguments, **keywords)
     call = inspect.signature(routine).bind(*arguments, **keywords)
     call.apply_defaults()
-    parent = _wrapper(call.arguments[name] for name in names)
+    parent = foremost([call.arguments[name] for name in names])
     if parent is None or not call.arguments.get("subok", True) or call.arguments.get("out") is not None:
         return result
     if type(result) in (list, tuple):

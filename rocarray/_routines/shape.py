@@ -48,17 +48,19 @@ __all__ = [
 
 def reshape(a: Any, /, shape: ShapeLike, order: Order = "C", *, copy: bool | None = None) -> ndarray:
     """Return the elements in another shape, as a view where that is possible."""
+    if type(a) is ndarray:
+        return views.reshape(a, shape, order, copy)
     return as_any_array(a).reshape(shape, order=order, copy=copy)
 
 
 def ravel(a: Any, order: Order = "C") -> ndarray:
     """Return the elements as one contiguous axis, as a view where that is possible."""
-    return as_any_array(a).ravel(order)
+    return views.ravel(a, order) if type(a) is ndarray else as_any_array(a).ravel(order)
 
 
 def transpose(a: Any, axes: AxisLike | None = None) -> ndarray:
     """Return a view with the axes in the given order, or reversed."""
-    return as_any_array(a).transpose(axes)
+    return views.transpose(a, axes) if type(a) is ndarray else as_any_array(a).transpose(axes)
 
 
 permute_dims = transpose
@@ -66,7 +68,7 @@ permute_dims = transpose
 
 def swapaxes(a: Any, axis1: SupportsIndex, axis2: SupportsIndex) -> ndarray:
     """Return a view with two axes exchanged."""
-    return as_any_array(a).swapaxes(axis1, axis2)
+    return views.swap_axes(a, axis1, axis2) if type(a) is ndarray else as_any_array(a).swapaxes(axis1, axis2)
 
 
 def moveaxis(a: Any, source: AxisLike, destination: AxisLike) -> ndarray:
@@ -82,7 +84,7 @@ def moveaxis(a: Any, source: AxisLike, destination: AxisLike) -> ndarray:
 
 def squeeze(a: Any, axis: AxisLike | None = None) -> ndarray:
     """Return a view without the given axes of extent 1, or without all of them."""
-    return as_any_array(a).squeeze(axis)
+    return views.squeeze(a, axis) if type(a) is ndarray else as_any_array(a).squeeze(axis)
 
 
 def expand_dims(a: Any, axis: AxisLike) -> ndarray:
