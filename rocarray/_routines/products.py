@@ -39,9 +39,9 @@ def vecmat(x1: Any, x2: Any, /, out: Any = None, **keywords: Any) -> ndarray:
     return _VECMAT(x1, x2, out, keywords)
 
 
-def vecdot(x1: Any, x2: Any, /, out: Any = None, **keywords: Any) -> ndarray:
+def vecdot(x1: Any, x2: Any, /, out: Any = None, *, axis: Any = ufunc_calls.ABSENT, **keywords: Any) -> ndarray:
     """Return the sums of `conj(x1) * x2` along the last axis. The keywords are `matmul`'s, `axis` and `keepdims`."""
-    return _VECDOT(x1, x2, out, keywords)
+    return _VECDOT(x1, x2, out, keywords if axis is ufunc_calls.ABSENT else {**keywords, "axis": axis})
 
 
 def conjugated(array: Any) -> Any:

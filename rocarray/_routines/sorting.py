@@ -37,6 +37,11 @@ def _is_stable(kind: Any, order: Any, stable: Any) -> bool:
     return kind[0].lower() in "ms"
 
 
+def _mirrored(array: ndarray) -> ndarray:
+    """Elements whose order is the reverse, but for NaN, which stays last. Doing this twice restores them."""
+    return ~array if array.dtype.kind in "biu" else -array
+
+
 def _laid_out_like(array: ndarray, result: ndarray) -> ndarray:
     copy = blank_like(array, None, "K", None, array.device)
     if copy.strides == result.strides and result.base is None:
@@ -47,20 +52,35 @@ def _laid_out_like(array: ndarray, result: ndarray) -> ndarray:
 
 @keeps_type("a")
 def sort(
-    a: ArrayLike, axis: int | None = -1, kind: str | None = None, order: None = None, *, stable: bool | None = None
+    a: ArrayLike,
+    axis: int | None = -1,
+    kind: str | None = None,
+    order: None = None,
+    *,
+    stable: bool | None = None,
+    descending: bool | None = None,
 ) -> ndarray:
     """Return a copy that is sorted along an axis, or flattened and sorted. On a GPU every `kind` is stable."""
     array, axis = with_axis(as_array(a), axis)
-    return _laid_out_like(array, sorted_copy(array, axis, _is_stable(kind, order, stable)))
+    keep_ties = _is_stable(kind, order, stable)
+    if descending:
+        return _laid_out_like(array, _mirrored(sorted_copy(_mirrored(array), axis, keep_ties)))
+    return _laid_out_like(array, sorted_copy(array, axis, keep_ties))
 
 
 @keeps_type("a")
 def argsort(
-    a: ArrayLike, axis: int | None = -1, kind: str | None = None, order: None = None, *, stable: bool | None = None
+    a: ArrayLike,
+    axis: int | None = -1,
+    kind: str | None = None,
+    order: None = None,
+    *,
+    stable: bool | None = None,
+    descending: bool | None = None,
 ) -> ndarray:
     """Return the indices that sort an array along an axis, or flattened. On a GPU every `kind` is stable."""
     array, axis = with_axis(as_array(a), axis, scalar_is_vector=True)
-    return sorting_indices(array, axis, _is_stable(kind, order, stable))
+    return sorting_indices(_mirrored(array) if descending else array, axis, _is_stable(kind, order, stable))
 
 
 def sort_complex(a: ArrayLike) -> ndarray:

@@ -5,7 +5,7 @@ import inspect
 
 import numpy
 import pytest
-from support import like_numpy, run_script
+from support import assert_same, cpu_and_one_gpu, like_numpy, run_script
 
 import rocarray
 from rocarray._core.upcalls import ROUTINES
@@ -56,6 +56,37 @@ def test_code_written_for_the_standard_runs(xp, sample):
     space = array.__array_namespace__()
     order = space.argsort(space.reshape(array.mT, (-1,)), stable=True)
     return space.concat([order, space.arange(2, device=array.device)]), space.astype(array, space.float32)
+
+
+@cpu_and_one_gpu
+@pytest.mark.parametrize("dtype", ["?", "i1", "u8", "f4"])
+def test_a_descending_sort_keeps_ties_in_order_and_nan_last(device, dtype):
+    if dtype == "f4":
+        values = [0.0, -0.0, numpy.nan, numpy.inf, -numpy.inf, 1]
+    else:
+        values = [0, 1] if dtype == "?" else [0, 1, numpy.iinfo(dtype).min, numpy.iinfo(dtype).max]
+    host = numpy.random.default_rng(3).choice(numpy.array(values, dtype), 40)
+    items = host.tolist()
+    numbers = sorted((place for place in range(40) if items[place] == items[place]), key=lambda place: -items[place])
+    order = numpy.array(numbers + [place for place in range(40) if place not in numbers])
+    array = rocarray.array(host)
+    assert_same(rocarray.argsort(array, descending=True, stable=True), order)
+    array.sort(descending=True, stable=True)
+    assert_same(array, host[order])
+
+
+@pytest.mark.parametrize("name", ["fftfreq", "rfftfreq"])
+def test_frequencies_take_a_dtype(name):
+    ours, theirs = getattr(rocarray.fft, name), getattr(numpy.fft, name)
+    assert_same(ours(7, d=0.3, dtype=rocarray.float32), theirs(7, 0.3).astype("f4"))
+    with pytest.raises(TypeError, match="real floating-point"):
+        ours(7, dtype=int)
+
+
+@like_numpy(["i4"], raises=False)
+def test_vecdot_has_the_standards_axis_in_its_signature(xp, sample):
+    assert "axis" in inspect.signature(rocarray.vecdot).parameters
+    return xp.vecdot(sample((2, 3)), sample((2, 3)), axis=-2)
 
 
 @pytest.mark.parametrize("suffix", NAMESPACES)

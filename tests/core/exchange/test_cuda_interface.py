@@ -59,9 +59,9 @@ def test_a_producer_is_an_operand(gpu):
 def test_the_producers_stream_is_waited_for(gpu, default):
     stream = rocm.current_stream() if default else rocm.Stream()
     with stream:
-        producer = interface_of(rocarray.arange(3.0) + 10, stream=1 if default else stream.ptr)
+        producer = interface_of(rocarray.full(3, 20.0 + default), stream=1 if default else stream.ptr)
     with rocm.Stream():
-        assert rocarray.asarray(producer).tolist() == [10, 11, 12]
+        assert rocarray.asarray(producer).tolist() == [20 + default] * 3
 
 
 @one_gpu

@@ -109,6 +109,23 @@ def test_imports_that_overlap_act_as_views_of_one_array(device):
     assert_same(array, host)
 
 
+@cpu_and_one_gpu
+def test_kernels_expect_no_more_alignment_of_an_import_than_its_elements_have(device):
+    host = numpy.random.default_rng(2).integers(0, 9, 4097).astype("f4")
+    imported = alias(rocarray.array(host)[1:])
+    for call in (
+        lambda xp, a: a * 2,
+        lambda xp, a: a.reshape(64, 64).sum(1),
+        lambda xp, a: a.cumsum(),
+        lambda xp, a: xp.sort(a),
+        lambda xp, a: a[a > 4],
+        lambda xp, a: a.reshape(64, 64)[[3, 1]],
+        lambda xp, a: xp.flatnonzero(a.view("?")),
+        lambda xp, a: a.reshape(64, 64) @ a[:64],
+    ):
+        assert_same(call(rocarray, imported), call(numpy, host[1:]))
+
+
 @pytest.mark.parametrize("claimed", [False, True])
 def test_a_capsule_holds_the_memory_until_it_or_its_consumer_lets_go(device, claimed):
     gc.collect()
@@ -203,14 +220,15 @@ def test_our_own_array_comes_back_without_being_exported(device):
     assert array.tolist() == [1, 1, 1, 0] and rocarray.from_dlpack(array[0]).flags.writeable
 
 
-@pytest.mark.parametrize("consumer", ["default", "unnamed", "other"])
-def test_the_consumers_stream_waits_for_the_array(gpu, consumer):
+@pytest.mark.parametrize(("consumer", "value"), [("default", 11), ("unnamed", 12), ("other", 13)])
+def test_the_consumers_stream_waits_for_the_array(gpu, consumer, value):
+    # Each case has a value of its own, since it may be given the memory of the one before.
     stream = rocm.Stream() if consumer == "other" else rocm.current_stream()
     number = {"default": DEFAULT_STREAM[gpu.kind], "unnamed": None, "other": stream.ptr}[consumer]
     with rocm.Stream():
-        array = rocarray.arange(3.0) + 10
+        array = rocarray.full(3, float(value))
         managed = claim(array.__dlpack__(stream=number))
-    assert read_on(stream, managed.tensor.data, 3) == [10, 11, 12]
+    assert read_on(stream, managed.tensor.data, 3) == [value] * 3
     release(managed)
 
 
