@@ -12,6 +12,7 @@ from rocarray._core.upcalls import ROUTINES
 
 INFO = rocarray.__array_namespace_info__()
 NAMESPACES = ["", *(f".{name}" for name in rocarray._SUBMODULES), ".lib.stride_tricks"]
+NAMESPACES += [f".polynomial.{name}" for name in ("chebyshev", "hermite", "laguerre", "legendre", "polynomial")]
 
 
 def test_an_array_names_its_namespace():
