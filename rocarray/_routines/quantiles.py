@@ -64,7 +64,7 @@ def _at_places(rows: ndarray, places: list[Any]) -> tuple[list[ndarray], ndarray
     """
     first = places[0]
     few, on_host = first.shape[1] <= _FEW_QUANTILES, isinstance(first, numpy.ndarray)
-    if not (few and first.size and can_select(rows)):
+    if not (few and first.size and can_select(rows, not on_host)):
         ordered = sorted_copy(rows, 1, kth=(*numpy.ravel(places).tolist(), -1) if few and on_host else None)
         return [pick(ordered, as_operand(place, rows.device), 1) for place in places], ordered
     rows = rows.astype(rows.dtype, "C", copy=False)

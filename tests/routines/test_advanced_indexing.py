@@ -181,3 +181,12 @@ def test_a_number_through_a_mask_needs_no_wait(device):
     a[...] = rocarray.array([9, 1, 9, 2])
     graph.replay()
     assert a.tolist() == [0, 1, 0, 2]
+
+
+@like_numpy(raises=False)
+def test_indices_and_values_that_are_part_of_the_target(xp):
+    first, second, third = (xp.asarray([3, 0, 1, 2, 5, 4]) for _ in range(3))
+    first[first[:4]] = xp.asarray([5, 4, 4, 5])
+    second[xp.asarray([1, 2, -3])] = second[:3]
+    xp.add.at(third, xp.asarray([1, 2, -3]), third[:3])
+    return first, second, third

@@ -5,6 +5,7 @@ import pytest
 from support import ALL_DTYPES, ALL_LAYOUTS, Sampler, assert_same, cpu_and_one_gpu, cpu_only, like_numpy, one_gpu
 
 import rocarray
+from rocarray._core.primitives import host_sort
 
 # Rows that share a tile, fill one, and need several.
 SHAPES = [(1,), (2,), (300, 3), (70, 9), (5, 1000), (2048,), (2049,), (2, 4097), (10_241,)]
@@ -167,3 +168,17 @@ def test_a_nan_edge_is_the_largest(device):
 def test_threads_share_the_lines_of_a_large_array(xp, sample, shape, axis):
     array = sample(shape, "int16")
     return xp.sort(array, axis), xp.argsort(array, axis, stable=True), xp.partition(array, 1, axis).take(1, axis)
+
+
+@cpu_only
+@like_numpy(dtypes=["float32", "int32", "uint32"], shape=[(300_001,), (1500, 201)], raises=False)
+def test_the_stable_order_of_many_32_bit_keys(xp, sample, shape):
+    return xp.argsort(sample(shape, special=True), 0, stable=True)
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5])
+def test_threads_share_one_long_line(threads):
+    values = Sampler(numpy)(600_001, special=True)
+    expected = numpy.sort(values)
+    host_sort.sort(values, 0, False, None, threads)
+    assert_same(values, expected, signed_zeros=False)

@@ -100,11 +100,34 @@ RA_KERNEL(THREADS) compact(Compaction a) {
 
 #else
 
+constexpr int GROUP = 64;
+
+// A bit for each of up to GROUP flags.
+RA_INLINE u64 flag_bits(const u8* flags, i64 count) {
+    constexpr u64 LOW = 0x7f7f7f7f7f7f7f7full;
+    u64 bits = 0;
+    if (count < GROUP) {
+        for (int k = 0; k < count; ++k) bits |= u64(flags[k] != 0) << k;
+        return bits;
+    }
+    for (int k = 0; k < GROUP; k += 8) {
+        u64 bytes;
+        __builtin_memcpy(&bytes, flags + k, 8);
+        bits |= ((bytes | ((bytes & LOW) + LOW)) & ~LOW) * 0x0002040810204081ull >> 56 << k;
+    }
+    return bits;
+}
+
 extern "C" void count_true(const Compaction* arguments, long task) {
     const Compaction a = *arguments;
     const i64 end = a.end_of(task);
-    i64 count = 0;
-    for (i64 i = task * a.share; i < end; ++i) count += a.mask[i] != 0;
+    i64 count = 0, i = task * a.share;
+    for (; i + 2 * GROUP <= end; i += 2 * GROUP) {
+        u8 few = 0;  // which the compiler adds many at a time
+        for (int k = 0; k < 2 * GROUP; ++k) few += a.mask[i + k] != 0;
+        count += few;
+    }
+    for (; i < end; ++i) count += a.mask[i] != 0;
     a.counts[task] = count;
 }
 
@@ -112,12 +135,10 @@ extern "C" void compact(const Compaction* arguments, long task) {
     const Compaction a = *arguments;
     i64 place = 0;
     for (long earlier = 0; earlier < task; ++earlier) place += a.counts[earlier];
-    // Every item is stored, and the next overwrites one that is not kept: a branch would often be mispredicted.
     const i64 last = place + a.counts[task], end = a.end_of(task);
-    for (i64 i = task * a.share; place < last && i < end; ++i) {
-        a.out[place] = a.item(i);
-        place += a.mask[i] != 0;
-    }
+    for (i64 i = task * a.share; place < last && i < end; i += GROUP)
+        for (u64 bits = flag_bits(a.mask + i, end - i); bits && place < last; bits &= bits - 1)
+            a.out[place++] = a.item(i + __builtin_ctzll(bits));
 }
 
 #endif

@@ -32,4 +32,4 @@ RA_INLINE void gather_run(const Gather& a, i64 i) {
     for (i64 k = run.first; k < run.last; ++k) out[k] = *reinterpret_cast<const Item*>(row + k * a.places.inner_step);
 }
 
-RA_FOR_EACH(gather, Gather, gather_run)
+RA_FOR_PLACES(gather, Gather, gather_run)

@@ -5,7 +5,7 @@
 struct Addition {
     Places places;
     char* target;
-    const i64* offsets;
+    Offsets offsets;
     Values<Item> values;
 };
 

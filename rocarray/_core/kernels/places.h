@@ -35,6 +35,37 @@ RA_INLINE void prefetch(const char* base, u64 offset) {
 }
 #endif
 
+// Where each row is. On a GPU the indices are always offsets in bytes, with an extent of 0 and a step of 1.
+struct Offsets {
+    const i64* indices;  // in range; the negative ones count from the extent
+    i64 extent, step;
+
+    RA_INLINE i64 operator[](i64 row) const {
+        const i64 index = indices[row];
+        return ON_GPU ? index : (index + (extent & index >> 63)) * step;
+    }
+};
+
+// RA_FOR_PLACES(name, Arguments, function): like RA_FOR_EACH, for arguments that have the member `places`. The CPU gets
+// a second copy of the loop for a plain list of single elements, in which the compiler drops all that deals with rows.
+#ifdef RA_KERNEL
+#define RA_FOR_PLACES RA_FOR_EACH
+#else
+#define RA_FOR_PLACES(name, Arguments, function)                                \
+    RA_INLINE void function##_single(const Arguments& given, i64 i) {           \
+        Arguments a = given;                                                    \
+        a.places.outer = a.places.inner = 1;                                    \
+        function(a, i);                                                         \
+    }                                                                           \
+    RA_FOR_EACH(name##_singles, Arguments, function##_single)                   \
+    RA_FOR_EACH(name##_rows, Arguments, function)                               \
+    extern "C" void name(const ForEach<Arguments>* each, long task) {           \
+        const Places& places = each->arguments.places;                          \
+        if (places.outer == 1 && places.inner == 1) name##_singles(each, task); \
+        else name##_rows(each, task);                                           \
+    }
+#endif
+
 // Values that go to the places. The steps are in elements, and 0 where the values repeat.
 template <class T> struct Values {
     const T* first;

@@ -5,7 +5,7 @@
 struct Scatter {
     Places places;
     char* target;
-    const i64* offsets;
+    Offsets offsets;
     Values<Item> values;
     const bool* superseded;  // the rows to leave out, or null
 };
@@ -22,4 +22,4 @@ RA_INLINE void scatter_run(const Scatter& a, i64 i) {
         *reinterpret_cast<Item*>(row + k * a.places.inner_step) = a.values.at(run.outer, run.row, k);
 }
 
-RA_FOR_EACH(scatter, Scatter, scatter_run)
+RA_FOR_PLACES(scatter, Scatter, scatter_run)

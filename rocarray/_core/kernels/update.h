@@ -4,13 +4,17 @@
 struct Update {
     Places places;
     char* target;
-    const i64* offsets;  // sorted, on a GPU
+    Offsets offsets;  // sorted, on a GPU
     Values<Operand> values;
     const i64* rows;  // on a GPU, the row that each of the sorted offsets comes from
 };
 
 RA_INLINE void update_run(const Update& a, i64 i) {
     const Run run = run_of(a.places, i);
+#ifndef RA_KERNEL
+    if (run.row + AHEAD < a.places.count)
+        prefetch(a.target, run.outer * a.places.outer_step + a.offsets[run.row + AHEAD]);
+#endif
     const i64 offset = a.offsets[run.row];
     if (ON_GPU && run.row > 0 && a.offsets[run.row - 1] == offset) return;  // the first of equals does them all
     char* row = a.target + run.outer * a.places.outer_step + offset;
@@ -27,4 +31,4 @@ RA_INLINE void update_run(const Update& a, i64 i) {
     }
 }
 
-RA_FOR_EACH(update, Update, update_run)
+RA_FOR_PLACES(update, Update, update_run)

@@ -1,11 +1,12 @@
-"""Sorting on the CPU: NumPy's algorithms on views of our memory, with the lines shared among threads."""
+"""Sorting and selecting on the CPU: NumPy's algorithms on views of our memory, with the work shared among threads."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy
 
 _ELEMENTS_PER_THREAD = 1 << 16  # with fewer, starting a thread costs more than it saves
+_CACHED_ELEMENTS = 1 << 16
 
 
 def _in_parallel(work: Callable[..., None], arrays: tuple[numpy.ndarray, ...], axis: int, threads: int) -> None:
@@ -15,6 +16,12 @@ def _in_parallel(work: Callable[..., None], arrays: tuple[numpy.ndarray, ...], a
     if count < 2:
         work(*arrays)
         return
+    cut = extents.index(max(extents))
+    _run_all(work, zip(*(numpy.array_split(array, count, cut) for array in arrays), strict=True))
+
+
+def _run_all(work: Callable[..., None], jobs: Iterable[tuple[numpy.ndarray, ...]]) -> None:
+    """Call `work` with each job's arguments, in a thread of its own."""
     failures: list[Exception] = []
 
     def run(*parts: numpy.ndarray) -> None:
@@ -23,7 +30,7 @@ def _in_parallel(work: Callable[..., None], arrays: tuple[numpy.ndarray, ...], a
         except Exception as error:
             failures.append(error)
 
-    own, *others = zip(*(numpy.array_split(array, count, extents.index(max(extents))) for array in arrays), strict=True)
+    own, *others = jobs
     started = []
     try:
         for parts in others:
@@ -53,6 +60,15 @@ def _join(threads: list[threading.Thread]) -> None:
         raise interruption
 
 
+def _sort_vector(vector: numpy.ndarray, threads: int) -> None:
+    """Halve the vector around its median until each thread has a part to sort."""
+    parts = [vector]
+    while 2 * len(parts) <= threads and len(parts[0]) >= 2 * _ELEMENTS_PER_THREAD:
+        _run_all(lambda part: part.partition(len(part) // 2), [(part,) for part in parts])
+        parts = [half for part in parts for half in numpy.split(part, [len(part) // 2])]
+    _run_all(numpy.ndarray.sort, [(part,) for part in parts])
+
+
 def sort(array: numpy.ndarray, axis: int, stable: bool, kth: tuple[int, ...] | None, threads: int) -> None:
     """Sort in place, or partition at each of `kth`."""
 
@@ -62,7 +78,10 @@ def sort(array: numpy.ndarray, axis: int, stable: bool, kth: tuple[int, ...] | N
         else:
             part.sort(axis, "stable" if stable else None)
 
-    _in_parallel(work, (array,), axis, threads)
+    if array.ndim == 1 and array.size >= 2 * _ELEMENTS_PER_THREAD and not (stable or kth):
+        _sort_vector(array, threads)
+    else:
+        _in_parallel(work, (array,), axis, threads)
 
 
 def argsort(
@@ -74,3 +93,17 @@ def argsort(
         indices[...] = part.argpartition(kth, axis) if kth else part.argsort(axis, "stable" if stable else None)
 
     _in_parallel(work, (array, out), axis, threads)
+
+
+def select(rows: numpy.ndarray, out: numpy.ndarray, rank: int, threads: int) -> None:
+    """Fill three columns with each row's element of this rank, the next or else the same again, and the last."""
+    following = min(rank + 1, rows.shape[1] - 1)
+    step = max(1, _CACHED_ELEMENTS // rows.shape[1])
+
+    def work(part: numpy.ndarray, found: numpy.ndarray) -> None:
+        for start in range(0, len(part), step):
+            some = numpy.partition(part[start : start + step], rank)  # NumPy vectorizes this only for one place
+            rest = some[:, following:]
+            found[start : start + step].T[...] = some[:, rank], numpy.fmin.reduce(rest, 1), rest.max(1)
+
+    _in_parallel(work, (rows, out), 1, threads)

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy
 
+from rocarray._core import attributes
 from rocarray._core.construction import zeros
 from rocarray._core.primitives.gather import RANDOM_ACCESS_COST
 from rocarray._core.primitives.kernel import Written, kernel
-from rocarray._core.primitives.places import Axes, Index, Places, item_type, offsets_of
+from rocarray._core.primitives.places import Axes, Index, Places, as_int64, check, item_type, offsets_of
 from rocarray._core.strided import Strided
 from rocarray._core.views import broadcast_to
 
@@ -25,17 +27,34 @@ def repeats_source(slot: str) -> str:
     return f'using Slot = {slot};\n#include "gpu_repeats.h"\n'
 
 
-def locate(indices: Sequence[Index], before: Axes, after: Axes) -> tuple[Places, Strided | None]:
+class Offsets(NamedTuple):
+    """The members of `struct Offsets`."""
+
+    indices: Strided
+    extent: int = 0
+    step: int = 1
+
+
+def _may_overlap(first: Strided, second: Strided) -> bool:
+    return attributes.locate(first)[0] is attributes.locate(second)[0]
+
+
+def locate(target: Strided, indices: Sequence[Index], before: Axes, after: Axes) -> tuple[Places, Offsets | None]:
     """Check the indices. Returns the places, and the offsets of their rows unless there are no elements."""
     places = Places(before, shape := numpy.broadcast_shapes(*(index.values.shape for index in indices)), after)
     if 0 in shape:
         return places, None
-    offsets = offsets_of(indices)
-    return places, places.spread(offsets) if places.size else None
+    first, *others = indices
+    if target.device.kind == "cpu" and not (others or places.is_spread or _may_overlap(target, first.values)):
+        check(indices)
+        offsets = Offsets(places.spread(as_int64(first.values)), first.extent, first.step)
+        return places, offsets if places.size else None
+    total = offsets_of(indices)
+    return places, Offsets(places.spread(total)) if places.size else None
 
 
-def stage(values: Strided, places: Places, dtype: numpy.dtype) -> tuple[Strided, int, int, int]:
-    """The members of `struct Values`. They are a copy, since the values may overlap the target."""
+def stage(values: Strided, places: Places, dtype: numpy.dtype, target: Strided) -> tuple[Strided, int, int, int]:
+    """The members of `struct Values`. They are a copy if the values may overlap the target."""
     values = broadcast_to(values, places.shape)
     key: list[slice] = []
     sizes = []
@@ -45,7 +64,7 @@ def stage(values: Strided, places: Places, dtype: numpy.dtype) -> tuple[Strided,
         key += [slice(None if varies else 1)] * len(extents)
         sizes.append(math.prod(extents) if varies else 1)
     steps = [math.prod(sizes[group + 1 :]) if sizes[group] > 1 else 0 for group in range(3)]
-    return values[(*key, ...)].astype(dtype, "C"), steps[0], steps[1], steps[2]
+    return values[(*key, ...)].astype(dtype, "C", copy=_may_overlap(target, values)), steps[0], steps[1], steps[2]
 
 
 def _superseded(offsets: Strided) -> Strided:
@@ -71,16 +90,16 @@ def scatter(
 
     `distinct` promises that there are no repeats. If an index is out of range, nothing is written.
     """
-    places, offsets = locate(indices, before, after)
+    places, offsets = locate(target, indices, before, after)
     if offsets is None:
         return
-    staged = stage(values, places, target.dtype)
+    staged = stage(values, places, target.dtype, target)
     ordered = not distinct and staged[2] != 0
-    superseded = _superseded(offsets) if ordered and target.device.kind != "cpu" else None
+    superseded = _superseded(offsets.indices) if ordered and target.device.kind != "cpu" else None
     runs, length = places.runs(target)
     kernel(target.device, scatter_source(item_type(target.dtype)), "scatter").for_each(
         runs,
         *places.arguments(),
-        *(Written(target), offsets, *staged, superseded),
+        *(Written(target), *offsets, *staged, superseded),
         cost=IN_ORDER if ordered else RANDOM_ACCESS_COST + length,
     )

@@ -5,8 +5,9 @@ import functools
 import numpy
 
 from rocarray._core.construction import asarray, blank, zeros
+from rocarray._core.primitives import host_sort
 from rocarray._core.primitives.blocks import constants, key_source, launch_blocks, parts_of
-from rocarray._core.primitives.kernel import Written, compute_units, kernel
+from rocarray._core.primitives.kernel import Written, call_on_views, compute_units, kernel
 from rocarray._core.strided import Strided
 
 _THREADS = 256  # as in select.h
@@ -28,18 +29,23 @@ def select_source(dtype: numpy.dtype, items: int | None) -> str:
     return f'{key_source(dtype)}{constants(ITEMS=items)}#include "select_short.h"\n'
 
 
-def can_select(rows: Strided) -> bool:
+def can_select(rows: Strided, ranks_on_device: bool = False) -> bool:
     """Whether `select` takes this matrix, and is less work than sorting it."""
-    return rows.device.kind != "cpu" and rows.dtype.kind != "c" and rows.size > 0 and rows.shape[1] >= _LEAST_LENGTH
+    if rows.device.kind == "cpu" and (ranks_on_device or rows.dtype.kind not in "biuf"):
+        return False
+    return rows.dtype.kind != "c" and rows.size > 0 and rows.shape[1] >= _LEAST_LENGTH
 
 
 def select(rows: Strided, rank: int | Strided) -> Strided:
     """Three columns: each row's element of this rank, the next or else the same again, and the last.
 
-    `rank` must be in range. It may be an int64 array with an element for each row.
+    `rank` must be in range. On a GPU it may be an int64 array with an element for each row.
     """
     device, (count, length) = rows.device, rows.shape
     out = blank((count, 3), rows.dtype, device=device)
+    if device.kind == "cpu":
+        call_on_views("select", host_sort.select, asarray(rows, order="C"), Written(out), rank, compute_units(device))
+        return out
     ranks = (None, rank) if isinstance(rank, int) else (asarray(rank, order="C"), 0)
     selection = (asarray(rows, order="C"), Written(out), length, *ranks)
     for items in _ITEMS:

@@ -10,6 +10,7 @@ from rocarray._core.codegen.types import TYPE_CHARS
 from rocarray._core.construction import asarray, blank
 from rocarray._core.dtypes import is_bfloat16, type_code
 from rocarray._core.primitives import host_sort
+from rocarray._core.primitives.blocks import key_source, parts_of
 from rocarray._core.primitives.gather import gather
 from rocarray._core.primitives.kernel import Written, call_on_views, compute_units, kernel
 from rocarray._core.primitives.merge_sort import TILE, merge_sort
@@ -21,6 +22,8 @@ from rocarray._core.strided import Strided, positions
 _LEAST_WIDE_RADIX = 1 << 19  # in shorter rows of 64-bit keys, merging takes fewer passes
 _LEAST_PARTITIONED = 8193  # shorter rows are sorted as soon
 _MOST_PIVOTS = 3
+_PACKED_LENGTHS = range(1024, 1 << 32)
+_PACKED_SHARE = 1 << 18
 
 
 @functools.cache
@@ -64,11 +67,23 @@ def sorted_copy(array: Strided, axis: int, stable: bool = False, kth: tuple[int,
     return result
 
 
+def _indices_by_packing(array: Strided, axis: int) -> Strided:
+    """The CPU's stable order of 32-bit keys. NumPy's vectorized sort is many times as fast as its stable one."""
+    rows, device = asarray(array.swapaxes(axis, -1), order="C"), array.device
+    packed = blank(rows.shape, "L", device=device)
+    pack = kernel(device, f'{key_source(rows.dtype)}#include "pack_keys.h"\n', "pack_keys")
+    pack.launch(parts_of(rows.size, _PACKED_SHARE), 1, rows, Written(packed), rows.size, rows.shape[-1], _PACKED_SHARE)
+    call_on_views("argsort", host_sort.sort, Written(packed), rows.ndim - 1, False, None, compute_units(device))
+    return (packed.view("l").swapaxes(axis, -1) & 0xFFFFFFFF).astype("l", order="C", copy=False)
+
+
 def sorting_indices(array: Strided, axis: int, stable: bool = True, kth: tuple[int, ...] | None = None) -> Strided:
     """The int64 indices, in C order, that sort `array` along an axis, or at least partition it at each of `kth`."""
     if array.device.kind != "cpu":
         return _sort_on_gpu(array, axis, True, kth).astype("l", order="C", copy=False)
     array = array.astype("f") if is_bfloat16(array.dtype) else array
+    if array.itemsize == 4 and array.shape[axis] in _PACKED_LENGTHS and array.size >= _PACKED_SHARE and not kth:
+        return _indices_by_packing(array, axis)
     indices = blank(array.shape, "l", device=array.device)
     if indices.size:
         threads = compute_units(array.device)

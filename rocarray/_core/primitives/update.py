@@ -13,7 +13,7 @@ from rocarray._core.dtypes import type_code
 from rocarray._core.primitives.gather import gather
 from rocarray._core.primitives.kernel import Written, kernel
 from rocarray._core.primitives.places import Axes, Index, item_type
-from rocarray._core.primitives.scatter import IN_ORDER, locate, stage
+from rocarray._core.primitives.scatter import IN_ORDER, Offsets, locate, stage
 from rocarray._core.primitives.sort import sorting_indices
 from rocarray._core.strided import Strided
 
@@ -44,7 +44,7 @@ def update(
     loop: Loop, target: Strided, indices: Sequence[Index], values: Strided | None, before: Axes = (), after: Axes = ()
 ) -> None:
     """Replace each element that `gather` would read with the result of `loop` for it and, if given, its value."""
-    places, offsets = locate(indices, before, after)
+    places, offsets = locate(target, indices, before, after)
     if offsets is None:
         return
     device, char = target.device, TYPE_CHARS[type_code(target.dtype)]
@@ -52,13 +52,14 @@ def update(
     on_gpu = device.kind != "cpu"
     if on_gpu and values is not None and loop.name == "add" and loop.outputs in INTEGERS and char in "iIlL":
         add = kernel(device, add_at_source(item_type(target.dtype)), "add_at")
-        add.for_each(runs, *places.arguments(), Written(target), offsets, *stage(values, places, target.dtype))
+        addends = stage(values, places, target.dtype, target)
+        add.for_each(runs, *places.arguments(), Written(target), *offsets, *addends)
         return
-    staged = (None, 0, 0, 0) if values is None else stage(values, places, numpy.dtype(loop.inputs[1]))
+    staged = (None, 0, 0, 0) if values is None else stage(values, places, numpy.dtype(loop.inputs[1]), target)
     rows = None
     if on_gpu:
-        rows = sorting_indices(offsets.reshape(-1), 0)
-        offsets = gather(offsets, [Index(rows, offsets.size, offsets.itemsize, None)])
+        rows = sorting_indices(offsets.indices.reshape(-1), 0)
+        offsets = Offsets(gather(offsets.indices, [Index(rows, rows.size, offsets.indices.itemsize, None)]))
     kernel(device, update_source(loop, char), "update").for_each(
-        runs, *places.arguments(), Written(target), offsets, *staged, rows, cost=IN_ORDER
+        runs, *places.arguments(), Written(target), *offsets, *staged, rows, cost=IN_ORDER
     )

@@ -52,8 +52,9 @@ CASES = [("7", "gfx942", "common"), ("6.3", "gfx1100", "extreme"), ("5.7", "gfx9
 
 @pytest.mark.parametrize(("version", "architecture", "group"), tiers(CASES, first=CASES[:1]))
 def test_hiprtc_compiles_them_without_scratch(version, architecture, group):
-    for text, names in SOURCES[group]:
-        kernels = with_real_rocm(version, "inspect_source", assemble(TARGETS[architecture], text), architecture)
+    sources = [assemble(TARGETS[architecture], text) for text, _ in SOURCES[group]]
+    compiled = with_real_rocm(version, "inspect_sources", sources, architecture)
+    for (text, names), kernels in zip(SOURCES[group], compiled, strict=True):
         assert {name: code.scratch_bytes for name, code in kernels.items()} == dict.fromkeys(names, 0), text
 
 

@@ -1,11 +1,11 @@
-"""Selecting by rank on a GPU finds what sorting would."""
+"""Selecting by rank finds what sorting would."""
 
 import numpy
 import pytest
-from support import BOOL, REALS, Sampler, assert_same, like_numpy, one_gpu
+from support import BOOL, REALS, Sampler, assert_same, cpu_and_one_gpu, like_numpy, one_gpu
 
 import rocarray
-from rocarray._core.primitives.select import select
+from rocarray._core.primitives.select import can_select, select
 
 TYPES = [pytest.param(each.name, marks=() if each.char in "bd" else pytest.mark.exhaustive) for each in BOOL + REALS]
 
@@ -22,25 +22,25 @@ def check(rows):
     count, length = rows.shape
     ordered, array = numpy.sort(rows), rocarray.asarray(rows)
     each = numpy.random.default_rng(0).integers(0, length, count)
-    for rank in (0, (length - 1) // 2, length - 1, each):
+    for rank in (0, (length - 1) // 2, length - 1, *[each] * can_select(array, ranks_on_device=True)):
         places = numpy.minimum(numpy.broadcast_to(rank, count)[:, None] + [0, 1, length], length - 1)
         found = select(array, rocarray.asarray(rank) if rank is each else rank)
         assert_same(found, numpy.take_along_axis(ordered, places, 1), signed_zeros=False)
 
 
 @pytest.mark.parametrize("length", [257, 1024, 8000, 16_384, 16_385, 40_000])
-def test_rows_that_fit_a_block_and_longer_ones(gpu, length):
+def test_rows_that_fit_a_block_and_longer_ones(device, length):
     check(awkward_rows(length, "float32"))
 
 
-@one_gpu
+@cpu_and_one_gpu
 @pytest.mark.parametrize("dtype", TYPES)
 def test_each_type(device, dtype):
     check(awkward_rows(3000, dtype))
     check(awkward_rows(17_000, dtype))
 
 
-@one_gpu
+@cpu_and_one_gpu
 @like_numpy(shape=[(3, 600), (601, 3), (20_000, 1)], name=["median", "nanmedian"], raises=False)
 def test_medians(xp, sample, shape, name):
     array = sample(shape, "float32")
@@ -48,7 +48,7 @@ def test_medians(xp, sample, shape, name):
     return getattr(xp, name)(array, int(numpy.argmax(shape))), getattr(xp, name)(array[:, -1:])
 
 
-@one_gpu
+@cpu_and_one_gpu
 @like_numpy(
     name=["quantile", "nanquantile"],
     q=[0.3, [0, 0.77, 1], []],
