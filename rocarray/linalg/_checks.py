@@ -1,5 +1,6 @@
 """What the routines of linalg require of their operands, and the types that they compute in."""
 
+import functools
 from typing import Any
 
 import numpy
@@ -28,10 +29,15 @@ def square_matrices(name: str, a: Any) -> ndarray:
 
 def common_type(*arrays: ndarray) -> numpy.dtype:
     """Return the one of LAPACK's four types that holds the operands. Integers count as float64."""
-    for array in arrays:
-        if array.dtype.kind not in "biu" and array.dtype.char not in "fdFD":
-            raise TypeError(f"array type {array.dtype} is unsupported in linalg: convert it with astype('float32')")
-    return numpy.result_type(*(numpy.float64 if array.dtype.kind in "biu" else array.dtype for array in arrays))
+    return _common_type(*[array.dtype for array in arrays])
+
+
+@functools.cache
+def _common_type(*dtypes: numpy.dtype) -> numpy.dtype:
+    for dtype in dtypes:
+        if dtype.kind not in "biu" and dtype.char not in "fdFD":
+            raise TypeError(f"array type {dtype} is unsupported in linalg: convert it with astype('float32')")
+    return numpy.result_type(*(numpy.float64 if dtype.kind in "biu" else dtype for dtype in dtypes))
 
 
 def real_type(dtype: numpy.dtype) -> numpy.dtype:

@@ -16,6 +16,7 @@ from rocarray._core.transfer import pinned_bytes, upload
 from rocarray._core.vendor.solvers.interface import Solver, Stack
 from rocarray._core.vendor.solvers.providers import SOLVERS
 from rocarray.linalg import _borrow
+from rocarray.linalg._checks import common_type
 
 MAX_ELEMENTS = 2**31 - 1  # in one argument of one call: the libraries compute offsets as ints
 MAX_STACK = 65535  # the stack is an axis of a grid, and not every release splits it
@@ -37,6 +38,7 @@ def or_by_numpy(on_gpu: Callable[_Parameters, _Result]) -> Callable[_Parameters,
 
     @functools.wraps(on_gpu)
     def choose(*arguments: Any, **keywords: Any) -> Any:
+        common_type(*(each for each in arguments if isinstance(each, ndarray)))  # NumPy would let bfloat16 through
         device = arguments[0].device
         _borrow.stream_for(device)
         solver = None if device.kind == "cpu" else SOLVERS[device]

@@ -19,7 +19,16 @@ from rocarray._routines.rearranging import diagonal
 from rocarray.linalg import _dispatch
 from rocarray.linalg._checks import common_type, double_type, real_type
 from rocarray.linalg._dispatch import or_by_numpy, require_countable, run
-from rocarray.linalg._storage import any_failed, for_each, in_columns, in_rows, rescale, restacked, statuses
+from rocarray.linalg._storage import (
+    any_failed,
+    for_each,
+    hermitian_in_columns,
+    in_columns,
+    in_rows,
+    rescale,
+    restacked,
+    statuses,
+)
 
 
 def _lu(a: ndarray, dtype: numpy.dtype, stack: tuple[int, ...] | None = None) -> tuple[ndarray, ndarray, ndarray]:
@@ -101,7 +110,7 @@ def det(a: ndarray) -> ndarray:
 @or_by_numpy
 def cholesky(a: ndarray, *, upper: bool) -> ndarray:
     # The upper factor of a Hermitian matrix is the transpose of the lower factor of its transpose.
-    factors = in_columns(a.mT if upper else a, common_type(a))
+    factors = hermitian_in_columns(a.mT if upper else a, common_type(a))
     info = statuses(factors)
     run("potrf", factors, info)
     result = (triu(factors) if upper else tril(factors.mT)).astype(factors.dtype, "C", copy=False)

@@ -14,13 +14,22 @@ from rocarray._core.ufunc import where
 from rocarray._routines.matrices import eye
 from rocarray.linalg._checks import common_type, double_type, real_type
 from rocarray.linalg._dispatch import or_by_numpy, require_countable, run, solver_of
-from rocarray.linalg._storage import any_failed, for_each, in_columns, in_rows, rescale, restacked, statuses
+from rocarray.linalg._storage import (
+    any_failed,
+    for_each,
+    hermitian_in_columns,
+    in_columns,
+    in_rows,
+    rescale,
+    restacked,
+    statuses,
+)
 
 _REAL_IF_POSSIBLE = numpy.linalg.eigvals([[1.0]]).dtype.kind == "f"  # from NumPy 2.5 on, they are always complex
 
 
 def _hermitian(a: ndarray, with_vectors: bool) -> tuple[ndarray, ndarray]:
-    work = in_columns(a, common_type(a))
+    work = hermitian_in_columns(a, common_type(a))
     values, info, scales = for_each(work, a.shape[-1], dtype=real_type(work.dtype)), statuses(work), rescale(work)
     run("syevd", work, values, info, with_vectors)
     values *= scales[:, 0]

@@ -24,6 +24,14 @@ def in_columns(a: ndarray, dtype: numpy.dtype, stack: tuple[int, ...] | None = N
     return copy.reshape(math.prod(stack), columns, rows)
 
 
+def hermitian_in_columns(a: ndarray, dtype: numpy.dtype) -> ndarray:
+    """Like `in_columns`, with a real diagonal. LAPACK ignores its imaginary parts, and the GPUs' libraries need not."""
+    columns, n = in_columns(a, dtype), a.shape[-1]
+    if dtype.kind == "c":
+        columns.reshape(len(columns), n * n).imag[:, :: n + 1] = 0
+    return columns
+
+
 def restacked(array: ndarray, stack: tuple[int, ...]) -> ndarray:
     """Return a view with the shape `stack` in place of the first axis."""
     return array.reshape(stack + array.shape[1:])

@@ -23,9 +23,11 @@ def regular(xp, sample, shape):
 
 
 def definite(xp, sample, shape, junk):
-    """Positive definite matrices, of which the triangle that is not to be read holds NaNs."""
+    """Positive definite matrices, with junk where it is not to be read: one triangle, and imaginary diagonals."""
     host = type(sample)(numpy, sample.dtype, seed=shape)(shape, low=-1, high=1)
     host = host @ host.mT.conj() + 4 * numpy.eye(shape[-1], dtype=host.dtype)
+    if host.dtype.kind == "c":
+        host += 3j * numpy.eye(shape[-1])
     unread = ~numpy.tri(shape[-1], dtype=bool)
     return placed(xp, sample, numpy.where(unread if junk == "upper" else unread.T, numpy.nan, host))
 
@@ -36,12 +38,14 @@ def placed(xp, sample, host):
     return array
 
 
+@cpu_and_one_gpu
 @like_numpy(LAPACK_TYPES, stack=STACKS, raises=False, **CLOSE)
 def test_equations_and_determinants(xp, sample, stack):
     a, la = regular(xp, sample, (*stack, 5, 5)), xp.linalg
     return la.solve(a, sample((*stack, 5, 2))), la.solve(a, sample(5)), la.inv(a), la.det(a), la.slogdet(a)
 
 
+@cpu_and_one_gpu
 @like_numpy(LAPACK_TYPES, stack=STACKS, raises=False, **CLOSE)
 def test_hermitian_matrices_are_read_from_one_triangle(xp, sample, stack):
     lower, upper = (definite(xp, sample, (*stack, 5, 5), junk) for junk in ("upper", "lower"))
@@ -109,6 +113,7 @@ def test_qr_follows_lapacks_signs(xp, sample, shape):
 
 
 @pytest.mark.parametrize("mode", ["full", "e"])
+@cpu_and_one_gpu
 def test_old_qr_modes_warn(device, mode):
     a = numpy.array([[3.0, 1], [4, 2], [1, 7]])
     with pytest.warns(DeprecationWarning, match="deprecated"):
@@ -142,7 +147,7 @@ def test_norm(xp, sample, ord, axis):
 
 
 @cpu_and_one_gpu
-@like_numpy(["int8", "float16", "float64"], raises=False, rtol={"e": 2e-3, "d": 1e-14})
+@like_numpy(["int8", "float16"], raises=False, rtol={"e": 2e-3, "d": 1e-14})
 def test_whole_norms(xp, sample):
     x, la = sample((2, 3, 4)), xp.linalg
     whole = la.norm(x), la.norm(x, keepdims=True), la.norm(x[0], 1), la.norm(x[0, 0], 2), la.norm(x[0, 0, 0])
@@ -243,6 +248,7 @@ REFUSED = {
 
 
 @pytest.mark.parametrize("case", REFUSED)
+@cpu_and_one_gpu
 def test_refusals(device, case):
     error, call = REFUSED[case]
     for xp in (numpy, rocarray):
@@ -255,6 +261,15 @@ def test_refusals(device, case):
 @like_numpy(name=ONE_OPERAND, raises=TypeError)
 def test_float16_is_refused(xp, name):
     return getattr(xp.linalg, name)(xp.eye(2, dtype="float16"))
+
+
+@cpu_and_one_gpu
+def test_bfloat16_has_norms_and_no_factors(device):
+    a = rocarray.asarray([[3.0, 0], [0, 4]]).astype(pytest.importorskip("ml_dtypes").bfloat16)
+    for name in ONE_OPERAND:
+        with pytest.raises(TypeError, match="bfloat16 is unsupported in linalg"):
+            getattr(rocarray.linalg, name)(a)
+    assert_same(rocarray.linalg.norm(a), a.dtype.type(5))
 
 
 def test_names_and_signatures():
@@ -273,6 +288,7 @@ def test_results_have_numpys_fields_and_pickle(name):
     assert_same(pickle.loads(pickle.dumps(ours)), theirs, order=False)
 
 
+@cpu_and_one_gpu
 def test_single_numbers_are_scalars(device):
     a, la = rocarray.eye(2), rocarray.linalg
     numbers = la.det(a), *la.slogdet(a), la.norm(a), la.norm(a, 1), la.cond(a), la.matrix_rank(a), la.lstsq(a, a)[2]

@@ -124,6 +124,7 @@ def test_the_condition_of_matrices_that_have_none(device, p):
     assert_same(linalg.cond(a, p), numpy.array([numpy.nan, numpy.inf, numpy.inf, 4 if p == "nuc" else 1]), **CLOSE)
 
 
+@cpu_and_one_gpu
 def test_solvers_follow_the_current_stream(device):
     host = definite(4, 4)
     streams, value, expected = [rocm.Stream(), rocm.Stream()], rocarray.asarray(host), host
@@ -148,6 +149,7 @@ def test_threads_on_their_own_streams(device):
             list(pool.map(work, range(3)))
 
 
+@one_gpu
 def test_the_result_is_on_the_operands_device(gpu):
     a = rocarray.asarray(definite(3, 3))
     with rocm.device("cpu"):

@@ -1,6 +1,6 @@
 // The stand-in rocSOLVER: the system's LAPACK, put on the handle's stream. Arguments are checked as the header
 // documents. Whatever the real library may overwrite is destroyed, the workspace too, which must be the user's.
-// LAPACK guards its iterations against NaNs and extreme magnitudes. rocSOLVER promises neither, so here they are faults.
+// LAPACK copes with NaNs, extreme magnitudes and complex diagonals. rocSOLVER promises no such thing: they are faults.
 #include <rocsolver/rocsolver.h>
 
 #include <algorithm>
@@ -59,6 +59,13 @@ void require_tame(const Batch<T>& a, long index, char triangle, bool iterative) 
     }
     standin::require(largest == 0 || std::isnormal(largest * largest), hipErrorLaunchFailure,
                      "rocSOLVER may square elements, and these would be out of range");
+}
+
+template <class T>
+void require_hermitian(const Batch<T>& a, long index) {
+    for (long row = 0; row < a.rows; row++)
+        standin::require(std::imag(a[index][row * (a.leading + 1)]) == 0, hipErrorLaunchFailure,
+                         "rocSOLVER may read the imaginary parts of a diagonal");
 }
 
 int converged(int info, bool is_last) { return is_last && setting("STANDIN_NO_CONVERGENCE", 0) ? 1 : info; }
@@ -131,7 +138,10 @@ template <class T>
 void potrf(rocblas_handle handle, rocblas_fill fill, int n, void* A, int lda, long a_step, int* info, int count) {
     char triangle = triangle_of(fill);
     auto a = matrices<T>(A, n, n, lda, a_step);
-    auto work = [=](int i) { info[i] = lapack::call(ROUTINE(potrf, potrf), triangle, n, a[i], lda); };
+    auto work = [=](int i) {
+        require_hermitian(a, i);
+        info[i] = lapack::call(ROUTINE(potrf, potrf), triangle, n, a[i], lda);
+    };
     submit(handle, count, work, a, vectors<int>(info, 1, 1));
 }
 
@@ -161,6 +171,7 @@ void syevd(rocblas_handle handle, rocblas_evect wanted, rocblas_fill fill, int n
     auto d = vectors<Real<T>>(D, n, d_step), e = vectors<Real<T>>(E, n, e_step);
     auto work = [=](int i) {
         require_tame(a, i, triangle, true);
+        require_hermitian(a, i);
         info[i] = converged(lapack::syevd(job, triangle, n, a[i], lda, d[i]), i == count - 1);
         e.destroy(i);
         if (job == 'N' || info[i]) a.destroy(i);
