@@ -103,7 +103,7 @@ cdef object variance(
         folds = moments(source.code)
         # A CPU is bound by the arithmetic, of which two passes have less.
         if len(folds) > ONE_PASS and freedom == count <= MOST_IN_ONE_PASS and not source.buffer.device.is_host:
-            return fold_anew(folds[ONE_PASS + root], source, first_folded(source, axes), axes, keepdims, count)
+            return fold_anew(folds[ONE_PASS + root], source, first_folded(source, axes), axes, keepdims, 1 / count)
         if freedom > 0:
             centre = fold_anew(folds[MEAN], source, None, axes, True, count)
             return fold_anew(folds[TWO_PASSES + root], source, centre, axes, keepdims, freedom)

@@ -78,7 +78,10 @@ def squared_deviation(char: str, root: bool = False) -> Fold:
 
 
 def variance_in_one_pass(char: str, root: bool = False) -> Fold:
-    """The variance of `n` real numbers of at most 32 bits, or its square root. The second input is any one of them."""
+    """The variance of real numbers of at most 32 bits, or its square root.
+
+    The second input is any one of them, and `n` is one over their number: a float64 division is slow to compile.
+    """
     return Fold(
         "std" if root else "var",
         char * 2,
@@ -88,7 +91,7 @@ def variance_in_one_pass(char: str, root: bool = False) -> Fold:
         start="State{}",
         lift="state::moments(f64(a) - f64(b))",
         merge="state::sum(a, b)",
-        finish="math::sqrt(state::variance(a, n))" if root else "state::variance(a, n)",
+        finish="math::sqrt(f32(state::variance(a, n)))" if root else "state::variance(a, n)",
         cost=6,
     )
 

@@ -46,8 +46,8 @@ struct Moments {
 
 RA_INLINE Moments moments(f64 distance) { return {distance, distance * distance}; }
 RA_INLINE Moments sum(Moments a, Moments b) { return {a.first + b.first, a.second + b.second}; }
-RA_INLINE f64 variance(Moments sums, f64 n) {
-    const f64 share = 1 / n, mean = sums.first * share;
+RA_INLINE f64 variance(Moments sums, f64 share) {
+    const f64 mean = sums.first * share;
     return math::maximum(sums.second * share - mean * mean, 0.0);
 }
 

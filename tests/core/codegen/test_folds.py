@@ -21,7 +21,7 @@ FOLDS = [fold for fold in EVERY_FOLD if "E" not in fold.inputs]  # bfloat16 has 
 HOST = Target("host", "", 1)
 # Element i goes to the running value lanes[i], from the left or the right; then the seven running values merge.
 RUNNER = """
-template <class Fold, class Lift> auto run(const u8* lanes, long n, Lift lift) {
+template <class Fold, class Lift> auto run(const u8* lanes, long n, f64 divisor, Lift lift) {
     typename Fold::State states[7], total = Fold::start();
     for (auto& state : states) state = Fold::start();
     for (long i = 0; i < n; i++) {
@@ -29,7 +29,7 @@ template <class Fold, class Lift> auto run(const u8* lanes, long n, Lift lift) {
         state = lanes[i] & 1 ? Fold::merge(state, lift(i)) : Fold::merge(lift(i), state);
     }
     for (auto& state : states) total = Fold::merge(state, total);
-    return Fold::finish(total, n);
+    return Fold::finish(total, divisor);
 }
 """
 
@@ -39,10 +39,11 @@ def library():
     lines = [*(f'#include "{header}"' for header in scalar.headers(FOLDS, "")), RUNNER]
     for k, fold in enumerate(FOLDS):
         elements = ", ".join(f"(({C_TYPES[char]}**)inputs)[{j}][i]" for j, char in enumerate(fold.inputs))
+        divisor = "1.0 / n" if fold.state == "state::Moments" else "n"
         lines.append(scalar.fold_struct(fold, f"Fold{k}"))
         lines.append(
             f'extern "C" void fold{k}(void* inputs, const u8* lanes, long n, {C_TYPES[fold.outputs]}* out) {{'
-            f" *out = run<Fold{k}>(lanes, n, [=](long i) {{ return Fold{k}::lift({elements}); }}); }}"
+            f" *out = run<Fold{k}>(lanes, n, {divisor}, [=](long i) {{ return Fold{k}::lift({elements}); }}); }}"
         )
     code = registry.new_compiler("host").compile(assemble(HOST, "\n".join(lines)), HOST)
     return ctypes.CDLL("folds", handle=host_compiler.load_shared_object(code))
