@@ -53,6 +53,7 @@ class Build:
     def __init__(self, include):
         inputs = [Path(__file__), include / "hip" / "hip_version.h", *SOURCES.iterdir()]
         inputs += (REPOSITORY / "rocarray" / "_core" / "fibers").glob("*.h")
+        inputs += (REPOSITORY / "rocarray").rglob("host_special.h")
         state = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(inputs, key=lambda path: path.name)))
         state.update(subprocess.check_output([compiler(), "--version"]))
         self.folder = CACHE / state.hexdigest()[:12]

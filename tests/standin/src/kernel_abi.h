@@ -22,6 +22,9 @@ unsigned standin_block_id(int axis);
 unsigned standin_block_size(int axis);
 unsigned standin_grid_size(int axis);  // in threads
 unsigned standin_lane();
+unsigned long long standin_ticks();
+void* standin_dynamic_shared();
+void standin_expect(unsigned long long lanes, unsigned line);  // as fibers::Block::expect
 // Each tells barriers apart by its return address.
 void standin_block_barrier();
 void standin_wave_barrier();

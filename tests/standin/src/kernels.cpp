@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <signal.h>
 
+#include <chrono>
 #include <cstring>
 #include <filesystem>
 
@@ -35,7 +36,7 @@ struct alignas(64) ArgumentChunk {
 
 struct Launch {
     std::shared_ptr<Function> function;
-    unsigned grid[3], block[3];
+    unsigned grid[3], block[3], shared_bytes;
     std::vector<ArgumentChunk> arguments;
     std::vector<size_t> offsets;
 };
@@ -49,6 +50,8 @@ const Launch* running = nullptr;
 pthread_t running_on;
 unsigned block_id[3];
 const void* faulting_address;
+constexpr size_t SHARED_MARGIN = 256;
+alignas(1024) char dynamic_shared[MAX_SHARED_BYTES + SHARED_MARGIN];
 
 constexpr int FAULT_SIGNALS[] = {SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGFPE};
 struct sigaction earlier_actions[NSIG];
@@ -92,9 +95,14 @@ void run_blocks(const Launch& launch) {
         block_id[2] = block / launch.grid[0] / launch.grid[1];
         plan.descending = backwards != bool(block % 2);
         memset(module.shared_begin, 0xff, module.shared_end - module.shared_begin);
+        memset(dynamic_shared, 0xff, launch.shared_bytes + SHARED_MARGIN);
         running = &launch;
         fibers::Fault fault = engine.run(plan);
         running = nullptr;
+        fflush(stdout);
+        const char* margin = dynamic_shared + launch.shared_bytes;
+        if (!fault.what && std::count(margin, margin + SHARED_MARGIN, char(0xff)) != SHARED_MARGIN)
+            fault.what = "the block wrote past its dynamic shared memory";
         if (!fault.what) continue;
         std::string who = "thread " + std::to_string(fault.thread) + " of block " + std::to_string(block) + ": ";
         if (fault.what != BAD_ADDRESS) throw Refusal{hipErrorLaunchFailure, who + fault.what};
@@ -189,6 +197,9 @@ unsigned standin_thread_id(int axis) {
 unsigned standin_block_id(int axis) { return block_id[axis]; }
 unsigned standin_block_size(int axis) { return running->block[axis]; }
 unsigned standin_grid_size(int axis) { return running->grid[axis] * running->block[axis]; }
+unsigned long long standin_ticks() { return std::chrono::steady_clock::now().time_since_epoch().count(); }
+void* standin_dynamic_shared() { return dynamic_shared; }
+void standin_expect(unsigned long long lanes, unsigned line) { engine.expect(lanes, line); }
 unsigned standin_lane() { return engine.lane_index(); }
 void standin_block_barrier() { engine.block_barrier(__builtin_return_address(0)); }
 void standin_wave_barrier() { engine.wave_barrier(__builtin_return_address(0)); }
@@ -231,7 +242,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
     NOTE_CALL;
     return api([&] {
         Stream& stream = local_stream(stream_handle);
-        Launch launch = {functions()[function], {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}};
+        Launch launch = {functions()[function], {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes};
         require(launch.function->module.device == stream.device, hipErrorInvalidDevice,
                 "the kernel was loaded on another device");
         check_shape(launch, shared_bytes);

@@ -33,8 +33,35 @@
 #define __builtin_amdgcn_mbcnt_lo(mask, base) standin::count_below(unsigned(mask), base)
 #define __builtin_amdgcn_mbcnt_hi(mask, base) standin::count_below(static_cast<unsigned long long>(mask) << 32, base)
 #define __atomic_fetch_max(place, value, order) standin::fetch_max(place, value)
+#define __builtin_amdgcn_s_sleep(cycles) void(0)
+#define __builtin_readcyclecounter() standin_ticks()
+#define __builtin_fmaf16(a, b, c) _Float16(double(a) * double(b) + double(c))
+
+// One thread runs at a time.
+#define __HIP_MEMORY_SCOPE_AGENT 4
+#define __HIP_MEMORY_SCOPE_SYSTEM 5
+#define STANDIN_ATOMIC(at, changed) ({ const auto old = *(at); *(at) = changed; old; })
+#define __hip_atomic_fetch_add(at, x, order, scope) STANDIN_ATOMIC(at, old + (x))
+#define __hip_atomic_fetch_min(at, x, order, scope) STANDIN_ATOMIC(at, (x) < old ? (x) : old)
+#define __hip_atomic_fetch_max(at, x, order, scope) STANDIN_ATOMIC(at, (x) > old ? (x) : old)
+#define __hip_atomic_fetch_and(at, x, order, scope) STANDIN_ATOMIC(at, old & (x))
+#define __hip_atomic_fetch_or(at, x, order, scope) STANDIN_ATOMIC(at, old | (x))
+#define __hip_atomic_fetch_xor(at, x, order, scope) STANDIN_ATOMIC(at, old ^ (x))
+#define __hip_atomic_exchange(at, x, order, scope) STANDIN_ATOMIC(at, x)
+#define __hip_atomic_compare_exchange_strong(at, expected, x, order, other_order, scope) \
+    __atomic_compare_exchange_n(at, expected, x, false, order, other_order)
+
+// The hooks that users' kernels have, for what the host's compiler and the fibers cannot work out.
+#define __RA_EXPECT(lanes, line) standin_expect(lanes, line)
+#define __RA_DYNAMIC_SHARED static
+#define __RA_DYNAMIC_NAME(name) (&name)
+#define __RA_DYNAMIC_PLACE = ::standin::DynamicShared()
 
 namespace standin {
+
+struct DynamicShared {
+    template <class Array> operator Array&() const { return *static_cast<Array*>(standin_dynamic_shared()); }
+};
 
 template <class T>
 T fetch_max(T* place, T value) {
