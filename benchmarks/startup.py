@@ -5,6 +5,7 @@ python benchmarks/startup.py --scale 0.0625    # on a CPU
 """
 
 import argparse
+import compileall
 import statistics
 import subprocess
 import sys
@@ -33,6 +34,7 @@ FIRST_CALLS = (
 
 
 def import_seconds() -> float:
+    compileall.compile_dir(rocarray.__path__[0], quiet=1)  # as pip does
     return statistics.median(float(subprocess.check_output([sys.executable, "-c", IMPORT])) for _ in range(7))
 
 
