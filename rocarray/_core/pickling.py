@@ -10,7 +10,7 @@ from rocarray._core.drivers import registry
 from rocarray._core.drivers.errors import DeviceError
 from rocarray._core.dtypes import device_dtype, is_bfloat16
 from rocarray._core.runtime.device import Device, as_device, current_device
-from rocarray._core.storage import become
+from rocarray._core.storage import become, is_exported
 from rocarray._core.strided import Strided
 from rocarray._core.subclassing import as_type, plain
 from rocarray._core.transfer import upload
@@ -32,6 +32,8 @@ def restore(array: Strided, state: tuple[Any, ...]) -> None:
     """Do what `__setstate__` does."""
     if is_scalar(array):
         raise TypeError("a scalar cannot be changed")
+    if is_exported(array):
+        raise ValueError("cannot replace the memory of an array whose address has been given out")
     become(array, _unpickle_array(*state))
 
 

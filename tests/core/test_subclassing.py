@@ -282,6 +282,9 @@ def test_the_stored_form_of_a_subclasss_pickle_opens():
     instance = rocarray._unpickle_subclass(Tagged)
     instance.__setstate__((1, "<i2", (2,), (0,), b"\1\0\2\0", False, "cpu", "tag"))
     assert (type(instance), instance.tag, instance.tolist()) == (Tagged, "tag", [1, 2])
+    assert instance.data.ptr
+    with pytest.raises(ValueError, match="given out"):
+        instance.__setstate__((1, "<i2", (), (), b"\1\0", False, "cpu", "tag"))
     with pytest.raises(TypeError, match="scalar"):
         rocarray.ones(2)[0].__setstate__((1, "<i2", (), (), b"\1\0", False, "cpu"))
 

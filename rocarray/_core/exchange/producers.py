@@ -1,5 +1,6 @@
 """Recognizes another library's array on a GPU, which must not take the way through the host."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from rocarray._core.exchange import cuda_interface, dlpack
@@ -11,4 +12,4 @@ def view_of(value: Any) -> Strided | None:
     if dlpack.is_on_gpu(value):  # it names its device and has more types, and more producers heed its stream
         return dlpack.consume(value, None, None)
     interface = getattr(value, "__cuda_array_interface__", None)
-    return None if interface is None else cuda_interface.consume(interface, value)
+    return cuda_interface.consume(interface, value) if isinstance(interface, Mapping) else None
