@@ -62,6 +62,12 @@ def test_the_other_scripts_report_figures(device, command, row):
     assert re.search(row, run_script(BENCHMARKS / command[0], *command[1:], "--scale", 1 / 4096).stdout)
 
 
+@cpu_only
+def test_the_launch_script_reports_figures(device):
+    output = run_script(BENCHMARKS / "launch.py", "--launches", 3, "--batches", 1).stdout
+    assert re.search(r"2 arrays, a struct +\d+\.\d+", output)
+
+
 def test_the_chart_shows_each_ratio_and_the_hardware(tmp_path):
     if not importlib.util.find_spec("matplotlib"):
         rocm_packages.missing("Matplotlib is not installed: it is in the `chart` extra")

@@ -20,6 +20,7 @@ LAYERS = [
     ["_core.window"],
     ["_core"],
     ["_core.ndarray"],
+    ["_core.user_kernels"],
     ["_routines"],
     ["rocm", "random", "fft", "emath", "lib", "linalg", "testing"],
     ["polynomial"],

@@ -8,10 +8,14 @@ from support import rocm_packages
 TARGET = Target("cuda", "sm_90", 32)
 
 
-def build(source: str) -> bytes:
-    """The code for TARGET. Without NVRTC the test is skipped, or under CI fails."""
+def compiler():
+    """Without NVRTC the test is skipped, or under CI fails."""
     try:
-        compiler = registry.new_compiler("cuda")
+        return registry.new_compiler("cuda")
     except DeviceError:
         rocm_packages.missing("NVRTC is not installed: pip install nvidia-cuda-nvrtc")
-    return compiler.compile(source, TARGET)
+
+
+def build(source: str) -> bytes:
+    """The code for TARGET."""
+    return compiler().compile(source, TARGET)

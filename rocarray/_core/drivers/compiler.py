@@ -1,8 +1,17 @@
 """The interface that every kernel compiler implements."""
 
-from typing import Protocol
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
 
 from rocarray._core.drivers.target import Target
+
+
+class Compiled(NamedTuple):
+    """What a compiler makes of a user's source."""
+
+    code: bytes
+    symbols: dict[str, str]  # for each name expression; empty on the host, where none is needed
+    log: str  # warnings
 
 
 class Compiler(Protocol):
@@ -12,3 +21,8 @@ class Compiler(Protocol):
 
     def compile(self, source: str, target: Target) -> bytes:
         """Build `source` for `target`, or raise CompileError."""
+
+    def compile_with(
+        self, source: str, target: Target, options: Sequence[str], expressions: Sequence[str] = ()
+    ) -> Compiled:
+        """Build a user's source with the user's options. `expressions` name kernels in C++, such as `add<float>`."""

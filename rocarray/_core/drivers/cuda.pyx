@@ -5,6 +5,7 @@ from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from rocarray._core.drivers cimport api
 from rocarray._core.drivers.api cimport CudaApi
 from rocarray._core.drivers.binding cimport bind
+from rocarray._core.drivers.function_api cimport CUDA_SHARED_MEMORY_OPT_IN
 from rocarray._core.drivers.gpu cimport GpuDriver
 
 from pathlib import Path
@@ -103,6 +104,10 @@ cdef class CudaDriver(GpuDriver):
             warp_size=target.wave_size,
             gcn_arch=target.architecture,
         )
+
+    def shared_memory_limit(self, int device):
+        """The most shared memory, static and dynamic, that a block can have if its kernel asks for it."""
+        return self.attribute(device, CUDA_SHARED_MEMORY_OPT_IN)
 
     cpdef object target(self, int device):
         major = self.attribute(device, api.CUDA_CAPABILITY_MAJOR)

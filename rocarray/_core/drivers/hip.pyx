@@ -93,6 +93,10 @@ cdef class HipDriver(GpuDriver):
             gcn_arch=fields["gcnArchName"].partition(":")[0],
         )
 
+    def shared_memory_limit(self, int device):
+        """The most shared memory, static and dynamic, that a block can have."""
+        return self.read_properties(device)["sharedMemPerBlock"]
+
     cpdef object target(self, int device):
         fields = self.read_properties(device)
         return Target("hip", fields["gcnArchName"], fields["warpSize"])

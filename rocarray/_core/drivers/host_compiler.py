@@ -8,10 +8,11 @@ import shlex
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from rocarray._core.drivers.compiler import Compiled
 from rocarray._core.drivers.errors import CompileError, DeviceError
 from rocarray._core.drivers.target import Target
 
@@ -41,6 +42,7 @@ _NATIVE_OPTIONS = {
     "ppc64le": ("-mcpu=native", "-fsigned-char"),
 }
 _LIBRARIES = ("-lm", "-lgcc")
+_OWN_SYMBOLS_FIRST = "-Wl,-Bsymbolic"  # a user's kernel or variable may have the name of something in the C library
 
 _loads = itertools.count(1)
 
@@ -104,12 +106,21 @@ class HostCompiler:
 
     def compile(self, source: str, target: Target) -> bytes:
         """Return the bytes of a shared object. Its undefined symbols are looked up when it is loaded."""
+        return self._build(source, ()).code
+
+    def compile_with(
+        self, source: str, target: Target, options: Sequence[str], expressions: Sequence[str] = ()
+    ) -> Compiled:
+        """Like `compile`, with options that come after the usual ones."""
+        return self._build(source, (_OWN_SYMBOLS_FIRST, *options))
+
+    def _build(self, source: str, options: Sequence[str]) -> Compiled:
         for scratch in _scratch_folders():
             with scratch as folder:
                 output = Path(folder, "kernel.so")
-                result = _run([*self._command, "-o", str(output)], source, TMPDIR=folder, LC_ALL="C")
+                result = _run([*self._command, *options, "-o", str(output)], source, TMPDIR=folder, LC_ALL="C")
                 if result.returncode == 0 and output.exists():
-                    return output.read_bytes()
+                    return Compiled(output.read_bytes(), {}, result.stderr.strip())
                 if "No space left on device" not in result.stderr:
                     raise CompileError(f"{self._command[0]} could not compile a kernel:\n{result.stderr.strip()}")
         raise DeviceError("the C++ compiler needs a folder with room to write in. Set TMPDIR to one.")

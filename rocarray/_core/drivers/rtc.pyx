@@ -4,19 +4,22 @@ from libcpp.vector cimport vector
 
 from rocarray._core.drivers.api cimport SUCCESS, NvrtcApi, RtcApi
 from rocarray._core.drivers.binding cimport bind
+from rocarray._core.drivers.function_api cimport NamesApi
 
 import os
 import re
 
-from rocarray._core.drivers import discovery, symbols
+from rocarray._core.drivers import code_objects, discovery, symbols
+from rocarray._core.drivers.compiler import Compiled
 from rocarray._core.drivers.errors import CompileError
 from rocarray._core.drivers.library import load_library
 
 ctypedef int (*GetSize)(void* program, size_t* nbytes) noexcept nogil
 ctypedef int (*GetBytes)(void* program, char* data) noexcept nogil
 
+STANDARD = "-std=c++17"
 # Both round every operation by itself and keep subnormal numbers, as NumPy does.
-HIP_OPTIONS = ("-std=c++17", "-O3", "-ffp-contract=off", "-fno-gpu-flush-denormals-to-zero")
+HIP_OPTIONS = (STANDARD, "-O3", "-ffp-contract=off", "-fno-gpu-flush-denormals-to-zero")
 CUDA_OPTIONS = (
     "--std=c++17", "--fmad=false", "--ftz=false", "--prec-div=true", "--prec-sqrt=true",
     "--device-as-default-execution-space",
@@ -31,6 +34,7 @@ cdef class RuntimeCompiler:
     """The calls that the two have in common."""
 
     cdef RtcApi api
+    cdef NamesApi names
     cdef str name
     cdef readonly object library
     cdef readonly str identity
@@ -48,8 +52,16 @@ cdef class RuntimeCompiler:
             self.check(get_bytes(program, data))
         return bytes(data)
 
-    cdef bytes build(self, str source, tuple options, GetSize get_size, GetBytes get_code):
+    cdef str read_log(self, void* program):
+        return self.read(program, self.api.log_size, self.api.log).decode(errors="replace").strip("\0\n ")
+
+    cdef str lowered(self, void* program, bytes expression):
+        cdef const char* name = NULL
+        return name.decode() if self.names.lowered(program, expression, &name) == SUCCESS and name != NULL else ""
+
+    cdef object build(self, str source, tuple options, expressions, GetSize get_size, GetBytes get_code):
         cdef list words = [option.encode() for option in options]
+        cdef dict wanted = {expression: expression.encode() for expression in expressions}
         cdef vector[const char*] pointers
         cdef void* program
         cdef int status
@@ -59,17 +71,23 @@ cdef class RuntimeCompiler:
             pointers.push_back(<const char*>word)
         self.check(self.api.create(&program, source.encode(), b"kernel.cu", 0, NULL, NULL))
         try:
+            for word in wanted.values():
+                self.check(self.names.add(program, word))
             with nogil:
                 status = self.api.compile(program, pointers.size(), pointers.data())
-            if status == SUCCESS:
-                return self.read(program, get_size, get_code)
-            log = self.read(program, self.api.log_size, self.api.log).decode(errors="replace").strip("\0\n ")
-            raise CompileError(
-                f"{self.name} could not compile a kernel with {options[0]} "
-                f"({self.api.error_string(status).decode()}):\n{log}"
-            )
+            if status != SUCCESS:
+                raise CompileError(
+                    f"{self.name} could not compile a kernel with {options[0]} "
+                    f"({self.api.error_string(status).decode()}):\n{self.read_log(program)}"
+                )
+            found = {expression: self.lowered(program, word) for expression, word in wanted.items()}
+            return Compiled(self.read(program, get_size, get_code), found, self.read_log(program))
         finally:
             self.api.destroy(&program)
+
+
+cdef tuple with_standard(options):
+    return tuple(options) if any([option.lstrip("-").startswith("std") for option in options]) else (STANDARD, *options)
 
 
 cdef class Hiprtc(RuntimeCompiler):
@@ -82,31 +100,32 @@ cdef class Hiprtc(RuntimeCompiler):
         self.library = load_library(
             self.name,
             [path] if path else discovery.hiprtc_candidates(beside),
-            symbols.HIP_RTC.values(),
+            [*symbols.HIP_RTC.values(), *symbols.HIP_NAMES.values()],
             discovery.rocm_remedy("libhiprtc", "ROCm (the package rocm-hip-runtime, or Debian's libamdhip64-dev)"),
         )
         bind(&self.api, sizeof(self.api), self.library, symbols.HIP_RTC.values())
+        bind(&self.names, sizeof(self.names), self.library, symbols.HIP_NAMES.values())
         # hiprtcVersion gives the same answer in every release, and the compiler itself is in a package of its own.
         added = [f"{name}={os.environ[name]}" for name in HIP_OPTION_VARIABLES if os.environ.get(name)]
         self.identity = " ".join((self.library.fingerprint("libamd_comgr.so*"), *HIP_OPTIONS, *added))
 
-    cdef bytes build_for(self, str source, target, bint headers):
+    cdef object build_for(self, str source, target, tuple options, expressions, bint headers):
         mode = WITH_HIP_HEADERS if headers else WITHOUT_HIP_HEADERS
-        options = (f"--offload-arch={target.architecture}", *HIP_OPTIONS, *mode)
-        return self.build(source, options, self.api.code_size, self.api.code)
+        options = (f"--offload-arch={target.architecture}", *options, *mode)
+        return self.build(source, options, expressions, self.api.code_size, self.api.code)
 
     cdef bint compiles_nothing(self, target, bint headers) except -1:
         try:
-            self.build_for("\n", target, headers)
+            self.build_for("\n", target, HIP_OPTIONS, (), headers)
         except CompileError:
             return False
         return True
 
-    def compile(self, str source, target):
-        """Return a code object. Old releases cannot leave their headers out, which the first failure shows."""
+    cdef object build_without_headers(self, str source, target, tuple options, expressions):
+        """Old releases cannot leave their headers out, which the first failure shows."""
         cdef bint headers = self.uses_headers
         try:
-            code = self.build_for(source, target, headers)
+            compiled = self.build_for(source, target, options, expressions, headers)
         except CompileError:
             if headers or self.uses_headers is False:
                 raise
@@ -114,9 +133,24 @@ cdef class Hiprtc(RuntimeCompiler):
                 raise
         else:
             self.uses_headers = headers
-            return code
+            return compiled
         self.uses_headers = True
-        return self.build_for(source, target, True)
+        return self.build_for(source, target, options, expressions, True)
+
+    def compile(self, str source, target):
+        """Return a code object."""
+        return self.build_without_headers(source, target, HIP_OPTIONS, ()).code
+
+    def compile_with(self, str source, target, options, expressions=()):
+        """Build a user's source, with no options but these, the architecture and the choice of headers."""
+        # ROCm 5 finds a name expression only if it is spelled as the demangler would. A pointer finds any.
+        for number, expression in enumerate(expressions):
+            source += f'\nextern "C" {{ __attribute__((device)) void* __ra_kernel_{number} = (void*)({expression}); }}'
+        compiled = self.build_without_headers(source + "\n", target, with_standard(options), expressions)
+        for number, expression in enumerate(expressions):
+            if not compiled.symbols[expression]:
+                compiled.symbols[expression] = code_objects.function_pointed_at(compiled.code, f"__ra_kernel_{number}")
+        return compiled
 
 
 cdef class Nvrtc(RuntimeCompiler):
@@ -133,11 +167,12 @@ cdef class Nvrtc(RuntimeCompiler):
         self.library = load_library(
             self.name,
             [path] if path else discovery.cuda_candidates("libnvrtc", newest_major),
-            [*symbols.CUDA_RTC.values(), *symbols.NVRTC.values()],
+            [*symbols.CUDA_RTC.values(), *symbols.CUDA_NAMES.values(), *symbols.NVRTC.values()],
             discovery.cuda_remedy("nvidia-cuda-nvrtc", newest_major),
             needs="libnvrtc-builtins.so.*",
         )
         bind(&self.api, sizeof(self.api), self.library, symbols.CUDA_RTC.values())
+        bind(&self.names, sizeof(self.names), self.library, symbols.CUDA_NAMES.values())
         bind(&self.nvrtc, sizeof(self.nvrtc), self.library, symbols.NVRTC.values())
         self.check(self.nvrtc.architecture_count(&count))
         known.resize(count)
@@ -149,6 +184,10 @@ cdef class Nvrtc(RuntimeCompiler):
 
     def compile(self, str source, target):
         """Return machine code; for a GPU that is newer than this NVRTC, PTX, which the driver will compile."""
+        return self.compile_with(source, target, self.options).code
+
+    def compile_with(self, str source, target, options, expressions=()):
+        """Build a user's source, with no options but these and the architecture."""
         match = re.fullmatch(r"sm_(\d+)[a-z]?", target.architecture)
         usable = [known for known in self.architectures if match and known <= int(match[1])]
         if not usable:
@@ -157,7 +196,7 @@ cdef class Nvrtc(RuntimeCompiler):
                 f"it starts at sm_{min(self.architectures)}. Install an older release of it."
             )
         if max(usable) == int(match[1]):
-            options = (f"--gpu-architecture={target.architecture}", *self.options)
-            return self.build(source, options, self.api.code_size, self.api.code)
-        options = (f"--gpu-architecture=compute_{max(usable)}", *self.options)
-        return self.build(source, options, self.nvrtc.ptx_size, self.nvrtc.ptx)
+            options = (f"--gpu-architecture={target.architecture}", *with_standard(options))
+            return self.build(source, options, expressions, self.api.code_size, self.api.code)
+        options = (f"--gpu-architecture=compute_{max(usable)}", *with_standard(options))
+        return self.build(source, options, expressions, self.nvrtc.ptx_size, self.nvrtc.ptx)

@@ -1,4 +1,4 @@
-"""The vendors' names for what api.pxd declares. Each table lists the members of one struct, in their order."""
+"""The vendors' names for what api.pxd and function_api.pxd declare. Each table lists one struct's members in order."""
 
 from typing import NamedTuple
 
@@ -47,6 +47,15 @@ _RTC = {
     "code_size": ("hiprtcGetCodeSize", "nvrtcGetCUBINSize"),
     "code": ("hiprtcGetCode", "nvrtcGetCUBIN"),
 }
+_FUNCTIONS = {
+    "find_global": ("hipModuleGetGlobal", "cuModuleGetGlobal_v2"),
+    "attribute": ("hipFuncGetAttribute", "cuFuncGetAttribute"),
+    "launch_together": ("hipModuleLaunchCooperativeKernel", "cuLaunchCooperativeKernel"),
+}
+_NAMES = {
+    "add": ("hiprtcAddNameExpression", "nvrtcAddNameExpression"),
+    "lowered": ("hiprtcGetLoweredName", "nvrtcGetLoweredName"),
+}
 
 
 def by_vendor(table: dict[str, tuple[str, str]]) -> tuple[dict[str, str], dict[str, str]]:
@@ -56,6 +65,8 @@ def by_vendor(table: dict[str, tuple[str, str]]) -> tuple[dict[str, str], dict[s
 
 HIP_GPU, CUDA_GPU = by_vendor(_GPU)
 HIP_RTC, CUDA_RTC = by_vendor(_RTC)
+HIP_FUNCTIONS, CUDA_FUNCTIONS = by_vendor(_FUNCTIONS)
+HIP_NAMES, CUDA_NAMES = by_vendor(_NAMES)
 
 HIP = {
     "get_device": "hipGetDevice",
@@ -75,6 +86,8 @@ CUDA = {
     "error_name": "cuGetErrorName",
     "error_string": "cuGetErrorString",
 }
+CUDA_SETTINGS = {"set_attribute": "cuFuncSetAttribute"}
+CUDA_PARAMETERS = {"parameter": "cuFuncGetParamInfo"}  # from CUDA 12.4 on
 NVRTC = {
     "version": "nvrtcVersion",
     "architecture_count": "nvrtcGetNumSupportedArchs",
@@ -98,6 +111,7 @@ HIP_PROPERTIES = PropertiesLayout(
     {
         "name": (0, "256s"),
         "totalGlobalMem": (288, "N"),
+        "sharedMemPerBlock": (296, "N"),
         "warpSize": (308, "i"),
         "maxThreadsPerBlock": (320, "i"),
         "multiProcessorCount": (388, "i"),
@@ -110,6 +124,7 @@ HIP_5_PROPERTIES = PropertiesLayout(
     {
         "name": (0, "256s"),
         "totalGlobalMem": (256, "N"),
+        "sharedMemPerBlock": (264, "N"),
         "warpSize": (276, "i"),
         "maxThreadsPerBlock": (280, "i"),
         "multiProcessorCount": (336, "i"),

@@ -13,6 +13,11 @@ cdef class Module:
         self.device = device
         self.handle = device.driver.load_module(device.index, code)
 
+    @property
+    def address(self):
+        """The driver's handle."""
+        return <size_t>self.handle
+
     def function(self, str name not None):
         """The address or handle by which a kernel is launched."""
         return <size_t>self.device.driver.find_function(self.device.index, self.handle, name)

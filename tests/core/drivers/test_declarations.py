@@ -7,8 +7,10 @@ from support import rocm_packages
 from support.declarations import Declarations, cuda_flags, failures
 
 from rocarray._core.drivers import symbols
+from rocarray._core.drivers.functions import ATTRIBUTES
 
 OURS = Declarations("drivers")
+FOR_USERS = Declarations("drivers", "function_api")
 HIP_HEADERS = ["hip/hip_runtime_api.h", "hip/hiprtc.h"]
 
 SHARED_CONSTANTS = {
@@ -36,6 +38,11 @@ CUDA_CONSTANTS |= {
     "CUDA_CAPABILITY_MAJOR": "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR",
     "CUDA_CAPABILITY_MINOR": "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR",
 }
+HIP_USER_CONSTANTS, CUDA_USER_CONSTANTS = symbols.by_vendor(
+    {name: (f"HIP_FUNC_ATTRIBUTE_{name}", f"CU_FUNC_ATTRIBUTE_{name}") for name in map(str.upper, ATTRIBUTES)}
+    | {"INVALID_VALUE": ("hipErrorInvalidValue", "CUDA_ERROR_INVALID_VALUE")}
+)
+CUDA_USER_CONSTANTS |= {"CUDA_SHARED_MEMORY_OPT_IN": "CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN"}
 
 
 def layout_conditions(layout):
@@ -54,6 +61,9 @@ def test_hip(version, layout):
         *OURS.functions("HipApi", symbols.HIP),
         *OURS.functions("RtcApi", symbols.HIP_RTC),
         *OURS.values(HIP_CONSTANTS),
+        *FOR_USERS.functions("FunctionApi", symbols.HIP_FUNCTIONS),
+        *FOR_USERS.functions("NamesApi", symbols.HIP_NAMES),
+        *FOR_USERS.values(HIP_USER_CONSTANTS),
         *layout_conditions(layout),
     ]
     assert failures(HIP_HEADERS, conditions, rocm_packages.require(version).compiler_flags) == []
@@ -64,6 +74,10 @@ def test_cuda():
         *OURS.functions("GpuApi", symbols.CUDA_GPU),
         *OURS.functions("CudaApi", symbols.CUDA),
         *OURS.values(CUDA_CONSTANTS),
+        *FOR_USERS.functions("FunctionApi", symbols.CUDA_FUNCTIONS),
+        *FOR_USERS.functions("CudaSettingsApi", symbols.CUDA_SETTINGS),
+        *FOR_USERS.functions("CudaParametersApi", symbols.CUDA_PARAMETERS),
+        *FOR_USERS.values(CUDA_USER_CONSTANTS),
     ]
     assert failures(["cuda.h"], conditions, cuda_flags("cuda.h")) == []
 
@@ -72,6 +86,7 @@ def test_nvrtc():
     conditions = [
         *OURS.functions("RtcApi", symbols.CUDA_RTC),
         *OURS.functions("NvrtcApi", symbols.NVRTC),
+        *FOR_USERS.functions("NamesApi", symbols.CUDA_NAMES),
         *OURS.values({"SUCCESS": "NVRTC_SUCCESS"}),
     ]
     assert failures(["nvrtc.h"], conditions, cuda_flags("nvrtc.h")) == []
@@ -80,6 +95,8 @@ def test_nvrtc():
 def test_nothing_is_left_unchecked():
     assert set(OURS.constants) == {*HIP_CONSTANTS, *CUDA_CONSTANTS}
     assert set(OURS.structs) == {"GpuApi", "HipApi", "HipPropertiesApi", "CudaApi", "RtcApi", "NvrtcApi"}
+    assert set(FOR_USERS.constants) == set(CUDA_USER_CONSTANTS)
+    assert set(FOR_USERS.structs) == {"FunctionApi", "CudaSettingsApi", "CudaParametersApi", "NamesApi"}
 
 
 def test_wrong_declarations_are_caught():

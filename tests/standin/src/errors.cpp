@@ -26,6 +26,7 @@ constexpr StatusText STATUS_TEXTS[] = {
     STATUS(hipErrorNoBinaryForGpu, "no kernel image is available for execution on the device"),
     STATUS(hipErrorInvalidHandle, "invalid resource handle"),
     STATUS(hipErrorIllegalState, "the operation cannot be performed in the present state"),
+    STATUS(hipErrorCooperativeLaunchTooLarge, "too many blocks in cooperative launch"),
     STATUS(hipErrorNotFound, "named symbol not found"),
     STATUS(hipErrorNotReady, "device not ready"),
     STATUS(hipErrorIllegalAddress, "an illegal memory access was encountered"),

@@ -14,17 +14,18 @@
 #include <vector>
 
 #include "calls.h"
+#include "rewrite.h"
 
 using Words = std::vector<std::string>;
+using standin::NOWHERE;
 using std::filesystem::path;
 
 struct _hiprtcProgram {
     std::string source, log, code;
+    Words expressions, lowered;
 };
 
 namespace {
-
-constexpr size_t NOWHERE = std::string::npos;
 
 struct Failure {
     hiprtcResult status;
@@ -107,60 +108,6 @@ struct Workspace {
     }
 };
 
-size_t after_parentheses(const std::string& text, size_t open) {
-    size_t at = open;
-    for (int depth = 0; at < text.size() && (depth += (text[at] == '(') - (text[at] == ')')) > 0;) at++;
-    return std::min(at + 1, text.size());
-}
-
-bool is_name_part(char letter) { return isalnum(static_cast<unsigned char>(letter)) || letter == '_'; }
-
-size_t find_word(const std::string& text, const std::string& word, size_t from = 0) {
-    for (size_t at = text.find(word, from); at != NOWHERE; at = text.find(word, at + 1))
-        if ((at == 0 || !is_name_part(text[at - 1])) && !is_name_part(text[at + word.size()])) return at;
-    return NOWHERE;
-}
-
-// The entry for the kernel whose `global` attribute begins at `at`, or nothing if this only declares it.
-std::string kernel_entry(const std::string& text, size_t at) {
-    size_t start = text.find_last_of(";}", at) + 1, open;
-    std::string name;
-    do {  // the name is the first word that parentheses follow, attributes aside
-        if ((open = text.find('(', at)) == NOWHERE) return "";
-        size_t end = text.find_last_not_of(" \t\n", open - 1) + 1, begin = end;
-        while (is_name_part(text[begin - 1])) begin--;
-        name = text.substr(begin, end - begin);
-        at = after_parentheses(text, open);
-    } while (name == "__attribute__");
-    size_t body = text.find_first_of(";{", at);
-    if (body == NOWHERE || text[body] == ';') return "";
-    std::string head = text.substr(start, open - start), bound = "1024";
-    if (size_t limits = head.find("amdgpu_flat_work_group_size"); limits != NOWHERE) {
-        limits = head.find('(', limits);
-        bound = head.substr(limits, after_parentheses(head, limits) - limits);  // the comma operator picks the upper
-    }
-    std::string entry = "standin::Entry<" + name + ">::";
-    return "const standin::KernelEntry standin_kernel_" + name + " = {" + entry + "run_thread, " + entry +
-           "parameters, " + bound + "};\n";
-}
-
-std::string rewrite(std::string text, const std::string& architecture) {
-    const std::string exported = R"(extern "C" __attribute__((visibility("default"))) )";
-    std::string ending = "\n";
-    for (size_t at = 0, end; (at = text.find("__attribute__((", at)) != NOWHERE; at = end) {
-        end = after_parentheses(text, text.find('(', at));
-        std::string attributes = text.substr(at, end - at);
-        if (find_word(attributes, "global") != NOWHERE)
-            if (std::string entry = kernel_entry(text, at); !entry.empty()) ending += exported + entry;
-        if (find_word(attributes, "shared") != NOWHERE) text.insert(end, " static");
-    }
-    for (size_t at = 0; (at = text.find("\"+v\"", at)) != NOWHERE;) text[at + 2] = 'm';  // a vector register
-    ending += R"(extern "C" __attribute__((visibility("hidden"))) char __bss_start[], _end[];)" "\n";
-    ending += exported + "char* const standin_shared_bounds[] = {__bss_start, _end};\n";
-    ending += exported + "const char standin_architecture[] = \"" + architecture + "\";\n";
-    return text + ending;
-}
-
 std::string compile(const _hiprtcProgram& program, const Options& options) {
     Dl_info self;
     dladdr(reinterpret_cast<void*>(&compile), &self);
@@ -173,11 +120,12 @@ std::string compile(const _hiprtcProgram& program, const Options& options) {
     Words preprocess = {"-E", "-include", libraries / "../include/shim.h", source, "-o", expanded};
     preprocess.insert(preprocess.end(), options.preprocessor.begin(), options.preprocessor.end());
     workspace.run_compiler(preprocess);
-    std::string rewritten = rewrite(read_file(expanded), options.architecture);
+    std::string rewritten = standin::Rewriter(read_file(expanded)).rewrite(options.architecture, program.expressions);
     std::ofstream(expanded) << rewritten;
 
     // -Og compiles nearly as fast as -O0. Higher levels may duplicate a barrier, giving it two return addresses.
-    workspace.run_compiler({"-Og", "-pipe", "-shared", "-fPIC", "-nostdlib", "-fvisibility=hidden", "-fsigned-char",
+    workspace.run_compiler({"-Og", "-pipe", "-shared", "-fPIC", "-nostdlib", "-fvisibility-inlines-hidden",
+                            "-fsigned-char", "-fno-gnu-unique", "-fno-semantic-interposition", "-Wl,-Bsymbolic",
                             "-fno-exceptions", "-fno-rtti", "-fno-asynchronous-unwind-tables", "-fno-stack-protector",
                             "-fno-math-errno", "-ffp-contract=off", "-fno-use-linker-plugin",
                             "-fsanitize=alignment", "-fsanitize-undefined-trap-on-error",
@@ -219,11 +167,30 @@ hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int count, const char* 
     if (!program) return HIPRTC_ERROR_INVALID_PROGRAM;
     try {
         program->code = compile(*program, read_options(Words(options, options + count)));
+        for (size_t number = 0; number < program->expressions.size(); number++)
+            program->lowered.push_back(standin::lowered_name(number));
         return HIPRTC_SUCCESS;
     } catch (const Failure& failure) {
         program->log = failure.log;
         return failure.status;
     }
+}
+
+hiprtcResult hiprtcAddNameExpression(hiprtcProgram program, const char* expression) {
+    NOTE_CALL;
+    if (!program || !expression) return HIPRTC_ERROR_INVALID_INPUT;
+    if (!program->code.empty()) return HIPRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION;
+    program->expressions.push_back(expression);
+    return HIPRTC_SUCCESS;
+}
+
+hiprtcResult hiprtcGetLoweredName(hiprtcProgram program, const char* expression, const char** name) {
+    NOTE_CALL;
+    const Words& known = program->expressions;
+    size_t number = std::find(known.begin(), known.end(), expression) - known.begin();
+    if (number >= program->lowered.size()) return HIPRTC_ERROR_NAME_EXPRESSION_NOT_VALID;
+    *name = program->lowered[number].c_str();
+    return HIPRTC_SUCCESS;
 }
 
 // As in ROCm, and unlike NVRTC, the log has no terminating zero.

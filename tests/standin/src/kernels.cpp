@@ -1,6 +1,7 @@
 // Modules and launches: a grid's blocks run one after another on the package's fiber engine.
 #include <dlfcn.h>
 #include <elf.h>
+#include <link.h>
 #include <signal.h>
 
 #include <chrono>
@@ -16,11 +17,16 @@ namespace {
 
 constexpr size_t MAX_ARGUMENT_BYTES = 4096;
 
+struct Variable {
+    char* begin;
+    size_t nbytes;
+};
+
 struct Module {
     Device* device;
     void* library;
-    char* shared_begin;  // shared variables are static ones, and a module's only data without an initializer
-    char* shared_end;
+    std::vector<Variable> shared;
+    std::map<std::string, Variable> globals;
 };
 
 struct Function {
@@ -57,9 +63,11 @@ constexpr int FAULT_SIGNALS[] = {SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGFPE};
 struct sigaction earlier_actions[NSIG];
 constexpr char BAD_ADDRESS[] = "touched ";
 
-void on_signal(int signal, siginfo_t* details, void*) {
+void on_signal(int signal, siginfo_t* details, void* context) {
     if (!running || !pthread_equal(running_on, pthread_self())) {
-        sigaction(signal, &earlier_actions[signal], nullptr);  // not a kernel's doing
+        const struct sigaction& earlier = earlier_actions[signal];  // not a kernel's doing
+        if (earlier.sa_flags & SA_SIGINFO) return earlier.sa_sigaction(signal, details, context);
+        sigaction(signal, &earlier, nullptr);
         raise(signal);
         return;
     }
@@ -94,8 +102,8 @@ void run_blocks(const Launch& launch) {
         block_id[1] = block / launch.grid[0] % launch.grid[1];
         block_id[2] = block / launch.grid[0] / launch.grid[1];
         plan.descending = backwards != bool(block % 2);
-        memset(module.shared_begin, 0xff, module.shared_end - module.shared_begin);
         memset(dynamic_shared, 0xff, launch.shared_bytes + SHARED_MARGIN);
+        for (const Variable& variable : module.shared) memset(variable.begin, 0xff, variable.nbytes);
         running = &launch;
         fibers::Fault fault = engine.run(plan);
         running = nullptr;
@@ -182,6 +190,25 @@ void* open_code_object(const void* image) {
     return library;
 }
 
+// Shared variables are static ones, with a tag in their symbols.
+void list_variables(Module& module, const char* image) {
+    link_map* loaded;
+    dlinfo(module.library, RTLD_DI_LINKMAP, &loaded);
+    const auto& header = *reinterpret_cast<const Elf64_Ehdr*>(image);
+    const auto* sections = reinterpret_cast<const Elf64_Shdr*>(image + header.e_shoff);
+    for (const Elf64_Shdr* section = sections; section < sections + header.e_shnum; section++) {
+        if (section->sh_type != SHT_SYMTAB) continue;
+        const auto* symbols = reinterpret_cast<const Elf64_Sym*>(image + section->sh_offset);
+        for (const Elf64_Sym* symbol = symbols; symbol < symbols + section->sh_size / sizeof *symbol; symbol++) {
+            if (ELF64_ST_TYPE(symbol->st_info) != STT_OBJECT || !symbol->st_size) continue;
+            const char* name = image + sections[section->sh_link].sh_offset + symbol->st_name;
+            Variable variable = {reinterpret_cast<char*>(loaded->l_addr + symbol->st_value), symbol->st_size};
+            if (strstr(name, "B14standin_shared")) module.shared.push_back(variable);
+            else if (ELF64_ST_BIND(symbol->st_info) != STB_LOCAL) module.globals[name] = variable;
+        }
+    }
+}
+
 }  // namespace
 }  // namespace standin
 
@@ -216,13 +243,14 @@ hipError_t hipModuleLoadData(hipModule_t* handle, const void* image) {
         Device& device = current_device();
         void* library = open_code_object(image);
         auto architecture = static_cast<const char*>(dlsym(library, "standin_architecture"));
-        auto shared = static_cast<char* const*>(dlsym(library, "standin_shared_bounds"));
-        require(architecture && shared, hipErrorInvalidImage, "the stand-in hipRTC did not make this image");
+        require(architecture, hipErrorInvalidImage, "the stand-in hipRTC did not make this image");
         // Code that is compiled without features runs with them on or off.
         std::string name = device.architecture;
         require(architecture == name || architecture == name.substr(0, name.find(':')), hipErrorNoBinaryForGpu,
                 "the image is for another architecture");
-        *handle = modules().add(std::make_shared<Module>(Module{&device, library, shared[0], shared[1]}));
+        auto module = std::make_shared<Module>(Module{&device, library});
+        list_variables(*module, static_cast<const char*>(image));
+        *handle = modules().add(module);
     });
 }
 
@@ -234,6 +262,50 @@ hipError_t hipModuleGetFunction(hipFunction_t* handle, hipModule_t module_handle
         require(entry, hipErrorNotFound, "the module has no such kernel");
         *handle = functions().add(std::make_shared<Function>(Function{module, name, static_cast<KernelEntry*>(entry)}));
     });
+}
+
+hipError_t hipModuleGetGlobal(hipDeviceptr_t* pointer, size_t* nbytes, hipModule_t handle, const char* name) {
+    NOTE_CALL;
+    return api([&] {
+        const Module& module = *modules()[handle];
+        auto found = module.globals.find(name);
+        require(found != module.globals.end(), hipErrorNotFound, "the module has no such variable");
+        *pointer = found->second.begin;
+        *nbytes = found->second.nbytes;
+        add_variable(*module.device, found->second.begin, *nbytes);
+    });
+}
+
+hipError_t hipFuncGetAttribute(int* value, hipFunction_attribute attribute, hipFunction_t handle) {
+    NOTE_CALL;
+    return api([&] {
+        const Function& function = *functions()[handle];
+        require(unsigned(attribute) < HIP_FUNC_ATTRIBUTE_MAX, hipErrorInvalidValue, "there is no such attribute");
+        size_t shared = 0;  // of the whole module: which kernel uses a variable is not known
+        for (const Variable& variable : function.module.shared) shared += variable.nbytes;
+        shared = std::min<size_t>(shared, MAX_SHARED_BYTES);
+        switch (attribute) {
+            case HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: *value = function.entry->max_threads; break;
+            case HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: *value = shared; break;
+            case HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: *value = MAX_SHARED_BYTES - shared; break;
+            default: *value = 0;
+        }
+    });
+}
+
+// The blocks still run one after another, so a barrier across the grid is not modelled.
+hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                                            unsigned block_x, unsigned block_y, unsigned block_z,
+                                            unsigned shared_bytes, hipStream_t stream, void** separate) {
+    NOTE_CALL;
+    hipError_t status = api([&] {
+        double threads = double(grid_x) * grid_y * grid_z * block_x * block_y * block_z;
+        require(threads <= 2 * MAX_BLOCK_THREADS * current_device().compute_units, hipErrorCooperativeLaunchTooLarge,
+                "the blocks do not all fit on the device at once");
+    });
+    if (status != hipSuccess) return status;
+    return hipModuleLaunchKernel(function, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream,
+                                 separate, nullptr);
 }
 
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y, unsigned grid_z,

@@ -30,6 +30,7 @@ struct Allocation {
 };
 
 using Allocations = std::map<const char*, Allocation>;  // by the start of the guard in front
+struct Variables : std::map<const char*, Allocation> {};  // by their start
 
 size_t round_up(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
 
@@ -94,6 +95,8 @@ void release(void* pointer, bool pinned) {
 Device* owner(const void* pointer, size_t nbytes) {
     require(pointer, hipErrorInvalidValue, "the pointer is null");
     const Allocation* allocation = around(pointer);
+    for (const auto& [begin, variable] : immortal<Variables>())
+        if (pointer >= begin && pointer < variable.end()) allocation = &variable;
     require(!allocation || allocation->holds(static_cast<const char*>(pointer), nbytes), hipErrorInvalidValue,
             "the range goes past the end of its allocation");
     return allocation ? allocation->device : nullptr;
@@ -128,6 +131,10 @@ bool restore(char* begin, char* end, char canary) {
 
 void require_on_device(const Device& device, const void* pointer, size_t nbytes) {
     require(owner(pointer, nbytes) == &device, hipErrorInvalidValue, "the pointer is not memory of this device");
+}
+
+void add_variable(Device& device, char* begin, size_t nbytes) {
+    immortal<Variables>()[begin] = Allocation{&device, begin, nbytes};
 }
 
 void isolate(Device& device) {

@@ -102,6 +102,8 @@ size_t setting(const char* variable, size_t otherwise);
 
 // Refuses a range that is not inside one allocation of this device.
 void require_on_device(const Device& device, const void* pointer, size_t nbytes);
+// Makes a module's variable count as memory of a device, without guards.
+void add_variable(Device& device, char* begin, size_t nbytes);
 // Leaves only this device's memory mapped, so that touching another's is a fault.
 void isolate(Device& device);
 // Says where an address lies, for a fault's message.
