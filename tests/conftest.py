@@ -15,11 +15,13 @@ CHOSEN = pytest.StashKey[list]()
 def pytest_addoption(parser):
     parser.addoption("--devices", help="run on these alone, with commas between: cpu, wave64, wave32, rocm, cuda")
     parser.addoption("--exhaustive", action="store_true", help="run both tiers; `-m exhaustive` runs the second alone")
+    parser.addoption("--big", action="store_true", help="also run the tests that need 5 GiB of memory")
     parser.addoption("--reach-all", action="store_true", help="fail unless the run calls every bound ROCm function")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "exhaustive: a thorough sweep, left out unless it is asked for")
+    config.addinivalue_line("markers", "big: needs 5 GiB of memory, and is left out without --big")
     config.addinivalue_line("markers", "devices(cpu=True, gpus=None): run on the CPU or not, and on this many GPUs")
     config.addinivalue_line("markers", "like_numpy: set by that decorator; selects the tests for a memory checker")
     os.environ["ROCARRAY_DEVICE"] = "cpu"  # for tests that ask for no device
@@ -73,6 +75,8 @@ def pytest_collection_modifyitems(config, items):
     def wanted(item):
         if config.option.devices and hasattr(item, "callspec") and item.callspec.params.get("device", "") is None:
             return False  # it is for devices that were left out on purpose
+        if item.get_closest_marker("big"):
+            return config.option.big
         return second_tier or not item.get_closest_marker("exhaustive")
 
     config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])

@@ -49,7 +49,8 @@ def i0(x: ArrayLike) -> ndarray:
         raise TypeError("i0 is not supported for complex values")
     size = abs(array.astype(float, copy=False))
     series = row("positive").run(_bessel_series(), (size,))
-    result = where(size <= _CROSSOVER, series, series * (ufuncs.exp(size) / ufuncs.sqrt(2 * math.pi * size)))
+    growth = ufuncs.exp(size) / (4 * ufuncs.sqrt(math.pi / 8 * size))  # 2 pi times the largest numbers would overflow
+    result = where(size <= _CROSSOVER, series, series * growth)
     return result.astype(array.dtype, copy=False) if dtype_kind(array.dtype) == "f" else result
 
 

@@ -68,8 +68,8 @@ class Values:
         """Return the polynomials of the basis up to degree `deg` at each of `x`, along a new last axis."""
         count, points = natural(deg, "deg") + 1, inexact(x)
         table = blank((count, *points.shape), points.dtype, None, points.device)
-        for n, values in enumerate(self.basis.members(count, points * 0 + 1, points.__mul__)):
-            table[n] = values
+        for n, values in enumerate(self.basis.members(count, 1, points.__mul__)):
+            table[n] = values if n else points * 0 + 1  # NaN for a point that is not finite
         return moveaxis(table, 0, -1)
 
     def _products(self, deg: Sequence[int], *coordinates: ArrayLike) -> ndarray:

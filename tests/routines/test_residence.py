@@ -1,37 +1,59 @@
-"""Routines leave an array's elements on its GPU: nothing larger than a count or a flag crosses."""
+"""No routine moves a GPU array's elements to the host, other than those that the manual lists for doing so."""
+
+import re
+from pathlib import Path
 
 import pytest
+from routines.catalogue import CALLS, call, operands, public_routines
 from support import one_gpu
 
-import rocarray as np
+import rocarray
 
-CALLS = {
-    "tiling": lambda v, m: (np.tile(v, 2), np.resize(v, 90), np.block([m, m]), np.split(v, 2), np.trace(m)),
-    "pad": lambda v, m: [np.pad(v, 70, mode) for mode in ("constant", "reflect", "mean", "median", "linear_ramp")],
-    "nan": lambda v, m: (np.nansum(v), np.nanmax(v), np.nanargmin(v), np.nanstd(v)),
-    "statistics": lambda v, m: (np.average(v, weights=v), np.cov(m, aweights=m[0]), np.corrcoef(m)),
-    "calculus": lambda v, m: (np.gradient(v, v * v), np.trapezoid(v, v), np.unwrap(v), np.convolve(v, v), np.i0(v)),
-    "bits": lambda v, m: (np.unpackbits(np.packbits(v > 9)), v.byteswap(), np.emath.sqrt(v), np.real_if_close(v)),
-    "functional": lambda v, m: (np.piecewise(v, [v > 9], [np.sqrt, 1]), np.apply_over_axes(np.sum, m, 0)),
-    "polynomials": lambda v, m: (np.polyval(m[0], v), np.polymul(v, v), np.polydiv(v, v), np.polyint(v), np.vander(v)),
-}
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+# In all, for counts and flags. An operand has 512 bytes, or 64 if it is a mask.
+ALLOWED_BYTES = 63
 
 
-def largest_transfer(call):
-    vector = np.arange(1.0, 65.0)
-    with np.rocm.profiler.profile() as profile:
-        results = call(vector, vector.reshape(8, 8))
-        np.rocm.synchronize()
-    assert results
-    return max((row.nbytes // row.calls for row in profile.transfers), default=0)
+def documented():
+    manual = (Path(__file__).parents[2] / "docs" / "arrays.md").read_text(encoding="utf-8")
+    section = manual.partition("## What reads an array on the host")[2].partition("\n## ")[0]
+    names = re.findall(r"`([\w.*]+)`", "".join(line for line in section.splitlines() if line.startswith("|")))
+    return {name.replace("a.", "ndarray.", 1) if name.startswith("a.") else name for name in names}
+
+
+def is_documented(path):
+    return path in documented() or f"{path.rpartition('.')[0]}.*" in documented()
+
+
+def bytes_to_the_host(action):
+    with rocarray.rocm.profiler.profile() as profile:
+        results = action()
+        rocarray.rocm.synchronize()  # while the results are alive, so that their kernels run
+    del results
+    return sum(row.nbytes for row in profile.transfers if row.name == "device to host")
+
+
+def test_every_public_routine_has_a_call_in_the_catalogue():
+    assert sorted(public_routines().keys() ^ CALLS.keys()) == []
 
 
 @one_gpu
-@pytest.mark.parametrize("topic", CALLS)
-def test_no_elements_cross(device, topic):
-    assert largest_transfer(CALLS[topic]) <= 8
+@pytest.mark.parametrize("path", [path for path in CALLS if not is_documented(path)])
+def test_only_counts_and_flags_cross(device, path):
+    given = operands(rocarray)
+    assert bytes_to_the_host(lambda: call(rocarray, path, given)) <= ALLOWED_BYTES
 
 
 @one_gpu
-def test_the_check_sees_a_copy_to_the_host(device):
-    assert largest_transfer(lambda v, m: [v.get()]) == 512
+@pytest.mark.parametrize("path", sorted(name for name in documented() if not name.endswith("*")))
+def test_the_manual_lists_no_routine_needlessly(device, path):
+    given = operands(rocarray)
+    assert bytes_to_the_host(lambda: call(rocarray, path, given)) > ALLOWED_BYTES
+
+
+@one_gpu
+@pytest.mark.parametrize("leak", [lambda v: v.get(), lambda v: [float(each) for each in v], lambda v: (v > 0).get()])
+def test_the_check_sees_a_copy_whole_or_in_pieces(device, leak):
+    vector = operands(rocarray)["v"]
+    assert bytes_to_the_host(lambda: leak(vector)) > ALLOWED_BYTES
