@@ -130,22 +130,22 @@ def unique(
     return tuple(results) if results[1:] else values
 
 
-def unique_values(x: ArrayLike, /) -> ndarray:
+def unique_values(x: ArrayLike) -> ndarray:
     """Return the distinct elements in order. Every NaN is distinct."""
     return unique(x, equal_nan=False)
 
 
-def unique_counts(x: ArrayLike, /) -> UniqueCountsResult:
+def unique_counts(x: ArrayLike) -> UniqueCountsResult:
     """Return the distinct elements, and how often each occurs. Every NaN is distinct."""
     return UniqueCountsResult(*unique(x, return_counts=True, equal_nan=False))
 
 
-def unique_inverse(x: ArrayLike, /) -> UniqueInverseResult:
+def unique_inverse(x: ArrayLike) -> UniqueInverseResult:
     """Return the distinct elements, and the indices that rebuild the array from them. Every NaN is distinct."""
     return UniqueInverseResult(*unique(x, return_inverse=True, equal_nan=False))
 
 
-def unique_all(x: ArrayLike, /) -> UniqueAllResult:
+def unique_all(x: ArrayLike) -> UniqueAllResult:
     """Return all four results of `unique`. Every NaN is distinct."""
     return UniqueAllResult(*unique(x, True, True, True, equal_nan=False))
 

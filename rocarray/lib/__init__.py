@@ -2,6 +2,6 @@
 
 from numpy.lib import NumpyVersion
 
-from rocarray.lib import stride_tricks
+from rocarray.lib import scimath, stride_tricks
 
-__all__ = ["NumpyVersion", "stride_tricks"]
+__all__ = ["NumpyVersion", "scimath", "stride_tricks"]

@@ -23,7 +23,7 @@ _TOP = """
     gradient unwrap | f(v), f(m, axis=0)
     argsort | f(v, stable=True)
     angle around round fix real imag i0 sinc nan_to_num isneginf isposinf iscomplex isreal real_if_close | f(v)
-    array asarray asanyarray asarray_chkfinite ascontiguousarray asfortranarray copy require | f(m)
+    array asarray asanyarray asarray_chkfinite ascontiguousarray asfortranarray copy require from_dlpack | f(m)
     atleast_1d atleast_2d atleast_3d ravel squeeze transpose permute_dims zeros_like ones_like | f(m)
     argwhere flatnonzero nonzero ediff1d sort_complex trim_zeros diagflat vander unique | f(v)
     roots | xp.sort(abs(f(v)))
@@ -310,7 +310,8 @@ def public_routines():
             if isinstance(value, type(numpy)):
                 places.append(path)
             elif callable(value) or type(value).__module__.startswith("rocarray"):
-                found.setdefault(id(value) if place.startswith(("polynomial", "lib.scimath")) else path, (path, value))
+                has_aliases = place.startswith(("polynomial", "emath", "lib.scimath"))
+                found.setdefault(id(value) if has_aliases else path, (path, value))
     return dict(found.values())
 
 

@@ -179,3 +179,9 @@ def test_a_type_that_no_device_holds_can_be_named_and_is_refused_with_the_cause(
 @like_numpy(raises=False)
 def test_any_kind_of_number_fills_an_array(xp):
     return xp.full(2, Fraction(1, 4), float), xp.full_like(xp.empty(2), Decimal("1.5"))
+
+
+@pytest.mark.skipif(numpy.lib.NumpyVersion(numpy.__version__) < "2.4.0", reason="this NumPy has no ndmax")
+@like_numpy(ndmax=[-1, 0, 1, 2, 3, 65], ndmin=[0, 3])
+def test_array_with_a_limit_on_its_axes(xp, ndmax, ndmin):
+    return xp.array([[1, 2]], ndmin=ndmin, ndmax=ndmax)

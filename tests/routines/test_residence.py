@@ -38,6 +38,12 @@ def test_every_public_routine_has_a_call_in_the_catalogue():
     assert sorted(public_routines().keys() ^ CALLS.keys()) == []
 
 
+def test_a_new_public_name_is_noticed(monkeypatch):
+    monkeypatch.setattr(rocarray.linalg, "novel", lambda: None, raising=False)
+    monkeypatch.setattr(rocarray.linalg, "__all__", [*rocarray.linalg.__all__, "novel"])
+    assert "linalg.novel" in public_routines().keys() - CALLS.keys()
+
+
 @one_gpu
 @pytest.mark.parametrize("path", [path for path in CALLS if not is_documented(path)])
 def test_only_counts_and_flags_cross(device, path):
