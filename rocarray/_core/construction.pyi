@@ -32,7 +32,7 @@ def array(
     order: Order = "K",
     subok: bool = False,
     ndmin: int = 0,
-    ndmax: int = 0,
+    ndmax: int | None = None,
     device: DeviceLike = None,
     like: Any = None,
 ) -> ndarray: ...

@@ -175,14 +175,14 @@ cdef Strided convert(object value, object dtype, object order, object copy, bint
     return copy_as(array, code, letter)
 
 
-def array(object, dtype=None, *, copy=True, order="K", subok=False, ndmin=0, ndmax=0, device=None, like=None):
+def array(object, dtype=None, *, copy=True, order="K", subok=False, ndmin=0, ndmax=None, device=None, like=None):
     """Return an array with the elements of an array, a NumPy array, a number or nested sequences of these.
 
     It is on `device`, or else where the arrays in `object` are, or else on the current device. Axes are added
-    up to `ndmin`, and more than a nonzero `ndmax` are an error.
+    up to `ndmin`, and more than `ndmax` are an error.
     """
     cdef Strided result = convert(object, dtype, order, copy, subok, chosen_device(device, like))
-    if ndmax and not max(ndmin, result.rank) <= ndmax <= MAX_DIMS:
+    if ndmax is not None and not max(ndmin, result.rank) <= ndmax <= MAX_DIMS:
         raise ValueError(f"array: ndmax must be from {max(ndmin, result.rank)} to {MAX_DIMS} here, but is {ndmax}")
     if ndmin > MAX_DIMS:
         raise ValueError(f"ndmin must be <= {MAX_DIMS}")

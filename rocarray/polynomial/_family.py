@@ -16,7 +16,7 @@ from rocarray.polynomial._values import Values
 
 _METHODS = """
     line trim add sub mulx mul div pow fromroots der
-    val val2d val3d grid2d grid3d vander vander2d vander3d fit companion roots
+    val val2d val3d valnd grid2d grid3d vander vander2d vander3d fit companion roots
 """
 
 

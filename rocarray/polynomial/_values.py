@@ -1,6 +1,6 @@
 """The values of series at points, and series fitted to values."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy
@@ -40,8 +40,9 @@ class Values:
             terms[-1] = x * 0 + terms[-1]
         return self.basis.total(len(terms), terms.__getitem__, lambda value: x * value)
 
-    def _at_points(self, c: ArrayLike, *coordinates: ArrayLike) -> ndarray:
-        result, *points = operands(c, *coordinates)
+    def valnd(self, pts: Iterable[ArrayLike], c: ArrayLike) -> ndarray:
+        """Return the value of a series in several variables at each point. `pts` has an array for each variable."""
+        result, *points = operands(c, *pts)
         if len({each.shape for each in points}) > 1:
             raise ValueError(f"the coordinates must have one shape, not {[each.shape for each in points]}")
         for position, each in enumerate(points):
@@ -50,11 +51,11 @@ class Values:
 
     def val2d(self, x: ArrayLike, y: ArrayLike, c: ArrayLike) -> ndarray:
         """Return the value of a series in two variables at each point (x, y)."""
-        return self._at_points(c, x, y)
+        return self.valnd((x, y), c)
 
     def val3d(self, x: ArrayLike, y: ArrayLike, z: ArrayLike, c: ArrayLike) -> ndarray:
         """Return the value of a series in three variables at each point (x, y, z)."""
-        return self._at_points(c, x, y, z)
+        return self.valnd((x, y, z), c)
 
     def grid2d(self, x: ArrayLike, y: ArrayLike, c: ArrayLike) -> ndarray:
         """Return the values of a series in two variables at every pair of an `x` and a `y`."""

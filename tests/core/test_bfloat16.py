@@ -17,6 +17,10 @@ from rocarray._core.window.policy import fusing_eagerly
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
+current_rules = pytest.mark.skipif(
+    numpy.lib.NumpyVersion(ml_dtypes.__version__) < "0.7.0", reason="earlier releases convert and promote otherwise"
+)
+
 BF16 = numpy.dtype(ml_dtypes.bfloat16)
 EVERY_VALUE = numpy.arange(2**16, dtype="H").view(BF16)
 FINITE = EVERY_VALUE[:0x7F80]  # from zero up
@@ -88,6 +92,7 @@ def test_loops_give_the_values_of_ml_dtypes(device, start):
         assert_same(result, expected, ulp=ulp, signed_zeros=loop.name not in EITHER_ZERO, where=loop.name)
 
 
+@current_rules
 @like_numpy(raises=False)
 def test_promotion(xp, sample):
     ours = sample(3, BF16)
@@ -104,6 +109,7 @@ def test_each_operation_rounds(xp, sample):
     return a * b / (a + 7) - b, a.copy(), a.T.tolist(), a.view("H"), a.byteswap()
 
 
+@current_rules
 @like_numpy([BF16], raises=False)
 def test_creation_and_assignment(xp, dtype):
     a = xp.zeros(6, dtype)
@@ -132,6 +138,11 @@ def test_pickles_name_the_type(device):
         assert restored.dtype == BF16
         assert_same(restored.view("H"), EVERY_VALUE.reshape(256, 256).T.view("H"))
     assert "bfloat16" in [argument for _, argument, _ in pickletools.genops(pickle.dumps(a))]
+
+
+def test_a_saved_array_comes_back_through_a_view(device, tmp_path):
+    rocarray.save(tmp_path / "a.npy", rocarray.asarray(FINITE))
+    assert_same(rocarray.asarray(rocarray.load(tmp_path / "a.npy").view(rocarray.bfloat16)), FINITE)
 
 
 def test_sums_do_not_stall_at_256_as_those_of_ml_dtypes_do(device):

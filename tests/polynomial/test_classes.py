@@ -39,7 +39,8 @@ def test_methods_and_constructors(xp, sample, name):
     converted = p.convert(), p.convert([1, 2], other, [0, 1]), other.cast(p)
     made = kind.basis(3), kind.identity([0, 2]), kind.fromroots([1, 2, 4]), kind.fromroots([1, 2, 4], None)
     fitted = kind.fit(x, y, 3), kind.fit(x, y, [0, 2], domain=[], w=abs(y)), kind.fit(x, y, 1, full=True)[0]
-    rest = p.mapparms(), p.linspace(5), p.linspace(3, [1, 2]), made[3].roots(), kind.domain, kind.basis_name
+    roots = made[3].roots() + 0j  # NumPy 2.5 gives some bases' real roots a complex type
+    rest = p.mapparms(), p.linspace(5), p.linspace(3, [1, 2]), roots, kind.domain, kind.basis_name
     return parts(*derived, *converted, *made, *fitted), rest
 
 

@@ -35,7 +35,8 @@ class Functions:
 
 def in_every_basis(*dtypes, module=PREFIXES, **settings):
     compare = like_numpy(dtypes or None, module=module, raises=False, **CLOSE | settings)
-    return lambda test: cpu_and_one_gpu(compare(test))
+    # The catalogue of routines calls each function on a GPU, so the sweeps over types stay on the CPU.
+    return lambda test: (cpu_only if dtypes else cpu_and_one_gpu)(compare(test))
 
 
 @in_every_basis("int16", "float32", "complex128")
@@ -67,7 +68,8 @@ def test_calculus(xp, sample, module):
 @in_every_basis("float64", "complex128")
 def test_roots(xp, sample, module):
     f, c, roots = Functions(xp, module), sample(5, low=1, high=2), sample(5, low=-1, high=1)
-    found = f.roots(f.fromroots([-0.5, 0.25, 1])), f.roots([3]), f.roots([1, 2, 0]), abs(f.val(f.roots(c), c)) < 1e-8
+    real = f.roots(f.fromroots([-0.5, 0.25, 1])) + 0j  # NumPy 2.5 gives some bases' real roots a complex type
+    found = real, f.roots([3]), f.roots([1, 2, 0]), abs(f.val(f.roots(c), c)) < 1e-8
     return f.fromroots(roots), f.fromroots([]), f.fromroots([2]), f.companion(c), f.companion([1, 2]), found
 
 
@@ -151,6 +153,7 @@ def test_identities_hold_for_random_series(device, module):
         quotient, rest = f.div(a, b)
         assert_same(f.val(x, f.mul(a, b)), (f.val(x, a) * f.val(x, b)).get(), rtol=1e-7, atol=1e-7)
         assert_same(f.add(f.mul(quotient, b), rest), a, rtol=1e-7)
+        assert_same(f.valnd([x, x], numpy.outer(a, b)), (f.val(x, a) * f.val(x, b)).get(), rtol=1e-7, atol=1e-7)
         assert_same(f.der(f.int(a, 2), 2), a, rtol=1e-12)
 
 

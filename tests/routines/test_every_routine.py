@@ -34,10 +34,11 @@ def test_the_answer_is_numpys(device, path):
 
 # Signatures
 
-# These pass their keywords on, to NumPy's own function or to what reads those of a ufunc.
+# These pass their keywords on, to NumPy's own function or to the one of ours that reads them.
 FORWARDING = {
     *("array2string", "format_float_positional", "format_float_scientific", "loadtxt", "genfromtxt", "errstate"),
     *("savez", "savez_compressed", "matmul", "matvec", "vecdot", "vecmat", "ufunc.resolve_dtypes"),
+    *("ndarray.sort", "ndarray.argsort"),
 }
 OTHER_SIGNATURES = {
     "ndarray": "it takes no host buffer",
@@ -45,7 +46,7 @@ OTHER_SIGNATURES = {
 }
 # Parameters whose default is spelled otherwise, and means the same.
 SAME_DEFAULT = {"arange step", "frombuffer dtype", "fromfile dtype", "may_share_memory max_work", "where x", "where y"}
-SAME_DEFAULT |= {"shares_memory max_work"}
+SAME_DEFAULT |= {"shares_memory max_work", "array ndmax", "fromstring dtype"}
 
 
 def signature_faults(path, ours, model):

@@ -1,6 +1,7 @@
 """No routine moves a GPU array's elements to the host, other than those that the manual lists for doing so."""
 
 import re
+from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
@@ -15,15 +16,17 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 ALLOWED_BYTES = 63
 
 
-def documented():
+def documented(purpose=""):
+    """The routines in the manual's table, or in its row for one purpose."""
     manual = (Path(__file__).parents[2] / "docs" / "arrays.md").read_text(encoding="utf-8")
     section = manual.partition("## What reads an array on the host")[2].partition("\n## ")[0]
-    names = re.findall(r"`([\w.*]+)`", "".join(line for line in section.splitlines() if line.startswith("|")))
-    return {name.replace("a.", "ndarray.", 1) if name.startswith("a.") else name for name in names}
+    rows = "".join(line for line in section.splitlines() if line.startswith(f"| {purpose}"))
+    names = [re.sub(r"^a\.", "ndarray.", name) for name in re.findall(r"`([\w.*]+)`", rows)]
+    names += [f"polynomial.*.{name}" for name in names]
+    return [path for path in CALLS if any(fnmatch(path, name) for name in names)]
 
 
-def is_documented(path):
-    return path in documented() or f"{path.rpartition('.')[0]}.*" in documented()
+ON_THE_HOST = documented()
 
 
 def bytes_to_the_host(action):
@@ -45,15 +48,17 @@ def test_a_new_public_name_is_noticed(monkeypatch):
 
 
 @one_gpu
-@pytest.mark.parametrize("path", [path for path in CALLS if not is_documented(path)])
+@pytest.mark.parametrize("path", [path for path in CALLS if path not in ON_THE_HOST])
 def test_only_counts_and_flags_cross(device, path):
     given = operands(rocarray)
     assert bytes_to_the_host(lambda: call(rocarray, path, given)) <= ALLOWED_BYTES
 
 
 @one_gpu
-@pytest.mark.parametrize("path", sorted(name for name in documented() if not name.endswith("*")))
+@pytest.mark.parametrize("path", [path for path in ON_THE_HOST if path not in documented("Reports")])
 def test_the_manual_lists_no_routine_needlessly(device, path):
+    if device.kind != "rocm" and path in documented("Eigenvalues"):
+        pytest.skip("this depends on the library's release")
     given = operands(rocarray)
     assert bytes_to_the_host(lambda: call(rocarray, path, given)) > ALLOWED_BYTES
 
