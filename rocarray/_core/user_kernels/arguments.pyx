@@ -131,13 +131,13 @@ cdef int put_value(Signature signature, size_t position, object value, void* to)
     cdef bint takes_integer = slot.kind == b"i" or (slot.kind == b"?" and slot.size <= 8)
     cdef int code = scalar_code(value)
     if code >= 0:
-        if code <= UINT64 and (takes_integer or is_pointer) and <size_t>item_size(code) != slot.size:
+        if code <= UINT64 and takes_integer and <size_t>item_size(code) != slot.size:
             return put_integer(signature, position, int(value), to)
         if <size_t>item_size(code) == slot.size and (
             slot.kind in b"o?" or (FLOAT32 <= code <= FLOAT64 if slot.kind == b"f" else code <= UINT64)
         ):
             return put_constant(value, code, to)
-        return refuse(signature, position, f"a numpy.{value.dtype}", "Convert it to that type")
+        return refuse(signature, position, f"a numpy.{value.dtype}", "" if is_pointer else "Convert it to that type")
     if isinstance(value, int) and (takes_integer or is_pointer):
         return put_integer(signature, position, value, to)
     if isinstance(value, (int, float)) and (slot.kind == b"f" or (slot.kind == b"?" and slot.size == 8)):

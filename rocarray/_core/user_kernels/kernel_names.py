@@ -1,6 +1,7 @@
 """Guess the names of a source's kernels, so that one compile can describe them all.
 
-Only time depends on the guess. A kernel that it misses, such as one that a macro defines, costs another compile.
+The compiler has the last word. A wrong guess is dropped, and a missed kernel, such as one that a macro defines, is
+asked about when it is wanted. Either costs another compile.
 """
 
 import itertools
@@ -13,7 +14,7 @@ _TOKEN = re.compile(
 
 
 def guess(source: str) -> dict[str, str]:
-    """For each kernel that is no template and no overload, its plain name and that with its namespaces."""
+    """For each kernel that is no template, its plain name and that with its namespaces."""
     names: dict[str, str | None] = {}
     scopes: list[list[str]] = []
     head: list[str] = []  # the words of the declaration so far
@@ -21,7 +22,8 @@ def guess(source: str) -> dict[str, str]:
         if token == "{":
             if name := _kernel_name(head):
                 qualified = "::".join([*(part for scope in scopes for part in scope), name])
-                names[name] = None if name in names or "template" in head else qualified
+                is_plain = "template" not in head and names.get(name, qualified) == qualified
+                names[name] = qualified if is_plain else None
             scopes.append(head[head.index("namespace") + 1 :] if "namespace" in head else [])
         elif token == "}" and scopes:
             scopes.pop()

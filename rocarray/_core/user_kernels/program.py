@@ -32,29 +32,12 @@ def build(
     """Compile `source` with the kernels that `expressions` name. `place` names the device to the profiler."""
     prepared = dialect.prepare(source, options, target, expressions)
     names = kernel_names.guess(source) | {expression: expression for expression in expressions}
-
-    def text(asked: Sequence[str]) -> str:
-        return signatures.with_questions(prepared.source, asked, target)
-
-    def attempt(asked: list[str]) -> tuple[Compiled, list[str]]:
-        compiled = compiler.compile_with(text(asked), target, prepared.options, asked)
-        signatures.read(compiled.code, asked)
-        return compiled, asked
-
-    hoped, needed = list(dict.fromkeys(names.values())), list(dict.fromkeys(expressions))
-    key = cache_key(text(hoped), f"{compiler.identity} {(*prepared.options, len(needed))!a}", target)
+    hoped = list(dict.fromkeys(names.values()))
+    text = signatures.with_questions(prepared.source, hoped, target)
+    key = cache_key(text, f"{compiler.identity} {(prepared.options, tuple(expressions))!a}", target)
     if not (result := _recall(key)):
         start = time.perf_counter()
-        try:
-            result = attempt(hoped)
-        except CompileError as error:
-            failure = error
-        if not result:
-            # Compiled alone, a faulty source gets errors that are all about its own lines.
-            compiler.compile_with(prepared.source, target, prepared.options)
-            if hoped == needed:
-                raise failure
-            result = attempt(needed)
+        result = _compile(prepared, hoped, expressions, compiler, target)
         trace.note_compile(place, start, time.perf_counter())
         _remember(key, *result)
 
@@ -65,6 +48,27 @@ def build(
         entries[expression] = Entry(symbol, parameters)
     entries |= {name: entries[expression] for name, expression in names.items() if expression in entries}
     return Program(compiled.code, entries, compiled.log)
+
+
+def _compile(
+    prepared: dialect.Prepared, asked: list[str], needed: Sequence[str], compiler: Compiler, target: Target
+) -> tuple[Compiled, list[str]]:
+    """Also return the expressions that were compiled: `asked`, less the guesses that turned out to be wrong."""
+    while True:
+        try:
+            text = signatures.with_questions(prepared.source, asked, target)
+            compiled = compiler.compile_with(text, target, prepared.options, asked)
+            signatures.read(compiled.code, asked)  # so that nothing unreadable is cached
+            return compiled, asked
+        except CompileError as error:
+            failure = error
+        # Compiled alone, a faulty source gets errors that are all about its own lines.
+        compiler.compile_with(prepared.source, target, prepared.options)
+        guesses = set(asked) - set(needed)
+        if not guesses:
+            raise failure
+        wrong = guesses & signatures.blamed(str(failure), asked) or guesses
+        asked = [expression for expression in asked if expression not in wrong]
 
 
 def _recall(key: bytes) -> tuple[Compiled, list[str]] | None:

@@ -53,6 +53,12 @@ def with_questions(source: str, expressions: Sequence[str], target: Target) -> s
     return before + source + after
 
 
+def blamed(log: str, expressions: Sequence[str]) -> set[str]:
+    """The expressions whose lines a compiler's messages point at."""
+    lines = set(map(int, re.findall(r"name_expressions[:(](\d+)", log)))
+    return {expression for line, expression in enumerate(expressions, 1) if line in lines}
+
+
 def read(code: bytes, expressions: Sequence[str]) -> list[tuple[Parameter, ...]]:
     """The parameters of each expression's kernel, from the code that `with_questions` led to."""
     if not code.startswith(b"\x7fELF"):

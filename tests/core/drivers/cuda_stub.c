@@ -15,6 +15,6 @@ int cuCtxSetCurrent(size_t context) { return current = context, 0; }
 int cuMemGetInfo_v2(size_t* free, size_t* total) { return *free = current, *total = 4096, 0; }
 
 int cuDeviceGetAttribute(int* value, int attribute, int handle) {
-  static const int values[77] = {[1] = 1024, [10] = 32, [16] = 132, [75] = 9, [76] = 0};
+  static const int values[98] = {[1] = 1024, [10] = 32, [16] = 132, [75] = 9, [76] = 0, [97] = 232448};
   return *value = values[attribute], 0;
 }

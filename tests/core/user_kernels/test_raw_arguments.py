@@ -102,6 +102,7 @@ def test_a_pointer_may_be_a_view_a_data_pointer_an_address_or_none(device):
         (0, "array", "an array, and the kernel takes a float"),
         (1, numpy.ones(4, "f4"), "a NumPy array, .* `rocarray.asarray`"),
         (1, numpy.ones(1, "f8"), "a NumPy array, and the kernel takes a pointer"),
+        (1, numpy.int32(4), "a numpy.int32, and the kernel takes a pointer"),
         (1, [1.0], "of type list"),
         (1, 1.0, "of type float, and the kernel takes a pointer"),
         (3, 4.0, "of type float, and the kernel takes an integer of 4 bytes"),

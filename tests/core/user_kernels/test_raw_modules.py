@@ -82,8 +82,16 @@ def test_options_are_part_of_what_a_kernel_is(device):
 
 
 @cpu_and_one_gpu
-def test_macros_with_ordinary_names_and_kernels_that_are_left_out_do_no_harm(device):
-    source = f"#define T 5\n#define size int\n#if 0\n__global__ void absent() {{}}\n#endif\n{FILL}  // no new line"
+def test_macros_with_ordinary_names_overloads_and_kernels_that_are_left_out_do_no_harm(device):
+    source = """
+        #define T 5
+        #define size int
+        #if 0
+        __global__ void absent() {}
+        #endif
+        __global__ void twice(int) {}
+        __global__ void twice(float) {}
+        __global__ void fill(int* out) { *out = VALUE; }  // no new line"""
     assert first_of(rocarray.RawKernel(source, "fill", ["-DVALUE=T", "-DN=1"])) == 5
 
 
@@ -203,7 +211,8 @@ def test_a_crash_on_the_cpu_is_an_exception(device):
         ('extern "C" __global__ void a(int* p) { if (p) { f(p); } } __global__\nvoid b() {}', {"a": "a", "b": "b"}),
         ("__global__ void __launch_bounds__(N) a() {} void __global__ b(); __device__ void c() {}", {"a": "a"}),
         ("namespace m::n { namespace { __global__ void a() {} } } __global__ void b() {}", {"a": "m::n::a", "b": "b"}),
-        ("template <class T> __global__ void a(T) {} __global__ void b(int) {} __global__ void b(char) {}", {}),
+        ("template <class T> __global__ void a(T) {} __global__ void b() {} namespace n { __global__ void b() {} }", {}),
+        ("#if A\n__global__ void a(int) {}\n#else\n__global__ void a(char) {}\n#endif", {"a": "a"}),
         ('// __global__ void a() {}\n#define M \\\n __global__ void b() {}\nauto s = "__global__ void c() {}";', {}),
     ],
 )
