@@ -1,7 +1,6 @@
 """Turns the Python arguments of a raw launch into the values of the kernel's parameters, or says why it cannot."""
 
 cimport cython
-from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.long cimport PyLong_AsLongLongAndOverflow, PyLong_AsUnsignedLongLongMask
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.stdint cimport int64_t, uint64_t
@@ -151,20 +150,20 @@ cdef int put_value(Signature signature, size_t position, object value, void* to)
 
 cdef int put_other(Signature signature, size_t position, object value, void* to) except -1:
     cdef Slot* slot = &signature.slots[position]
-    cdef Py_buffer view
+    cdef bytes data
     if isinstance(value, (host_array, host_scalar)):
+        dtype = value.dtype
         if value.size != 1 or (slot.kind in b"pc" and isinstance(value, host_array)):
             return refuse(signature, position, "a NumPy array", "Put it on the device with `rocarray.asarray`")
-        if value.dtype.hasobject or value.dtype.kind in "UMm" or not value.dtype.isnative:
-            return refuse(signature, position, f"of dtype {value.dtype}, which no kernel can read")
-        if isinstance(value, host_array) and scalar_code(value.flat[0]) >= 0:
+        if dtype.hasobject or dtype.kind in "UMm" or not dtype.isnative:
+            return refuse(signature, position, f"of dtype {dtype}, which no kernel can read")
+        if dtype.names is None and isinstance(value, host_array) and scalar_code(value.flat[0]) >= 0:
             return put_value(signature, position, value.flat[0], to)
         if value.nbytes != slot.size:
             advice = "A struct's dtype needs the padding that C++ gives it: see `numpy.dtype(..., align=True)`"
-            return refuse(signature, position, f"a value of {value.nbytes} bytes", advice if value.dtype.names else "")
-        PyObject_GetBuffer(value.tobytes(), &view, PyBUF_SIMPLE)
-        memcpy(to, view.buf, slot.size)
-        PyBuffer_Release(&view)
+            return refuse(signature, position, f"a value of {value.nbytes} bytes", advice if dtype.names else "")
+        data = value.tobytes()
+        memcpy(to, <const char*>data, slot.size)
         return 0
     if isinstance(getattr(value, "ptr", None), int) and slot.size == sizeof(void*) and slot.kind != b"f":
         return put_integer(signature, position, value.ptr, to)  # another library's pointer or handle

@@ -1,6 +1,7 @@
 """The call of a raw kernel: choose the device, check the sizes, borrow the arrays and launch."""
 
 cimport cython
+from cpython.long cimport PyLong_AsLongLongAndOverflow
 from libc.stdint cimport INT32_MAX, UINT16_MAX, int64_t, uint64_t
 from libc.string cimport memcpy
 
@@ -141,14 +142,16 @@ cdef class Function:
 
 
 cdef int64_t whole_number(str name, str what, value, int64_t most) except -1:
+    cdef int overflow
     if type(value) is not int:
         try:
             value = int(value) if isinstance(value, float) and value.is_integer() else operator.index(value)
         except TypeError:
             raise TypeError(f"{name}: {what} takes whole numbers, not {value!r}") from None
-    if not 0 <= value <= most:
+    cdef int64_t number = PyLong_AsLongLongAndOverflow(value, &overflow)  # -1 if it overflows
+    if not 0 <= number <= most:
         raise ValueError(f"{name}: {value} is out of range for {what}, which takes from 0 to {most} there")
-    return value
+    return number
 
 
 cdef int read_extents(str name, str what, given, unsigned int* extents, int64_t first_most, int64_t most) except -1:

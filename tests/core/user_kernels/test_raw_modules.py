@@ -218,3 +218,32 @@ def test_a_crash_on_the_cpu_is_an_exception(device):
 )
 def test_the_guess_at_kernels_names_spares_a_compile_in_common_cases(source, names):
     assert kernel_names.guess(source) == names
+
+
+def test_a_variable_need_not_be_aligned_as_an_array_is(device):
+    source = """
+        __device__ char a[3], b[1001], c[67];
+        __global__ void last(int* out) { *out = a[2] + b[1000] + c[66]; }"""
+    odd = rocarray.RawModule(code=source)
+    for value, name in enumerate("abc", 1):
+        odd.get_global(name)[:] = value
+        odd.get_global(name)[:] *= 2
+    assert [odd.get_global(name).sum().item() for name in "abc"] == [6, 4004, 402]
+    assert first_of(odd.get_function("last")) == 12
+
+
+def test_blocks_add_to_one_total_and_complex_numbers_pass_by_value(device):
+    source = """
+        #include <cupy/complex.cuh>
+        __global__ void total(const float* v, float* out) {
+            float mine = v[blockIdx.x * blockDim.x + threadIdx.x];
+            for (int gap = 16; gap; gap /= 2) mine += __shfl_down_sync(0xffffffff, mine, gap);
+            if (threadIdx.x % 32 == 0) atomicAdd(out, mine);
+        }
+        template <class T> __global__ void turn(complex<T>* z, complex<T> by) { *z *= by; }"""
+    both = rocarray.RawModule(code=source, name_expressions=["turn<float>", "turn<double>"])
+    out, single, double = rocarray.zeros(1, "f4"), rocarray.ones(1, "c8"), rocarray.ones(1, "c16")
+    both.get_function("total")((40,), (128,), (rocarray.arange(5120, dtype="f4"), out))
+    both.get_function("turn<float>")((1,), (1,), (single, rocarray.complex64(2j)))
+    both.get_function("turn<double>")((1,), (1,), (double, 3j))
+    assert (out.item(), single.item(), double.item()) == (5120 * 5119 // 2, 2j, 3j)
