@@ -76,6 +76,12 @@ def test_nvrtc_s_names_and_signatures(architecture):
         code_objects.check(built.code, "amd")
 
 
+def test_nvrtc_warns_only_of_the_user_s_lines_and_the_cache_keeps_the_warnings():
+    for _ in range(2):
+        log = program.build("\n__global__ void k() { int idle; }", (), (), nvrtc.compiler(), nvrtc.TARGET).log
+        assert log.startswith("kernel.cu(2): warning") and log.count(": warning") == 1
+
+
 def metadata_note(name, sizes):
     """What the stand-in's code lacks of a real code object, in MessagePack."""
 

@@ -174,7 +174,7 @@ def _identity(target: Target, native: bool) -> str:
         width = target.wave_size
         return _defines(dict.fromkeys(_HIP_MACROS, 1) | {name: width for name in _HIP_MACROS if "WAVEFRONT" in name})
     version = "#define CUDA_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)\n"
-    version += "#define CUDART_VERSION CUDA_VERSION\n"
+    version += "#ifndef CUDART_VERSION\n#define CUDART_VERSION CUDA_VERSION\n#endif\n"
     if target.dialect == "cuda":
         return version
     return "".join(f"#undef {name}\n" for name in _HIP_MACROS) + _defines(_CUDA_MACROS) + version
