@@ -211,7 +211,7 @@ def test_a_crash_on_the_cpu_is_an_exception(device):
         ('extern "C" __global__ void a(int* p) { if (p) { f(p); } } __global__\nvoid b() {}', {"a": "a", "b": "b"}),
         ("__global__ void __launch_bounds__(N) a() {} void __global__ b(); __device__ void c() {}", {"a": "a"}),
         ("namespace m::n { namespace { __global__ void a() {} } } __global__ void b() {}", {"a": "m::n::a", "b": "b"}),
-        ("template <class T> __global__ void a(T) {} __global__ void b() {} namespace n { __global__ void b() {} }", {}),
+        ("template <int> __global__ void a() {} __global__ void b() {} namespace n { __global__ void b() {} }", {}),
         ("#if A\n__global__ void a(int) {}\n#else\n__global__ void a(char) {}\n#endif", {"a": "a"}),
         ('// __global__ void a() {}\n#define M \\\n __global__ void b() {}\nauto s = "__global__ void c() {}";', {}),
     ],
