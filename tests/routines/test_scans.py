@@ -124,7 +124,10 @@ def test_a_graph_replays_a_scan_and_a_sort(device):
     assert result.tolist() == [10, 30, 60]
 
 
-@like_numpy(shape=[(3, 4096), (1, 70_001), (40, 4097), (1, 5000, 33), (2, 257, 700), (2, 9000, 3)], raises=False)
+@like_numpy(
+    shape=[(11, 65), (3, 2048, 3), (3, 4096), (1, 70_001), (40, 4097), (1, 5000, 33), (2, 257, 700), (2, 9000, 3)],
+    raises=False,
+)
 def test_lines_of_several_tiles_and_chunks(xp, sample, shape):
     array = sample(shape, "int8")
     return array.cumsum(1), array.astype("float32").cumsum(1), xp.maximum.accumulate(array.cumsum(1, "int16"), 1)

@@ -1,4 +1,5 @@
 // The passes of scan.h for long lines on a GPU: a whole block works on each chunk.
+// Lines that would leave most of a block idle have a wave each instead.
 
 #include "scan.h"
 #include "teamwork.h"
@@ -17,15 +18,18 @@ template <class Pass> struct Tile {
     RA_INLINE Out& operator[](u32 i) { return cells[i + i / LINE]; }
 };
 
-template <class Pass> RA_INLINE void scan_by_blocks(const Blocks<Pass>& grid, Tile<Pass>& tile) {
+// TEAM waves work on each piece: all of the block's, or one.
+template <int TEAM, class Pass> RA_INLINE void scan_by_teams(const Blocks<Pass>& grid, Tile<Pass>& tile) {
     using Out = typename Pass::Out;
-    constexpr int ITEMS = Tile<Pass>::ITEMS, SIZE = Tile<Pass>::SIZE;
+    constexpr int ITEMS = Tile<Pass>::ITEMS, SIZE = TEAM * WAVE * ITEMS;
     const Lines<Pass>& p = grid.lines;
-    const int lane = lane_index(), wave = wave_index(), moved = wave * WAVE * ITEMS + lane;
-    const Piece piece = find_piece(p, grid.first_block + block_index(), 1);
+    const int lane = lane_index(), wave = wave_index() % TEAM, moved = wave * WAVE * ITEMS + lane;
+    const i64 index = (grid.first_block + block_index()) * (WAVES / TEAM) + wave_index() / TEAM;
+    if (index >= grid.pieces) return;
+    const Piece piece = find_piece(p, index, 1);
     bool carrying = !piece.is_first;
     State carry = carrying ? p.totals[piece.slot - p.inner] : State{};
-    Out *shared = &tile[moved], *own = &tile[thread_index() * ITEMS];
+    Out *shared = &tile[wave_index() * WAVE * ITEMS + lane], *own = &tile[thread_index() * ITEMS];
     constexpr int APART = WAVE + WAVE / Tile<Pass>::LINE;
     for (i64 done = 0, turn = 0; done < piece.count; done += SIZE, turn ^= 1) {
         // What is past the end of the chunk affects only results that are not stored.
@@ -47,22 +51,26 @@ template <class Pass> RA_INLINE void scan_by_blocks(const Blocks<Pass>& grid, Ti
             for (int k = 1; k < ITEMS; ++k) through = merge(through, cast<State>(own[k]));
             through = wave_scan(through, [](State a, State b) { return merge(a, b); });
         }
-        if (lane == WAVE - 1) tile.sums[turn][wave] = through;
-        block_barrier();
-        if (!busy) return;
-
         State running = carry;
+        if constexpr (TEAM == 1) {
+            const State total = from_lane(through, WAVE - 1);
+            carry = carrying ? merge(carry, total) : total;
+        } else {
+            if (lane == WAVE - 1) tile.sums[turn][wave] = through;
+            block_barrier();
+            if (!busy) return;
 #pragma unroll
-        for (int other = 0; other < WAVES; ++other) {
-            if (other == wave) running = carry;
-            carry = carrying || other > 0 ? merge(carry, tile.sums[turn][other]) : tile.sums[turn][0];
+            for (int other = 0; other < TEAM; ++other) {
+                if (other == wave) running = carry;
+                carry = carrying || other > 0 ? merge(carry, tile.sums[turn][other]) : tile.sums[turn][0];
+            }
         }
         const State below = from_lane(through, lane - 1);
         if (lane > 0) running = carrying || wave > 0 ? merge(running, below) : below;
 #pragma unroll
         for (int k = 0; k < ITEMS; ++k) {
             const State next = cast<State>(own[k]);
-            running = k > 0 || carrying || thread_index() > 0 ? merge(running, next) : next;
+            running = k > 0 || carrying || moved > 0 ? merge(running, next) : next;
             own[k] = cast<Out>(running);
         }
         wave_barrier();
@@ -76,12 +84,17 @@ template <class Pass> RA_INLINE void scan_by_blocks(const Blocks<Pass>& grid, Ti
 
 RA_RESIDENT_KERNEL(THREADS, 4) scan_elements(Blocks<OfElements> grid) {
     RA_SHARED Tile<OfElements> tile;
-    scan_by_blocks(grid, tile);
+    scan_by_teams<WAVES>(grid, tile);
+}
+
+RA_RESIDENT_KERNEL(THREADS, 4) scan_by_waves(Blocks<OfElements> grid) {
+    RA_SHARED Tile<OfElements> tile;
+    scan_by_teams<1>(grid, tile);
 }
 
 RA_KERNEL(THREADS) scan_totals(Blocks<OfTotals> grid) {
     RA_SHARED Tile<OfTotals> tile;
-    scan_by_blocks(grid, tile);
+    scan_by_teams<WAVES>(grid, tile);
 }
 
 RA_KERNEL(THREADS) total_chunks(Blocks<OfElements> grid) {

@@ -124,6 +124,11 @@ def compute_units(Device device not None):
     return device.compute_units
 
 
+def wave_size(Device device not None):
+    """How many lanes a GPU's wavefront has."""
+    return device.target.wave_size
+
+
 def call_on_views(str name not None, function, *arguments):
     """On the CPU, call `function` in stream order, with NumPy's views of the arrays among the arguments."""
     cdef Stream stream = None

@@ -30,7 +30,8 @@ class Tiling(NamedTuple):
 
 
 SHORT_TILINGS = (Tiling(256, 16, 4), Tiling(512, 16, 2))
-LONG_TILINGS = {4: Tiling(512, 16, 2), 8: Tiling(256, 16, 2)}  # by the bytes of a key or an index
+# For long rows: the fastest of those tried on an NVIDIA H200, and one for keys or indices of 64 bits.
+KEYS_TILING, INDICES_TILING, WIDE_TILING = Tiling(384, 16, 3), Tiling(512, 16, 2), Tiling(256, 16, 2)
 
 
 @functools.cache
@@ -52,7 +53,7 @@ def _sort_short(rows: Strided, tiling: Tiling, indexed: bool) -> Strided:
 def _sort_long(rows: Strided, indexed: bool, pivots: Strided | None = None) -> Strided:
     device, length, digits = rows.device, rows.shape[-1], rows.itemsize if pivots is None else 1
     index_size = 0 if not indexed else 4 if length <= _MOST_NARROW_INDICES else 8
-    tiling = LONG_TILINGS[max(4, rows.itemsize, index_size)]
+    tiling = WIDE_TILING if 8 in (rows.itemsize, index_size) else INDICES_TILING if indexed else KEYS_TILING
     count, tiles = rows.size // length, parts_of(length, tiling.size)
     tiles_in_share = parts_of(count * tiles, compute_units(device) * _SHARES_PER_UNIT)
     tiles_in_share = min(tiles_in_share, tiles, _MOST_TILES_IN_SHARE)

@@ -12,7 +12,7 @@ from rocarray._core.codegen.types import C_TYPES, COMPLEX, FLOATS, TYPE_CHARS, c
 from rocarray._core.construction import asarray, blank, blank_like
 from rocarray._core.dtypes import type_code
 from rocarray._core.primitives.blocks import launch_blocks, parts_of
-from rocarray._core.primitives.kernel import Written, compute_units, kernel
+from rocarray._core.primitives.kernel import Written, compute_units, kernel, wave_size
 from rocarray._core.primitives.places import with_plain_bools
 from rocarray._core.runtime.device import Device
 from rocarray._core.strided import Strided
@@ -23,6 +23,7 @@ _HOST_ENOUGH_PIECES = 4
 _THREADS_PER_UNIT = 2048
 _BLOCKS_PER_UNIT = 16
 _SHORT_LINE = 64  # one thread scans a line this short
+_WAVE_LINE = 2048  # and one wave a line this short
 _WIDE = 16  # this many neighbouring lines are enough for a thread each to read them efficiently
 _LONG_SEGMENTS = 4096  # on a longer line, a GPU thread skips through the totals of chunks
 
@@ -102,7 +103,8 @@ def _scan_dense(name: str, array: Strided, lines: _Lines, char: str, out: Stride
         pieces = outer * chunks * parts_of(inner, method.band)
         arguments = (*arrays, length, inner, chunks, chunk_length)
         if method.threads:
-            launch_blocks(kernel(device, text, entry), pieces, method.threads, pieces, *arguments)
+            blocks = parts_of(pieces * wave_size(device), method.threads) if entry == "scan_by_waves" else pieces
+            launch_blocks(kernel(device, text, entry), blocks, method.threads, pieces, *arguments)
         else:
             kernel(device, text, entry).for_each(pieces, *arguments, cost=2 * method.band * min(length, chunk_length))
 
@@ -111,7 +113,8 @@ def _scan_dense(name: str, array: Strided, lines: _Lines, char: str, out: Stride
         totals = blank((outer, chunks, inner), _state(name, char), device=device)
         run("total_chunks", (array, None, Written(totals)), length, chunk_length)
         run("scan_totals", (totals, Written(totals), None), chunks, chunks)
-    run("scan_elements", (array, Written(out), totals), length, chunk_length)
+    by_waves = method is _BY_BLOCKS and length <= _WAVE_LINE
+    run("scan_by_waves" if by_waves else "scan_elements", (array, Written(out), totals), length, chunk_length)
 
 
 def scan(name: str, array: Strided, axis: int, char: str) -> Strided:
