@@ -32,7 +32,7 @@ from rocarray._routines.ufuncs import *
 __version__ = "0.1.0"
 
 # These and the further routines load at first use. Type checkers see them through the imports below.
-_SUBMODULES = ("emath", "fft", "lib", "linalg", "polynomial", "random", "testing")
+_SUBMODULES = ("cuda", "emath", "fft", "lib", "linalg", "polynomial", "random", "testing")
 
 
 def _public(namespace: dict[str, _typing.Any]) -> dict[str, _typing.Any]:
@@ -47,12 +47,13 @@ def _load_further() -> None:
 
 
 def _load_submodule(name: str) -> _typing.Any:
-    return _importlib.import_module(f"rocarray.{name}") if name in _SUBMODULES else None
+    return _importlib.import_module(f"rocarray.{name}") if name in (*_SUBMODULES, "cuda_compat") else None
 
 
 if _typing.TYPE_CHECKING:
     from ml_dtypes import bfloat16 as bfloat16
 
+    from rocarray import cuda as cuda
     from rocarray import emath as emath
     from rocarray import fft as fft
     from rocarray import lib as lib

@@ -1,9 +1,14 @@
 """The objects behind `ndarray.flags` and `ndarray.data`."""
 
-from libc.stdint cimport uintptr_t
+from libc.stdint cimport int64_t, uintptr_t
 
+from rocarray._core.dtypes cimport UINT8
 from rocarray._core.exchange.memory cimport ImportedBuffer
 from rocarray._core.layout cimport is_c_contiguous, is_f_contiguous
+from rocarray._core.runtime.buffer cimport Buffer
+from rocarray._core.strided cimport new_view
+
+from operator import index as as_index
 
 cdef tuple SHOWN = ("C_CONTIGUOUS", "F_CONTIGUOUS", "OWNDATA", "WRITEABLE", "ALIGNED", "WRITEBACKIFCOPY")
 cdef dict KEYS = {
@@ -129,6 +134,22 @@ cdef class DataPointer:
     def device(self):
         """The Device on which the address is valid."""
         return self.array.buffer.device
+
+    def __int__(self):
+        return self.ptr
+
+    def __add__(self, nbytes):
+        cdef int64_t offset = self.array.offset + as_index(nbytes), none = 0, step = 1
+        cdef Buffer buffer = self.array.buffer
+        if not (0 <= offset <= <int64_t>buffer.nbytes or isinstance(buffer, ImportedBuffer)):  # whose end is unknown
+            raise ValueError(f"the pointer would be at byte {offset} of an allocation of {buffer.nbytes} bytes")
+        return DataPointer(new_view(self.array, UINT8, 1, &none, &step, offset))
+
+    def __radd__(self, nbytes):
+        return self + nbytes
+
+    def __sub__(self, nbytes):
+        return self + -as_index(nbytes)
 
 
 def locate(Strided array not None):

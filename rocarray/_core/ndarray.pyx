@@ -43,10 +43,14 @@ cdef class ndarray(Strided):
 
     __array_priority__ = 0.0
 
-    def __cinit__(self, shape, dtype=None, buffer=None, offset=0, strides=None, order=None, *, device=None):
+    def __cinit__(
+        self, shape, dtype=None, buffer=None, offset=0, strides=None, order=None, *, device=None, memptr=None
+    ):
         cdef Strided model
-        if buffer is None and strides is None:
+        if buffer is None and strides is None and memptr is None and type(offset) is int:
             model = allocate(shape, dtype, order, device)
+        elif memptr is not None or isinstance(buffer, DataPointer) or offset is None or type(offset) in (tuple, list):
+            model = ROUTINES["cuda_compat.ndarray"](shape, dtype, buffer, offset, strides, order, device, memptr)
         else:
             model = ROUTINES["ndarray.over_buffer"](shape, dtype, buffer, offset, strides, order, device)
         share(self, model)
@@ -350,8 +354,13 @@ cdef class ndarray(Strided):
 
     # Transfers
 
-    def get(self, *, order="K", out=None):
-        """Return the elements as a new NumPy array, or in the NumPy array `out`."""
+    def get(self, stream=None, order="K", out=None, blocking=True):
+        """Return the elements as a new NumPy array, or in the NumPy array `out`.
+
+        The copy follows the work on `stream`, or on the current one. It is complete on return, whatever `blocking` is.
+        """
+        if stream is not None:
+            return placement.get_on(stream, self, order, out)
         return download(self, order) if out is None else placement.get_into(self, out)
 
     def numpy(self):

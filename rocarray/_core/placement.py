@@ -31,6 +31,14 @@ def choose_gpu(kind: str | None, wanted: Any, own: Device) -> Device:
     return as_device(kind if wanted is None else f"{kind}:{operator.index(wanted)}")
 
 
+def get_on(stream: Any, array: Strided, order: Any, out: Any) -> Any:
+    """Do what `array.get` does, on a stream of ours or of `cuda_compat`."""
+    if not hasattr(stream, "wait_event"):
+        raise TypeError(f"get: the first argument is a stream, not {type(stream).__name__}: name order= and out=")
+    with stream._as_current() if hasattr(stream, "_as_current") else stream:
+        return array.get(order=order, out=out)
+
+
 def get_into(array: Strided, out: Any) -> Any:
     """Fill the NumPy array `out` with the elements of `array`, and return it."""
     if not isinstance(out, numpy.ndarray):

@@ -141,7 +141,12 @@ def consume(producer: Any, target: Device | None, copy: Any) -> Strided:
         if not hasattr(producer, method):
             raise AttributeError(f"from_dlpack: {type(producer).__name__!r} has no {method}. Try asarray.")
     copy = _copy_rule(copy)
-    tensor = capsules.unpack(_request(producer, target, copy))
+    return consume_capsule(_request(producer, target, copy), target, copy)
+
+
+def consume_capsule(capsule: object, target: Device | None = None, copy: bool | None = None) -> Strided:
+    """Return an array on the memory that a capsule describes, which must be safe to use on the current stream."""
+    tensor = capsules.unpack(capsule)
     if tensor.element not in _ELEMENTS:
         code, bits, lanes = tensor.element
         raise BufferError(f"from_dlpack: rocarray has no dtype for type code {code} with {bits} bits in {lanes} lanes")

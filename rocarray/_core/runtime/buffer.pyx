@@ -5,12 +5,21 @@ from cpython.pythread cimport PyThread_get_thread_ident
 
 from rocarray._core.runtime.memory cimport describe_size, obtain
 from rocarray._core.runtime.pool cimport Pool
-from rocarray._core.runtime.queue cimport Queue
+from rocarray._core.runtime.queue cimport Queue, collect
 from rocarray._core.runtime.stream cimport current_stream
 
 import copy
 
 cdef unsigned long ANYONE = 1  # no thread has this identity
+
+cdef object allocator = None
+cdef dict lenders = {}  # by the address of each Buffer on an allocator's memory: that memory's owner, and its stream
+
+
+def set_allocator(function):
+    """Ask `function(stream, nbytes)` for memory first. It returns an address and its owner, or None for the pool's."""
+    global allocator
+    allocator = function
 
 
 @cython.final
@@ -31,9 +40,11 @@ cdef class Buffer:
     def __dealloc__(self):
         if self.block != NULL:
             free_block(self)
+        elif lenders and <size_t><void*>self in lenders:
+            give_back(self)
 
     cdef int allocate(self, Stream stream) except -1:
-        if self.pointer != NULL:
+        if self.pointer != NULL or (allocator is not None and ask_allocator(self, stream)):
             return 0
         cdef Block* block = self.device.pool.blocks.take(stream.arena, self.nbytes)
         if block == NULL:
@@ -44,11 +55,7 @@ cdef class Buffer:
                 return 0
         self.block = block
         self.pointer = block.pointer
-        self.stream = stream
-        if stream.capture is not None:
-            stream.capture.born.add(<size_t><void*>self)
-            self.borrower = ANYONE
-        return 0
+        return begin_life(self, stream)
 
     cdef bint inherit(self, Buffer donor, Stream stream) noexcept:
         if (
@@ -67,6 +74,8 @@ cdef class Buffer:
             return None
         cdef Buffer old = new_buffer(self.device, self.nbytes)
         old.pointer, old.block, old.stream, old.readers = self.pointer, self.block, self.stream, self.readers
+        if lenders and <size_t><void*>self in lenders:
+            lenders[<size_t><void*>old] = lenders.pop(<size_t><void*>self)
         self.pointer = NULL
         self.block = NULL
         self.stream = self.readers = None
@@ -122,6 +131,39 @@ cdef class Buffer:
         cdef char* pointer = self.borrow(current_stream(self.device), True, "export")
         self.escaped = True
         return pointer
+
+
+cdef inline int begin_life(Buffer buffer, Stream stream) except -1:
+    buffer.stream = stream
+    if stream.capture is not None:
+        stream.capture.born.add(<size_t><void*>buffer)
+        buffer.borrower = ANYONE
+    return 0
+
+
+cdef bint ask_allocator(Buffer buffer, Stream stream) except -1:
+    collect(buffer.device, False)  # the allocator gets back what other streams have finished with
+    answer = allocator(stream, buffer.nbytes)
+    if answer is not None and buffer.pointer == NULL:  # another thread may have got there meanwhile
+        buffer.pointer = <char*><size_t>answer[0]
+        lenders[<size_t><void*>buffer] = answer[1], stream
+        if stream.capture is not None:
+            stream.keep(answer[1])
+        begin_life(buffer, stream)
+    return buffer.pointer != NULL
+
+
+cdef int give_back(Buffer buffer) except -1:
+    # An allocator keeps the order of the stream that asked it, and knows of no other.
+    cdef Queue queue
+    cdef Stream home
+    owner, home = lenders.pop(<size_t><void*>buffer)
+    if buffer.stream.capture is not None:
+        buffer.stream.capture.born.discard(<size_t><void*>buffer)
+    for queue in [buffer.stream.queue, *(buffer.readers or ())]:
+        if queue is not home.queue:
+            queue.keep(owner)
+    return 0
 
 
 cdef int add_reader(Buffer buffer, Queue queue) except -1:

@@ -82,6 +82,9 @@ cdef class Device:
     def __hash__(self):
         return hash(self.name)
 
+    def __int__(self):
+        return self.index
+
     def __reduce__(self):
         return Device, (self.name,)
 

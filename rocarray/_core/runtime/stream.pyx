@@ -18,7 +18,7 @@ cdef class Stream:
     """
 
     def __cinit__(self, device=None):
-        self.queue = device if type(device) is Queue else open_queue(as_device_or_index(device), False)
+        self.queue = device if isinstance(device, Queue) else open_queue(as_device_or_index(device), False)
         self.device = self.queue.device
         self.handle = self.queue.handle
         self.arena = self.queue.arena
