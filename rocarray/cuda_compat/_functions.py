@@ -52,7 +52,7 @@ def fromDlpack(dltensor: object) -> rocarray.ndarray:
 
 
 def fuse(function: Callable[..., Any] | None = None, /, *, kernel_name: str | None = None) -> Callable[..., Any]:
-    """Mark a function as one to be fused. All operations are fused anyway, so it runs as it is written, at each call."""
+    """Mark a function as one to be fused. All operations are, so it runs as it is written, at each call."""
     if function is None:
         return functools.partial(fuse, kernel_name=kernel_name)
     if not callable(function):

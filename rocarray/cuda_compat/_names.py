@@ -25,7 +25,7 @@ _ADVICE = {
     "cupy.cusolver": "use cupy.linalg",
     "cupy.cusparse": f"there are no sparse matrices: {_SCIPY}",
     "cupy.cutensor": "use cupy.einsum",
-    "cupy.make_aligned_dtype": "arrays hold no records; for a kernel's struct argument, use numpy.dtype(..., align=True)",
+    "cupy.make_aligned_dtype": "arrays hold no records; for a kernel's struct, use numpy.dtype(..., align=True)",
     "cupy.ndarray.cstruct": "pass the array, its shape and its strides as separate arguments",
     "cupy.ndarray.mdspan": "pass the array, its shape and its strides as separate arguments",
     "cupy.prof": "use cupyx.profiler.time_range",
@@ -124,6 +124,8 @@ def _lookup(found: Any, parts: list[str]) -> bool:
     for part in parts:
         if not isinstance(found, ModuleType | type):
             return True  # what an instance has can be known only when the program runs
+        if isinstance(getattr(type(found), part, None), property):  # reading it may warn
+            return True
         if not hasattr(found, part):
             return False
         found = getattr(found, part)

@@ -104,7 +104,7 @@ def pool_sizes(Device device not None, bint pinned=False):
 
 
 def release_cache(Device device not None):
-    """Give the driver the pools' unused memory. Unlike `empty_cache` it launches nothing, so an allocator may call it."""
+    """Like `empty_cache`, but it launches nothing, so an allocator may call it."""
     cdef Pool pool
     if not device.captures:
         collect(device, True)

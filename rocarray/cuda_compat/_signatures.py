@@ -81,14 +81,26 @@ def array(
 
 
 def asarray(
-    a: Any, dtype: Any = None, order: Any = None, *, copy: bool | None = None, blocking: bool = False, device: Any = None
+    a: Any,
+    dtype: Any = None,
+    order: Any = None,
+    *,
+    copy: bool | None = None,
+    blocking: bool = False,
+    device: Any = None,
 ) -> rocarray.ndarray:
     """Like `array`, but return `a` itself if it is already such an array on the current device."""
     return rocarray.asarray(a, dtype, order, copy=copy, device=current_device() if device is None else device)
 
 
 def asanyarray(
-    a: Any, dtype: Any = None, order: Any = None, *, copy: bool | None = None, blocking: bool = False, device: Any = None
+    a: Any,
+    dtype: Any = None,
+    order: Any = None,
+    *,
+    copy: bool | None = None,
+    blocking: bool = False,
+    device: Any = None,
 ) -> rocarray.ndarray:
     """Like `asarray`, but let subclasses of `ndarray` through."""
     return rocarray.asanyarray(a, dtype, order, copy=copy, device=current_device() if device is None else device)

@@ -110,7 +110,21 @@ def gerc(alpha: Any, x: ndarray, y: ndarray, a: ndarray) -> None:
     geru(alpha, x, rocarray.conj(y), a)
 
 
-dot, ger = dotu, geru
+def _require_real(name: str, x: Any) -> None:
+    if rocarray.iscomplexobj(x):
+        raise TypeError(f"{name} is for real arrays: use {name}u, or {name}c to conjugate")
+
+
+def dot(x: ndarray, y: ndarray, out: Any = None) -> Any:
+    """Like `dotu`, for real vectors."""
+    _require_real("dot", x)
+    return dotu(x, y, out)
+
+
+def ger(alpha: Any, x: ndarray, y: ndarray, a: ndarray) -> None:
+    """Like `geru`, for real vectors."""
+    _require_real("ger", x)
+    geru(alpha, x, y, a)
 
 
 def sbmv(k: int, alpha: Any, a: ndarray, x: ndarray, beta: Any, y: ndarray, lower: bool = False) -> ndarray:

@@ -10,4 +10,4 @@ from rocarray._core.ndarray import ndarray
 __all__ = ["ArrayLike", "DTypeLike", "NBitBase", "NDArray"]
 
 _Scalar = TypeVar("_Scalar", bound=generic)
-NDArray = ndarray.__class_getitem__((Any, dtype[_Scalar]))
+NDArray = ndarray.__class_getitem__((Any, dtype.__class_getitem__(_Scalar)))

@@ -115,7 +115,7 @@ def alloc(size: int) -> Any:
 
 
 class PythonFunctionAllocator:
-    """An allocator made of `malloc_func(size, device_id)`, which returns an address, and `free_func(address, device_id)`."""
+    """An allocator from `malloc_func(size, device_id)`, which gives an address, and `free_func(ptr, device_id)`."""
 
     def __init__(self, malloc_func: Callable[[int, int], int], free_func: Callable[[int, int], object]) -> None:
         self._malloc, self._free = malloc_func, free_func

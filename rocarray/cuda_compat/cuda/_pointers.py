@@ -3,7 +3,7 @@
 import ctypes
 import operator
 import weakref
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy
 
@@ -36,7 +36,7 @@ def address_of(pointer: Any) -> int:
 
 
 class BaseMemory:
-    """`size` bytes at the address `ptr` on the device `device_id`. A subclass sets these, and frees them when it dies."""
+    """`size` bytes at the address `ptr` on the device `device_id`. A subclass sets these, and frees the memory."""
 
     ptr: int
     size: int
@@ -80,7 +80,9 @@ def allocate_from_driver(device: Device, size: int, pinned: bool = False) -> int
     _native.release_cache(device)
     if size < 2**63 and (address := _native.driver_allocate(device, size, pinned)):
         return address
-    raise MemoryError(f"out of {'pinned host memory for' if pinned else 'memory on'} {device}: cannot allocate {size} bytes")
+    raise MemoryError(
+        f"out of {'pinned host memory for' if pinned else 'memory on'} {device}: cannot allocate {size} bytes"
+    )
 
 
 class UnownedMemory(BaseMemory):
@@ -102,7 +104,7 @@ class UnownedMemory(BaseMemory):
 class ArrayMemory(BaseMemory):
     """The allocation behind an array. Only asking for `ptr` exports it."""
 
-    _live: "weakref.WeakValueDictionary[int, ArrayMemory]" = weakref.WeakValueDictionary()
+    _live: ClassVar["weakref.WeakValueDictionary[int, ArrayMemory]"] = weakref.WeakValueDictionary()
 
     def __init__(self, whole: rocarray.ndarray) -> None:
         self._whole, self.size, self.device_id = whole, whole.size, whole.device.index
@@ -184,7 +186,11 @@ def _host_bytes(pointer: Any, size: int) -> numpy.ndarray:
     address = address_of(pointer)
     if address <= 0 and size:
         raise ValueError(f"{address} is not an address on the host")
-    return numpy.frombuffer((ctypes.c_char * byte_count(size)).from_address(address), _BYTE) if size else numpy.empty(0, _BYTE)
+    return (
+        numpy.frombuffer(memoryview(_native.HostBytes(address, byte_count(size))), _BYTE)
+        if size
+        else numpy.empty(0, _BYTE)
+    )
 
 
 def array_at(pointer: DataPointer, shape: Any, dtype: Any, strides: Any = None, order: Any = None) -> rocarray.ndarray:

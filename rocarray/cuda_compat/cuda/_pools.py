@@ -124,7 +124,7 @@ class MemoryPool:
         limit = self._limit(device)
         if limit and held + size > limit:
             raise MemoryError(
-                f"out of memory on {device}: cannot allocate {size} bytes; the pool holds {held}, and its limit is {limit}"
+                f"out of memory on {device}: cannot allocate {size} bytes; the pool holds {held} of its limit, {limit}"
             )
 
     def _limit(self, device: Device) -> int:

@@ -1,4 +1,4 @@
-"""A device as CUDA would describe it. All but the name, the memory and the processor count are what kernels may assume."""
+"""A device as CUDA would describe it. The limits are what kernels may assume, not the most that it can do."""
 
 import functools
 from typing import Any
@@ -29,6 +29,7 @@ ATTRIBUTES: dict[str, tuple[int, str, int | None]] = {
     "MaxSharedMemoryPerMultiprocessor": (81, "sharedMemPerMultiprocessor", None),
     "ManagedMemory": (83, "managedMemory", None),
     "ConcurrentManagedAccess": (89, "concurrentManagedAccess", None),
+    "CooperativeLaunch": (95, "cooperativeLaunch", None),
     "MaxSharedMemoryPerBlockOptin": (97, "sharedMemPerBlockOptin", None),
     "MemoryPoolsSupported": (115, "memoryPoolsSupported", None),
 }
@@ -56,6 +57,7 @@ def properties(device: Device) -> dict[str, Any]:
         "sharedMemPerBlockOptin": 64 << 10,
         "sharedMemPerMultiprocessor": 64 << 10,
         "totalConstMem": 64 << 10,
+        "cooperativeLaunch": int(device.kind == "cuda"),
         "managedMemory": 0,
         "concurrentManagedAccess": 0,
         "memoryPoolsSupported": 0,

@@ -36,7 +36,9 @@ malloc_async = DEFAULT_POOL.malloc
 def MemoryAsyncPool(pool_handles: str = "current") -> MemoryPool:
     """Return the default pool, which is ordered by stream as the driver's is."""
     if pool_handles not in ("current", "default"):
-        raise ValueError(f"MemoryAsyncPool takes 'current' or 'default', not {pool_handles!r}: MemoryPool() is a new pool")
+        raise ValueError(
+            f"MemoryAsyncPool takes 'current' or 'default', not {pool_handles!r}: MemoryPool() is a new pool"
+        )
     return DEFAULT_POOL
 
 

@@ -35,7 +35,7 @@ class DebugPrintHook(MemoryHook):
 
 
 class LineProfileHook(MemoryHook):
-    """Adds up the bytes allocated under each line of the program. A deferred result counts where its work is launched."""
+    """Adds up the bytes allocated under each line of the program. A deferred result counts where it is launched."""
 
     name = "LineProfileHook"
 

@@ -262,7 +262,9 @@ def _event(number: int) -> Event:
 def eventCreateWithFlags(flags: int) -> int:
     """Return the number of a new event. It is for this module's functions, and is no handle of the driver's."""
     number = next(_event_numbers)
-    _events[number] = Event(disable_timing=bool(flags & eventDisableTiming), interprocess=bool(flags & eventInterprocess))
+    _events[number] = Event(
+        disable_timing=bool(flags & eventDisableTiming), interprocess=bool(flags & eventInterprocess)
+    )
     return number
 
 

@@ -99,7 +99,9 @@ class Stream:
             raise TypeError(f"from_external: {type(obj).__name__} does not implement __cuda_stream__")
         answer = obj.__cuda_stream__()
         if not (isinstance(answer, tuple) and len(answer) == 2 and all(isinstance(part, int) for part in answer)):
-            raise TypeError(f"__cuda_stream__ must return a 2-tuple of integers, a version and a handle, not {answer!r}")
+            raise TypeError(
+                f"__cuda_stream__ must return a 2-tuple of integers, a version and a handle, not {answer!r}"
+            )
         if answer[0] != 0:
             raise TypeError(f"__cuda_stream__ has the unsupported version {answer[0]}: only 0 is known")
         return _Foreign(answer[1], -1, obj)

@@ -56,8 +56,10 @@ def benchmark(
     if not callable(func) or not isinstance(args, tuple):
         raise ValueError("benchmark takes a function and a tuple of its arguments")
     if operator.index(n_repeat) < 1 or operator.index(n_warmup) < 0:
-        raise ValueError(f"benchmark: n_repeat must be at least 1 and n_warmup at least 0, not {n_repeat} and {n_warmup}")
-    chosen = [numbered(device) for device in devices or [None]]
+        raise ValueError(
+            f"benchmark: n_repeat must be at least 1 and n_warmup at least 0, not {n_repeat} and {n_warmup}"
+        )
+    chosen = [numbered(device) for device in devices or [-1]]
     events = [(get_current_stream(device), Event(), Event()) for device in chosen]
 
     def measure() -> list[float]:

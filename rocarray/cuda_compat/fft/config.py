@@ -1,15 +1,34 @@
 """The cache of FFT plans. Its settings are hints, which change no result."""
 
 import operator
+import sys
+from types import ModuleType
 
+from rocarray._core.caller import warn
 from rocarray._core.runtime.device import Device, current_device
 from rocarray._core.vendor.providers import FFT
 from rocarray.cuda_compat._names import missing_attributes
 
 __all__ = ["clear_plan_cache", "get_plan_cache", "show_plan_cache_info"]
 
-enable_nd_planning = True
 use_multi_gpus = False
+
+
+class _Settings(ModuleType):
+    _nd_planning = True
+
+    @property
+    def enable_nd_planning(self) -> bool:
+        warn("enable_nd_planning is deprecated, and has no effect", DeprecationWarning)
+        return self._nd_planning
+
+    @enable_nd_planning.setter
+    def enable_nd_planning(self, enabled: bool) -> None:
+        warn("enable_nd_planning is deprecated, and has no effect", DeprecationWarning)
+        self._nd_planning = enabled
+
+
+sys.modules[__name__].__class__ = _Settings
 
 
 class PlanCache:

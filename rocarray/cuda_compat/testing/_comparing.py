@@ -46,9 +46,10 @@ class _Outcome(NamedTuple):
 
 
 def _attempt(call: Callable[[], Any]) -> _Outcome:
+    caught: tuple[type[BaseException], ...] = (Exception, *skips())
     try:
         return _Outcome(call())
-    except (Exception, *skips()) as error:
+    except caught as error:
         if error.__traceback__ is None or error.__traceback__.tb_next is None:  # the test was not even entered
             raise
         return _Outcome(error=error)
@@ -137,7 +138,9 @@ def _each_array(check: Check, type_check: bool, contiguous_check: bool = False) 
         pairs = list(map(_as_arrays, _several(our_result), _several(their_result)))
         for ours, theirs in pairs:
             if type_check and ours.dtype != theirs.dtype:
-                raise AssertionError(f"ndarrays of different dtypes are returned.\ncupy: {ours.dtype}\nnumpy: {theirs.dtype}")
+                raise AssertionError(
+                    f"ndarrays of different dtypes are returned.\ncupy: {ours.dtype}\nnumpy: {theirs.dtype}"
+                )
             if ours.shape != theirs.shape:
                 raise AssertionError(f"the results differ in shape: cupy {ours.shape}, numpy {theirs.shape}")
             for flag in ("c_contiguous", "f_contiguous") if contiguous_check else ():

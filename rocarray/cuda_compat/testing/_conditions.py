@@ -55,10 +55,12 @@ def slow(*args: Any, **keywords: Any) -> Any:
 
 
 def multi_gpu(gpu_num: int) -> Callable[[Any], Any]:
-    """Give a test pytest's mark `multi_gpu`, and skip it if there are too few devices or `CUPY_TEST_GPU_LIMIT` is lower."""
+    """Mark a test `multi_gpu`, and skip it if there are too few devices or `CUPY_TEST_GPU_LIMIT` is lower."""
     limit = int(os.environ.get("CUPY_TEST_GPU_LIMIT", "-1"))
     lacking = 0 <= limit < gpu_num or cuda_compat.cuda.runtime.getDeviceCount() < gpu_num
-    return lambda test: _skip_if(lacking, f"needs {gpu_num} GPUs")(importlib.import_module("pytest").mark.multi_gpu(test))
+    return lambda test: _skip_if(lacking, f"needs {gpu_num} GPUs")(
+        importlib.import_module("pytest").mark.multi_gpu(test)
+    )
 
 
 @contextlib.contextmanager

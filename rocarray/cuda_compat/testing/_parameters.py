@@ -24,7 +24,10 @@ def product_dict(*parameters: Iterable[Mapping[str, Any]]) -> list[dict[str, Any
 
 
 def _label(number: int, attributes: Mapping[str, Any]) -> str:
-    shown = (f"{key}={str(getattr(value, '__name__', '') or repr(value))[:_LONGEST_VALUE]}" for key, value in sorted(attributes.items()))
+    shown = (
+        f"{key}={str(getattr(value, '__name__', '') or repr(value))[:_LONGEST_VALUE]}"
+        for key, value in sorted(attributes.items())
+    )
     return f"_param_{number}_{{{', '.join(shown)}}}"
 
 

@@ -12,7 +12,9 @@ __all__ = ["generate_matrix", "shaped_arange", "shaped_linspace", "shaped_random
 
 def _counted(counts: numpy.ndarray, shape: Any, dtype: Any) -> numpy.ndarray:
     kind = numpy.dtype(dtype).kind
-    return (counts % 2 == 0 if kind == "b" else counts * (1 + 1j) if kind == "c" else counts).astype(dtype).reshape(shape)
+    return (
+        (counts % 2 == 0 if kind == "b" else counts * (1 + 1j) if kind == "c" else counts).astype(dtype).reshape(shape)
+    )
 
 
 def shaped_arange(shape: Any, xp: Any = cuda_compat, dtype: Any = numpy.float32, order: str = "C") -> Any:
@@ -43,7 +45,9 @@ def shaped_random(
     return xp.asarray(numpy.asarray(values).astype(dtype), order=order)
 
 
-def generate_matrix(shape: Any, xp: Any = cuda_compat, dtype: Any = numpy.float32, *, singular_values: Any = None) -> Any:
+def generate_matrix(
+    shape: Any, xp: Any = cuda_compat, dtype: Any = numpy.float32, *, singular_values: Any = None
+) -> Any:
     """Return a random matrix, or a stack of them, with the given singular values."""
     if len(shape) < 2:
         raise ValueError(f"generate_matrix: the shape {shape} has fewer than two axes")
