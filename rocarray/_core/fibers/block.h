@@ -83,7 +83,7 @@ public:
     uint64_t ballot(bool vote, const void* site) {
         exchange(vote, ALL_LANES, site);
         uint64_t votes = 0;
-        for (unsigned lane = 0; lane < plan_.wave_size; lane++) votes |= exchanged_[lane] << lane;
+        for (unsigned lane = 0; lane < plan_.wave_size; lane++) votes |= (exchanged_[lane] & 1) << lane;
         return votes;
     }
 

@@ -82,7 +82,8 @@ def inline_ptx(tokens: Sequence[Token]) -> Iterator[Finding]:
         inside = tokens[opening + 1 : closer(tokens, opening)]
         template = inside[: next((at for at, part in enumerate(inside) if part.text in (":", "::")), len(inside))]
         code = re.sub(r"\\[nt]", " ", "".join(part.text[1:-1] for part in template if part.kind == "string"))
-        if _NOT_PTX.fullmatch(code) and all(part.kind == "string" for part in template):
+        is_statement = opening > index + 1 or len(template) < len(inside)  # and not a label that a macro spells
+        if _NOT_PTX.fullmatch(code) and not (is_statement and any(part.kind != "string" for part in template)):
             continue
         instead = next((advice for form, advice in _INSTEAD_OF_PTX.items() if re.search(form, code)), "plain C++")
         message = f"inline PTX runs only on NVIDIA GPUs: use {instead}, or keep it under #ifdef ROCARRAY_NVIDIA"

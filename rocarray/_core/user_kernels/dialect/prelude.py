@@ -40,6 +40,7 @@ _BUILT_IN = {
     r"__u?sad|__dp4a|__dp2a_(lo|hi)",
 }
 _ADDED = {
+    "promoted_math.h": _BUILT_IN["math.h"],
     "atomics.h": _ATOMIC,
     "half.h": r"__\w*(?<!nv_)half\w*|make_half2",
     "std_traits.h": r"std",
@@ -163,7 +164,8 @@ def _renames(names: set[str]) -> str:
     """Other spellings for our names, where hipRTC insists on declaring them too."""
     ours = re.compile("|".join((*_BUILT_IN.values(), *_ADDED.values(), _ALSO_IN_HIP)))
     names = names | {f"{scalar}{length}" for scalar in _SCALARS for length in "1234"}  # pasted together in headers
-    clashing = sorted(name for name in names - {"new", "delete", "assert"} if ours.fullmatch(name) and name[:4] != "__ra")
+    names -= {"new", "delete", "assert"}
+    clashing = sorted(name for name in names if ours.fullmatch(name) and not name.startswith("__ra"))
     lines = "".join(f"#undef {name}\n#define {name} __ra_own_{name}\n" for name in clashing)
     return f"#ifdef RA_HIP_HEADERS\n{lines}#endif\n"
 

@@ -36,12 +36,20 @@ def _declaration(tokens: Sequence[Token], index: int) -> Iterator[int]:
         index = (closer(tokens, index) if tokens[index].text in ("(", "[") else index) + 1
 
 
+def _first_specifier(tokens: Sequence[Token], index: int) -> int:
+    """Where the declaration that has a specifier at `index` begins."""
+    first = index
+    for at in reversed(range(index)):
+        if text_at(tokens, at) in _STATEMENT_ENDS or text_at(tokens, at - 1) == "#define":
+            break
+        if tokens[at].text in ("extern", "static", "__device__") and index in _declaration(tokens, at):
+            first = at
+    return first
+
+
 def _shared_declaration(tokens: Sequence[Token], shared: int) -> Iterator[Edit]:
     """Give storage classes and alignments the one order that every compiler takes, and mark dynamic arrays."""
-    first = shared
-    while text_at(tokens, first - 1) not in (*_STATEMENT_ENDS, ")") and tokens[first - 1].kind != "directive":
-        first -= 1
-    parts = list(_declaration(tokens, first if text_at(tokens, first - 1) != "#define" else first + 1))
+    parts = list(_declaration(tokens, _first_specifier(tokens, shared)))
     is_dynamic = any(tokens[at].text == "extern" for at in parts)
     for at in parts:
         if tokens[at].text in ("extern", "static", "__device__", '"C"'):

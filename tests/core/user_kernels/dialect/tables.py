@@ -23,8 +23,9 @@ class Table(NamedTuple):
     def source(self):
         lines = "".join(f"    out[{row} * n + i] = {expression};\n" for row, expression in enumerate(self.rows))
         return (
-            f'{self.start}\nusing T = {self.operand};\nextern "C" __global__ void table(const T* in, {self.result}* out, '
-            "int n) {\n    const int i = blockIdx.x * blockDim.x + threadIdx.x;\n    if (i >= n) return;\n"
+            f"{self.start}\nusing T = {self.operand};\n"
+            f'extern "C" __global__ void table(const T* in, {self.result}* out, int n) {{\n'
+            "    const int i = blockIdx.x * blockDim.x + threadIdx.x;\n    if (i >= n) return;\n"
             f"    const T a = in[i], b = in[n + i], c = in[2 * n + i];\n    T t, u;\n    int k;\n{lines}}}\n"
         )
 
@@ -85,7 +86,7 @@ def real_math(real):
         f"cyl_bessel_i1{f}(-32 * a)": lambda a, b, c: -bessel_i1(32 * a),
         f"j0{f}(4 * a) + j1{f}(4 * b)": lambda a, b, c: bessel_j(0, 4 * a) + bessel_j(1, 4 * b),
         f"jn{f}(5, 8 * a)": lambda a, b, c: bessel_j(5, 8 * a),
-        f"(jn{f}(3, a + 2) * yn{f}(2, a + 2) - jn{f}(2, a + 2) * yn{f}(3, a + 2))": lambda a, b, c: 2 / math.pi / (a + 2),
+        f"(t = a + 2, jn{f}(3, t) * yn{f}(2, t) - jn{f}(2, t) * yn{f}(3, t))": lambda a, b, c: 2 / math.pi / (a + 2),
     }
     return Table("#include <math.h>", real, real, rows)
 
@@ -95,7 +96,7 @@ def _fraction(x, numerators):
 
 
 def bessel_i1(x):
-    return numpy.array([sum((v / 2) ** (2 * k + 1) / math.factorial(k) / math.factorial(k + 1) for k in range(80)) for v in x])
+    return sum((x / 2) ** (2 * k + 1) / float(math.factorial(k) * math.factorial(k + 1)) for k in range(80))
 
 
 FAST_MATH = Table(

@@ -2,9 +2,9 @@
 
 import numpy
 import pytest
+from core.user_kernels.dialect import tables
 
 import rocarray
-from core.user_kernels.dialect import tables
 
 COUNT = 96
 

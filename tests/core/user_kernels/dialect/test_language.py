@@ -1,6 +1,7 @@
 """Qualifiers, shared memory, atomics and the standard library in users' kernels, on every device."""
 
 import math
+import signal
 import sys
 from pathlib import Path
 
@@ -90,24 +91,25 @@ def test_the_hinted_operations_are_never_fused(device):
 def test_printf_and_assert(device):
     """In a process of its own, since a failed assertion ends a GPU's context, and on AMD the process."""
     script = """
-        import rocarray, sys
+        import ctypes, os, rocarray
         source = '''extern "C" __global__ void k(int n) {
             if (threadIdx.x == 1) printf("thread %d of %u has %.1f\\\\n", threadIdx.x, blockDim.x, n / 2.0f);
             assert(threadIdx.x != n);
         }'''
         rocarray.RawKernel(source, "k", ("-DNDEBUG",))(1, 4, (3,))
         rocarray.rocm.synchronize()
+        ctypes.CDLL(None).fflush(None)
+        print("before the second", flush=True)
         try:
             rocarray.RawKernel(source, "k")(1, 1, (0,))
             rocarray.rocm.synchronize()
         except rocarray.rocm.DeviceError:
             print("it failed", flush=True)
-        import ctypes, os
-        ctypes.CDLL(None).fflush(None)
         os._exit(0)
     """
-    output = run_script(script, device=str(device)).stdout
-    assert "thread 1 of 4 has 1.5\n" in output and "it failed" in output
+    result = run_script(script, device=str(device), check=False)
+    assert "thread 1 of 4 has 1.5\n" in result.stdout and "before the second" in result.stdout, result.stderr
+    assert "it failed" in result.stdout or result.returncode == -signal.SIGABRT
 
 
 @cpu_only

@@ -6,14 +6,11 @@
 #define __RA_UNARY(from, name, ocml_name)                                                   \
     from(float, name##f, __builtin_##name##f, host_##name, ocml_name "_f32", (float x), (x)) \
     from(double, name, __builtin_##name, host_##name, ocml_name "_f64", (double x), (x))    \
-    __RA_INLINE float name(float x) { return name##f(x); }                                  \
-    template <class T, __ra::If<__ra::integer<T>> = 0> __RA_INLINE double name(T x) { return name(double(x)); }
+    __RA_INLINE float name(float x) { return name##f(x); }
 #define __RA_BINARY(from, name, ocml_name)                                                               \
     from(float, name##f, __builtin_##name##f, host_##name, ocml_name "_f32", (float x, float y), (x, y)) \
     from(double, name, __builtin_##name, host_##name, ocml_name "_f64", (double x, double y), (x, y))    \
-    __RA_INLINE float name(float x, float y) { return name##f(x, y); }                                   \
-    template <class A, class B, __ra::If<__ra::number<A> && __ra::number<B>> = 0>                        \
-    __RA_INLINE double name(A x, B y) { return name(double(x), double(y)); }
+    __RA_INLINE float name(float x, float y) { return name##f(x, y); }
 
 // A function that is written here in terms of others. `parameters` is one of the macros that follow.
 #define __RA_COMPOSED(name, parameters, ...)                                         \
@@ -29,8 +26,7 @@
 
 #define __RA_TEST(name, builtin)                                  \
     __RA_INLINE bool name(float x) { return builtin(x); }         \
-    __RA_INLINE bool name(double x) { return builtin(x); }        \
-    template <class T, __ra::If<__ra::integer<T>> = 0> __RA_INLINE bool name(T x) { return builtin(double(x)); }
+    __RA_INLINE bool name(double x) { return builtin(x); }
 
 inline namespace __ra_cuda {
 
@@ -65,11 +61,6 @@ __RA_INLINE float nanf(const char*) { return __builtin_nanf(""); }
 __RA_INLINE double nan(const char*) { return __builtin_nan(""); }
 __RA_INLINE float fdividef(float x, float y) { return x / y; }
 
-template <class A, class B, class C, __ra::If<__ra::number<A> && __ra::number<B> && __ra::number<C>> = 0>
-__RA_INLINE double fma(A x, B y, C z) {
-    return __builtin_fma(x, y, z);
-}
-
 __RA_TEST(isnan, __builtin_isnan) __RA_TEST(isinf, __builtin_isinf) __RA_TEST(isfinite, __builtin_isfinite)
 __RA_TEST(signbit, __builtin_signbit)
 
@@ -77,8 +68,6 @@ __RA_TEST(signbit, __builtin_signbit)
 __RA_UNARY(__RA_L, rsqrt, "rsqrt") __RA_UNARY(__RA_L, exp10, "exp10")
 #else
 __RA_COMPOSED(rsqrt, __RA_X, return T(1 / sqrt(double(x)))) __RA_COMPOSED(exp10, __RA_X, return pow(T(10), x))
-template <class T, __ra::If<__ra::integer<T>> = 0> __RA_INLINE double rsqrt(T x) { return rsqrt(double(x)); }
-template <class T, __ra::If<__ra::integer<T>> = 0> __RA_INLINE double exp10(T x) { return exp10(double(x)); }
 #endif
 
 __RA_COMPOSED(sincos, __RA_X_TO_TWO, *first = sin(x), *second = cos(x))

@@ -8,6 +8,8 @@
 #define __RA_INFINITY __builtin_bit_cast(float, 0x7f800000)
 #define __RA_NAN __builtin_bit_cast(float, 0x7fc00000)
 
+#define register  // sources for C++14 and before are compiled as C++17
+
 #include "base.h"
 
 namespace __ra {

@@ -33,7 +33,7 @@ static_assert(std::numeric_limits<float>::infinity() > FLT_MAX && std::numeric_l
 
 __constant__ int primes[4] = {2, 3, 5, 7};
 __device__ unsigned launches;
-extern __shared__ __align__(16) unsigned char everywhere[];
+extern __align__(16) __shared__ unsigned char everywhere[];
 
 int unmarked(int x) { return x + 1; }
 __host__ __device__ __forceinline__ float2 operator+(float2 a, float2 b) { return make_float2(a.x + b.x, a.y + b.y); }
@@ -61,7 +61,7 @@ extern "C" __global__ void shared_memory(const double* __restrict__ in, double* 
     const int t = threadIdx.x;
     in += 64 * blockIdx.x, out += 5 * 64 * blockIdx.x;
     odd_size[t % 3] = 1;
-    tile[t / 16][t % 16] = __ldg(in + t);
+    tile[t / 16][t % 16] = (__ldg(in + t) + __ldcg((const double2*)in + t / 2).x + t % 2) / 2;
     first[t] = in[t];
     __syncthreads();
     out[t] = tile[t % 4][t / 4] * odd_size[2];
