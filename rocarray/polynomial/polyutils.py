@@ -35,7 +35,7 @@ def as_series(alist: Iterable[ArrayLike], trim: bool = True) -> list[ndarray]:
             raise ValueError(f"coefficients must be 1-d and not empty, but have the shape {vector.shape}")
         if vector.dtype == bool:
             raise ValueError("coefficients must be numbers, not booleans")
-    dtype = numpy.result_type(*(float if each.dtype.kind in "iu" else each.dtype for each in vectors), numpy.int8)
+    dtype = numpy.result_type(*(float if each.dtype.kind in "iu" else each.dtype for each in vectors))
     return [(trimseq(vector) if trim else vector).astype(dtype) for vector in vectors]
 
 

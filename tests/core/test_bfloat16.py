@@ -119,6 +119,14 @@ def test_creation_and_assignment(xp, dtype):
     return a, made, ranges, xp.asarray(dtype.type(0.1)), xp.array([a[0], a[1]]), xp.full_like(a, -2), a[0].item()
 
 
+@like_numpy([BF16], raises=False)
+def test_at_and_the_keywords_of_ufuncs(xp, sample, dtype):
+    a, b = sample(6), sample(6)
+    xp.add.at(a, [0, 0, 5], b[:3])
+    narrowed = xp.multiply(sample(6, "f"), b, dtype=dtype), xp.add(sample(6, "f"), 1, out=xp.zeros(6, dtype))
+    return a, narrowed, xp.subtract(a, b, out=xp.ones(6, dtype), where=b > 0), xp.subtract.accumulate(b)
+
+
 @like_numpy([BF16], raises=TypeError)
 def test_it_has_no_bitwise_operations(xp, sample):
     return sample(3) & sample(3)

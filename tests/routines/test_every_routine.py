@@ -107,7 +107,7 @@ EXCEPTIONS = {
     "empty": ("lib.stride_tricks.as_strided", "poly", "ufunc.at", "polyvander2d", "polyvander3d"),
     "0-d": ("poly", "roots", "fft.fftshift", "fft.ifftshift"),
 }
-OTHER_BASES = re.compile(r"polynomial\.(cheb|leg|lag|herm)")  # they share their code with the powers
+LEFT_OUT = re.compile(r"polynomial\.(cheb|leg|lag|herm)|testing")  # their code is that of the powers, and NumPy's
 
 
 @pytest.mark.exhaustive
@@ -116,7 +116,7 @@ OTHER_BASES = re.compile(r"polynomial\.(cheb|leg|lag|herm)")  # they share their
     case=[
         (path, variant)
         for path in in_numpy(SHARED_CALLS)
-        if re.search(r"\b[vwmt]\b", SHARED_CALLS[path]) and not OTHER_BASES.match(path)
+        if re.search(r"\b[vwmt]\b", SHARED_CALLS[path]) and not LEFT_OUT.match(path)
         for variant in VARIANTS
         if path.removeprefix("polynomial.polynomial.") not in EXCEPTIONS.get(variant, ())
         and (path not in UFUNC_CALLS or variant in ("empty", "0-d"))  # their loops have a sweep of their own

@@ -3,13 +3,11 @@
 import functools
 from collections.abc import Sequence
 
-import numpy
-
 from rocarray._core.codegen import scalar
 from rocarray._core.codegen.body import memory_type
 from rocarray._core.codegen.definitions import Loop
 from rocarray._core.codegen.types import C_TYPES, INTEGERS, TYPE_CHARS
-from rocarray._core.dtypes import type_code
+from rocarray._core.dtypes import device_dtype, type_code
 from rocarray._core.primitives.gather import gather
 from rocarray._core.primitives.kernel import Written, kernel
 from rocarray._core.primitives.places import Axes, Index, item_type
@@ -55,7 +53,7 @@ def update(
         addends = stage(values, places, target.dtype, target)
         add.for_each(runs, *places.arguments(), Written(target), *offsets, *addends)
         return
-    staged = (None, 0, 0, 0) if values is None else stage(values, places, numpy.dtype(loop.inputs[1]), target)
+    staged = (None, 0, 0, 0) if values is None else stage(values, places, device_dtype(loop.inputs[1]), target)
     rows = None
     if on_gpu:
         rows = sorting_indices(offsets.indices.reshape(-1), 0)
