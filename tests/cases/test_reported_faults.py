@@ -9,7 +9,7 @@ from support import assert_same, like_numpy
 
 import rocarray
 
-pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+pytestmark = [pytest.mark.filterwarnings("ignore::RuntimeWarning"), pytest.mark.second_gpu_later]
 
 WAVE_EDGES = (1, 31, 32, 33, 63, 64, 65, 511, 512, 513, 1025, 4099)
 CLOSE = {"rtol": {"e": 2e-3, "f": 1e-5, "d": 1e-9}, "atol": {"e": 2e-5, "f": 1e-7, "d": 1e-11}, "signed_zeros": False}

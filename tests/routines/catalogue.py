@@ -258,6 +258,8 @@ _TABLES["polynomial.chebyshev"] += "chebpts1 chebpts2 | f(64) \n chebinterpolate
 _OURS = {
     "": """
         Device | f(str(v.device))
+        RawKernel | f(twice, "twice")((1,), (64,), (v,))
+        RawModule | f(code=twice).get_function("twice")((1,), (64,), (v,))
         asnumpy | f(v)
         empty_pinned | f(64)
         from_numpy | f(numpy.ones(64))
@@ -299,14 +301,14 @@ def find(xp, path):
 
 
 def public_routines():
-    """Everything public that can be called, by its path, other than what is NumPy's own and the `rocm` namespace."""
+    """Everything public that can be called, by its path, other than what is NumPy's own or controls devices."""
     found, places = {}, ["", "ndarray", "ufunc", "random.Generator"]
     for place in places:
         owner = find(rocarray, place)
         for name in getattr(owner, "__all__", None) or dir(owner):
             value, path = getattr(owner, name), f"{place}.{name}".lstrip(".")
             home = getattr(value, "__name__" if isinstance(value, type(numpy)) else "__module__", None) or ""
-            if name.startswith("_") or path == "rocm" or home.startswith(("numpy", "builtins", "ml_dtypes")):
+            if name.startswith("_") or path in ("rocm", "cuda") or home.startswith(("numpy", "builtins", "ml_dtypes")):
                 continue
             if isinstance(value, type(numpy)):
                 places.append(path)
@@ -347,4 +349,5 @@ def call(xp, path, given):
     owner, _, name = path.rpartition(".")
     routine = getattr(xp.random.default_rng(1), name) if owner == "random.Generator" else find(xp, path)
     tools = {"xp": xp, "f": routine, "numpy": numpy, "pickle": pickle, "form": form, "saved": saved}
+    tools["twice"] = 'extern "C" __global__ void twice(double* v) { v[threadIdx.x] *= 2; }'
     return eval(CALLS[path], tools | given)
