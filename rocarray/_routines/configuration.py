@@ -4,6 +4,7 @@ import importlib.metadata
 import json
 import platform
 import sys
+from pathlib import Path
 from typing import Any
 
 import numpy
@@ -17,8 +18,8 @@ __all__ = ["get_include", "show_config"]
 
 
 def get_include() -> str:
-    """Return the folder of NumPy's C headers, for building extensions on host arrays. rocarray has no C interface."""
-    return numpy.get_include()
+    """Return the folder of rocarray.h, for building extensions. NumPy's headers are in `numpy.get_include()`."""
+    return str(Path(__file__).parents[1] / "include")
 
 
 def _installed(package: str) -> str | None:

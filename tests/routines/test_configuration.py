@@ -24,5 +24,5 @@ def test_show_config_refuses_another_mode():
         rocarray.show_config("yaml")
 
 
-def test_get_include_has_numpys_headers():
-    assert Path(rocarray.get_include(), "numpy", "arrayobject.h").is_file()
+def test_get_include_has_our_header():
+    assert Path(rocarray.get_include(), "rocarray.h").is_file()
