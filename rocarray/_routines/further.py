@@ -3,6 +3,7 @@
 # ruff: noqa: F403
 
 from rocarray._core.user_kernels.raw import *
+from rocarray._core.user_kernels.templates.kernels import *
 from rocarray._routines import complex_domain as _complex_domain  # noqa: F401 - NumPy hands calls to these two
 from rocarray._routines import strides as _strides  # noqa: F401
 from rocarray._routines.bits import *

@@ -6,6 +6,7 @@ from rocarray._core.codegen import scalar
 from rocarray._core.codegen.definitions import Fold, Loop
 from rocarray._core.codegen.description import Apply, Cast, Description, Lift, Literal, Load, Select, Step, Store, Total
 from rocarray._core.codegen.types import C_TYPES
+from rocarray._core.drivers.target import Target
 
 
 def memory_type(char: str) -> str:
@@ -105,6 +106,16 @@ class Body:
             *(scalar.loop_function(loop, name) for loop, name in self.functions.items()),
             *(scalar.fold_struct(fold, f"fold{index}") for index, fold in enumerate(self.folds)),
         ]
+
+    def with_users(self, source: str, target: Target) -> str:
+        """A whole kernel, followed by the users' functions that it calls. Neither side sees the other's names."""
+        users = {name: loop.user for loop, name in self.functions.items() if loop.user}
+        if not users:
+            return source
+        translate = next(iter(users.values())).translate
+        texts = translate("".join(dict.fromkeys(user.text for user in users.values())), target)
+        calls = (f"RA_INLINE void user_{name}(void* const* p) {{ {user.name}(p); }}\n" for name, user in users.items())
+        return f"namespace __ra_built_in {{\n{source}}}\n{texts}namespace __ra_built_in {{\n{''.join(calls)}}}\n"
 
 
 def block(opening: str, lines: Sequence[str], closing: str = "}") -> list[str]:

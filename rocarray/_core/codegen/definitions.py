@@ -1,6 +1,17 @@
 """What a kernel can compute for one element: a typed loop, or a step of a reduction."""
 
+from collections.abc import Callable
 from typing import NamedTuple
+
+from rocarray._core.drivers.target import Target
+
+
+class UserFunction(NamedTuple):
+    """A user's C++ for one element. It is given an array of the addresses of the inputs and then the outputs."""
+
+    name: str
+    text: str  # defines it, and nothing that could clash with another's text
+    translate: Callable[[str, Target], str]  # makes source for a target of the texts of one kernel, joined
 
 
 class Loop(NamedTuple):
@@ -11,6 +22,7 @@ class Loop(NamedTuple):
     outputs: str
     body: str  # a C++ expression in a, b, c; see scalar.loop_function
     cost: int = 1  # roughly, in additions
+    user: UserFunction | None = None  # takes the place of `body`
 
 
 class Fold(NamedTuple):

@@ -36,7 +36,7 @@ def generate(description: Description, target: Target) -> str:
         *functions,
         f'#include "{_SKELETONS[description.skeleton][0]}"\n',
     ]
-    return assemble(target, "\n".join(lines))
+    return body.with_users(assemble(target, "\n".join(lines)), target)
 
 
 def _settings(description: Description) -> list[str]:

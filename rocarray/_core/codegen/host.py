@@ -39,7 +39,7 @@ def generate(description: Description, target: Target) -> str:
         *block("RA_EXPORT kernel(const Span* span)", function),
         *(f"RA_FOLD_ENTRIES(fold{index}, {C_TYPES[fold.outputs]})" for index, fold in enumerate(body.folds)),
     ]
-    return assemble(target, "\n".join(lines) + "\n")
+    return body.with_users(assemble(target, "\n".join(lines) + "\n"), target)
 
 
 class _Stages:

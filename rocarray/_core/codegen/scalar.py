@@ -37,6 +37,15 @@ def loop_function(loop: Loop, name: str) -> str:
     parameters, values = _inputs(loop.inputs)
     types = [C_TYPES[char] for char in loop.outputs]
     outputs = ", ".join(f"{type_}& out{i}" for i, type_ in enumerate(types))
+    if loop.user:
+        places = [*(f"&stored_{name}" for name in "abcdefg"[: len(loop.inputs)]), "&out0", "&out1"]
+        return (
+            f"RA_INLINE void user_{name}(void* const* places);\n"
+            f"RA_INLINE void {name}({parameters}, {outputs}) {{  // {loop.name}\n"
+            f"    void* const places[] = {{{', '.join(places[: len(loop.inputs + loop.outputs)])}}};\n"
+            f"    user_{name}(places);\n"
+            "}\n"
+        )
     results = ["result"] if len(types) == 1 else ["result.first", "result.second"]
     stores = " ".join(f"out{i} = cast<{types[i]}>({result});" for i, result in enumerate(results))
     return (
@@ -93,6 +102,6 @@ def headers(definitions: Iterable[Loop | Fold], type_chars: Iterable[str]) -> li
 def block_routine(loop: Loop) -> str | None:
     """The symbol in block_math that computes this loop on the CPU, if there is one. 16-bit floats get the f32 one."""
     routine = _BLOCK_ROUTINES.get(loop.name)
-    if routine is None or loop.outputs not in FLOATS:
+    if routine is None or loop.user or loop.outputs not in FLOATS:
         return None
     return f"rocarray_{routine}_{C_TYPES[computed(loop.outputs)]}"

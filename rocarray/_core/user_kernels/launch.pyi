@@ -9,6 +9,7 @@ from rocarray._core.strided import Strided
 _Extents = SupportsIndex | Sequence[SupportsIndex]
 
 class Function:
+    name: str
     def __init__(
         self,
         device: Device,

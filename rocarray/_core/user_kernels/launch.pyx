@@ -61,7 +61,7 @@ cdef class Function:
 
     cdef Device device
     cdef Functions calls
-    cdef str name
+    cdef public str name
     cdef Signature signature
     cdef dict variables
     cdef dict settings
@@ -139,6 +139,13 @@ cdef class Function:
         run.grid.blocks = <uint64_t>shape.grid[0] * shape.grid[1] * shape.grid[2]
         run.grid.tasks = min(run.grid.blocks, <uint64_t>self.device.compute_units * TASKS_PER_THREAD)
         return run
+
+
+cdef int launch_packed(object function, int64_t blocks, int64_t threads, Arguments arguments, Stream stream) except -1:
+    cdef LaunchShape shape
+    if (<Function?>function).read_shape(blocks, threads, 0, &shape):
+        (<Function>function).launch(&shape, arguments, stream, False)
+    return 0
 
 
 cdef int64_t whole_number(str name, str what, value, int64_t most) except -1:

@@ -3,7 +3,6 @@
 import copyreg
 import operator
 import os
-import pickle
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, Self, cast
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol, Self, cast
 from rocarray._core.drivers.errors import CompileError
 from rocarray._core.drivers.functions import ATTRIBUTES
 from rocarray._core.runtime.device import Device, current_device
+from rocarray._core.user_kernels.checks import PICKLE_FORMAT, check_pickle, text, texts
 from rocarray._core.user_kernels.launch import Function, Launcher
 from rocarray._core.user_kernels.loaded import LoadedModule, Source, load
 
@@ -20,38 +20,18 @@ if TYPE_CHECKING:
 __all__ = ["RawKernel", "RawModule"]
 
 _BACKENDS = ("nvrtc", "nvcc", "hiprtc", "hipcc")
-_PICKLE_FORMAT = 1
 
 
 class _Log(Protocol):
     def write(self, text: str, /) -> object: ...
 
 
-def _text(value: object, what: str) -> str:
-    if not isinstance(value, str):
-        raise TypeError(f"{what} must be a str, not {type(value).__name__}")
-    if "\0" in value:
-        raise ValueError(f"{what} may not hold a NUL character")
-    return value
-
-
-def _texts(values: Iterable[str], what: str) -> tuple[str, ...]:
-    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
-        raise TypeError(f"{what} must be a tuple of strings, not {type(values).__name__}")
-    return tuple(_text(value, f"each of {what}") for value in values)
-
-
 def _expressions(values: Iterable[str]) -> tuple[str, ...]:
-    expressions = _texts(values, "name_expressions")
+    expressions = texts(values, "name_expressions")
     for expression in expressions:
         if not expression.strip() or any(part in expression for part in ("\n", "\r", ";", '"', "\\", "#", "//", "/*")):
             raise ValueError(f"{expression!r} is not a name expression, which is a kernel's name such as 'add<float>'")
     return expressions
-
-
-def _check_pickle(version: int) -> None:
-    if version != _PICKLE_FORMAT:
-        raise pickle.UnpicklingError("this kernel was pickled by a newer release of rocarray: upgrade to load it")
 
 
 class RawModule:
@@ -83,9 +63,9 @@ class RawModule:
             raise ValueError(f"unknown backend {backend!r}: the backends are {', '.join(map(repr, _BACKENDS))}")
         if path is not None and name_expressions is not None:
             raise ValueError("RawModule: name_expressions need source to compile, and `path` is compiled already")
-        self.code = None if code is None else _text(code, "code")
+        self.code = None if code is None else text(code, "code")
         self.file_path = None if path is None else os.path.abspath(os.fsdecode(path))
-        self.options = _texts(options, "options")
+        self.options = texts(options, "options")
         self.backend = backend
         self.translate_cucomplex = bool(translate_cucomplex)
         self.enable_cooperative_groups = bool(enable_cooperative_groups)
@@ -99,10 +79,10 @@ class RawModule:
     def __getstate__(self) -> tuple[int, dict[str, Any]]:
         names = "code", "options", "backend", "translate_cucomplex", "enable_cooperative_groups", "name_expressions"
         arguments = {name: getattr(self, name) for name in names}
-        return _PICKLE_FORMAT, {**arguments, "path": self.file_path, "jitify": self.jitify}
+        return PICKLE_FORMAT, {**arguments, "path": self.file_path, "jitify": self.jitify}
 
     def __setstate__(self, state: tuple[int, dict[str, Any]]) -> None:
-        _check_pickle(state[0])
+        check_pickle(state[0])
         RawModule.__init__(self, **state[1])
 
     def compile(self, log_stream: _Log | None = None) -> None:
@@ -127,7 +107,7 @@ class RawModule:
 
         It is the variable's own memory: ``module.get_global("weights").view(float32)[:] = ...`` sets it.
         """
-        return cast("ndarray", self._on(current_device()).variable(_text(name, "a variable's name")))[...]
+        return cast("ndarray", self._on(current_device()).variable(text(name, "a variable's name")))[...]
 
     def _on(self, device: Device) -> LoadedModule:
         if device not in self._modules:
@@ -178,7 +158,7 @@ class RawKernel(Launcher):
         jitify: bool = False,
     ) -> None:
         module = RawModule(
-            code=_text(code, "code"),
+            code=text(code, "code"),
             options=options,
             backend=backend,
             translate_cucomplex=translate_cucomplex,
@@ -195,7 +175,7 @@ class RawKernel(Launcher):
 
     def _join(self, module: RawModule, name: str) -> None:
         self._module = module
-        self.__name__ = _text(name, "a kernel's name")
+        self.__name__ = text(name, "a kernel's name")
         Launcher.__init__(self, name, module.enable_cooperative_groups)
 
     def _function(self, device: Device) -> Function:
@@ -205,10 +185,10 @@ class RawKernel(Launcher):
         return f"<RawKernel {self.name!r}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return copyreg.__newobj__, (type(self),), (_PICKLE_FORMAT, self._module, self.name)  # type: ignore[attr-defined]
+        return copyreg.__newobj__, (type(self),), (PICKLE_FORMAT, self._module, self.name)  # type: ignore[attr-defined]
 
     def __setstate__(self, state: tuple[int, RawModule, str]) -> None:
-        _check_pickle(state[0])
+        check_pickle(state[0])
         self._join(*state[1:])
 
     def compile(self, log_stream: _Log | None = None) -> None:

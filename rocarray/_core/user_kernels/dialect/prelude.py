@@ -101,6 +101,11 @@ def _definitions() -> dict[str, str]:
     }
 
 
+def offers(name: str) -> bool:
+    """Whether a source may use this name, on every target, without declaring it."""
+    return bool(_used(_BUILT_IN, [name]))
+
+
 def has_native_warps(mentions: Mentions, option: str | None) -> bool:
     """Whether a warp is a whole wavefront. Unless it says, that is so for HIP source that has no lane masks."""
     if choice := option or mentions.warp:
