@@ -13,6 +13,7 @@ from rocarray._core.layout cimport broadcast_extents, has_shape, parse_order, re
 from rocarray._core.runtime.device cimport current_device
 from rocarray._core.strided cimport MAX_DIMS, as_scalar, new_array
 from rocarray._core.subclassing cimport is_derived, is_plain
+from rocarray._core.window.operation cimport MAX_OPERANDS
 from rocarray._core.window.record cimport Input, record
 
 from rocarray._core import promotion
@@ -213,3 +214,27 @@ cdef class Elementwise:
         for position in range(self.nin):
             pointers[position] = <PyObject*>operands[position]
         return self.execute(operation, pointers, out, second, mask, parse_order(order, b"K"), device, scalars)
+
+
+def apply_loop(Operation operation not None, tuple operands not None, Device device not None):
+    """Record a loop that is no ufunc's, on any number of arrays and scalars. Return a list of its new outputs."""
+    cdef Input inputs[MAX_OPERANDS]
+    cdef PyObject* arrays[MAX_OPERANDS]
+    cdef int64_t extents[MAX_DIMS]
+    cdef int axes[MAX_DIMS]
+    cdef int position, count = operation.inputs
+    for position in range(count):
+        operand = operands[position]
+        if isinstance(operand, Strided):
+            require_device(<Strided>operand, device)
+            arrays[position] = inputs[position].array = <PyObject*>operand
+        else:
+            arrays[position] = inputs[position].array = NULL
+            to_constant(operand, operation.codes[position], &inputs[position].constant)
+    cdef int rank = broadcast_extents(arrays, count, extents)
+    cdef const int* layout = result_order(b"K", arrays, count, rank, axes)
+    cdef list outputs = []
+    for position in range(operation.outputs):
+        outputs.append(new_array(device, operation.codes[count + position], rank, extents, layout))
+    record(operation, inputs, outputs[0], outputs[1] if operation.outputs == 2 else None)
+    return outputs

@@ -79,15 +79,19 @@ class Body:
         values = [self.results[position][0] for position, step in enumerate(self.steps) if isinstance(step, Literal)]
         return [f"alignas(8) {memory_type(self.chars[value])} c{value};" for value in values]
 
-    def compute(self, position: int, inside: str) -> str:
-        """The statement for an Apply, a Cast or a Select. `inside` is the test of a point against box `{}`."""
+    def compute(self, position: int, inside: str, valid: str = "true") -> str:
+        """The statement for an Apply, a Cast or a Select.
+
+        `inside` is the test of a point against box `{}`, and `valid` of whether it is in the arrays at all.
+        """
         step, results = self.steps[position], self.results[position]
         match step:
             case Apply(loop, inputs):
                 function = self.functions.setdefault(loop, f"loop{len(self.functions)}")
-                declarations = " ".join(f"{self.type_of(value)} v{value};" for value in results)
+                start, guard = ("{}", f"if ({valid}) ") if loop.may_not_end else ("", "")
+                declarations = " ".join(f"{self.type_of(value)} v{value}{start};" for value in results)
                 outputs = ", ".join(f"v{value}" for value in results)
-                return f"{declarations} {function}({self.arguments(inputs, loop.inputs)}, {outputs});"
+                return f"{declarations} {guard}{function}({self.arguments(inputs, loop.inputs)}, {outputs});"
             case Cast(char, value):
                 return self.define(results[0], self.converted(value, char))
             case Select(box, new, old):
@@ -103,6 +107,7 @@ class Body:
         return [
             *(f'#include "{header}"' for header in scalar.headers([*self.functions, *self.folds], chars)),
             *(['#include "basic_math.h"'] if any(isinstance(step, Select) for step in self.steps) else []),
+            *dict.fromkeys(loop.preamble for loop in self.functions if loop.preamble),
             *(scalar.loop_function(loop, name) for loop, name in self.functions.items()),
             *(scalar.fold_struct(fold, f"fold{index}") for index, fold in enumerate(self.folds)),
         ]

@@ -23,6 +23,8 @@ class Loop(NamedTuple):
     body: str  # a C++ expression in a, b, c; see scalar.loop_function
     cost: int = 1  # roughly, in additions
     user: UserFunction | None = None  # takes the place of `body`
+    preamble: str = ""  # what the body calls, with its #includes; its names must differ from any other preamble's
+    may_not_end: bool = False  # on a made-up input, such as a GPU's lanes have past the end of an array
 
 
 class Fold(NamedTuple):

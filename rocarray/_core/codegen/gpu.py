@@ -143,7 +143,7 @@ def _function(
             case Lift():
                 statements.append(f"lifted.of[lane].s{body.fold_of[position]} = {body.lift(position, step)};")
             case _:
-                statements.append(body.compute(position, "At::holds(box{}, lane)"))
+                statements.append(body.compute(position, "At::holds(box{}, lane)", "At::holds(at.valid, lane)"))
     if lifts:
         results.append("Several<State, At::LANES> lifted;")
         stores.append("return lifted;")

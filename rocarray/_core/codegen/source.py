@@ -16,8 +16,8 @@ def _read(header: str) -> str:
         return file.read()
 
 
-def assemble(target: Target, text: str) -> str:
-    """Put the target's prelude before `text`, and the files of `kernels/` in place of the lines that include them."""
+def with_headers(text: str) -> str:
+    """Put the files of `kernels/` in place of the lines that include them."""
     included: set[str] = set()
 
     def expand(line: re.Match[str]) -> str:
@@ -27,5 +27,9 @@ def assemble(target: Target, text: str) -> str:
         included.add(header)
         return re.sub(_INCLUDE, expand, _read(header))
 
-    start = f'constexpr int WAVE = {target.wave_size};\n#include "prelude_{target.dialect}.h"\n'
-    return re.sub(_INCLUDE, expand, start + text)
+    return re.sub(_INCLUDE, expand, text)
+
+
+def assemble(target: Target, text: str) -> str:
+    """A whole source: the target's prelude, then `text`, with their headers."""
+    return with_headers(f'constexpr int WAVE = {target.wave_size};\n#include "prelude_{target.dialect}.h"\n' + text)
