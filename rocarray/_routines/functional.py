@@ -12,8 +12,10 @@ from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.dtypes import dtype_kind
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
-from rocarray._core.runtime.device import Device
+from rocarray._core.runtime.device import Device, current_device
 from rocarray._core.ufunc_calls import as_array
+from rocarray._core.user_kernels.python.refusal import Refusal
+from rocarray._core.user_kernels.python.vectorized import Vectorized
 from rocarray._core.views import expand_dims
 from rocarray._core.wrapping import keeps_type
 from rocarray._routines.arguments import on_host, warn_once
@@ -92,8 +94,9 @@ def _returned(value: Any, device: Device | None) -> Any:
 class vectorize:
     """A Python function of numbers, made to take arrays. The arguments are those of `numpy.vectorize`.
 
-    Python cannot run on a device. A call copies the arrays to the host, runs the function there on each element, and
-    copies numeric results back; it warns of that once. An expression of array operations is far faster.
+    A function in the subset of Python that `rocarray.kernel` takes is translated, and runs on the device. For any other
+    a call copies the arrays to the host, runs the function there on each element, and copies numeric results back. It
+    warns of that once, with the reason.
     """
 
     def __init__(
@@ -118,18 +121,23 @@ class vectorize:
         self.__doc__ = self._on_host.__doc__
         self.pyfunc, self.otypes, self.excluded = pyfunc, self._on_host.otypes, self._on_host.excluded
         self.cache, self.signature = self._on_host.cache, self._on_host.signature
+        self._on_device = Vectorized(pyfunc)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if self._on_host is None:  # `@vectorize(otypes=...)` is now given its function
             self._wrap(*args, **kwargs)
             return self
-        warn_once(
-            "vectorize runs a Python function on the host, one element at a time, which is slow: "
-            "write it with array operations, and where() for its branches"
-        )
         given: dict[Any, Any] = {**dict(enumerate(args)), **kwargs}
         mapped = {key: value for key, value in given.items() if key not in self.excluded}
         device = find_device(tuple(mapped.values()))
+        reason = "it has a signature"
+        if self.signature is None:
+            try:
+                return self._on_device.run(given, self.excluded, self.otypes, device or current_device())
+            except Refusal as refusal:
+                reason = str(refusal)
+        name = getattr(self.pyfunc, "__name__", "a function")
+        warn_once(f"vectorize runs {name} on the host, one element at a time, which is slow: {reason}")
         given.update({key: on_host(value) for key, value in mapped.items()})
         positional = [given.pop(index) for index in range(len(args))]
         return _returned(self._on_host(*positional, **given), device)

@@ -2,6 +2,7 @@
 
 # ruff: noqa: F403
 
+from rocarray._core.user_kernels.python.decorator import *
 from rocarray._core.user_kernels.raw import *
 from rocarray._core.user_kernels.templates.kernels import *
 from rocarray._routines import complex_domain as _complex_domain  # noqa: F401 - NumPy hands calls to these two

@@ -105,7 +105,7 @@ def test_each_slow_path_warns_once():
         with warnings.catch_warnings(record=True) as seen:
             warnings.simplefilter("always")
             for _ in range(2):
-                np.vectorize(abs)(np.ones(2)), np.apply_along_axis(len, 0, np.ones(2)), np.pad([1], 1, lambda *_: None)
+                np.vectorize(str)(np.ones(2)), np.apply_along_axis(len, 0, np.ones(2)), np.pad([1], 1, lambda *_: None)
         print(*(str(warning.message).split()[0] for warning in seen))
     """
     assert run_script(script).stdout == "vectorize apply_along_axis pad\n"
