@@ -112,7 +112,7 @@ _TOP = """
     array2string array_repr array_str | f(v)
     save savetxt savez savez_compressed | len(saved(f, v).read())
     ndenumerate | [*f(v)]
-    vectorize | f(abs)(v)
+    vectorize | f(float.hex)(v)
 """
 _METHODS = """
     all any argmax argmin max min mean prod std sum var cumsum cumprod | f(v), f(m, axis=0)

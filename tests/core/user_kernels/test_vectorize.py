@@ -9,10 +9,13 @@ import warnings
 
 import numpy
 import pytest
-from support import assert_same, cpu_and_one_gpu, cpu_only
+from support import assert_same, cpu_and_one_gpu, cpu_only, nvrtc, rocm_packages
 from support.fusion import fused_launches
 
 import rocarray
+from rocarray._core.codegen import gpu
+from rocarray._core.codegen.description import Apply, Description, Load, Operand, Skeleton, Stepping, Store
+from rocarray._core.drivers.target import Target
 from rocarray._routines.arguments import warn_once
 
 SCALE = 2.0
@@ -176,6 +179,41 @@ def test_it_fuses_with_its_neighbours(device):
 def test_it_can_be_pickled_after_use(device):
     function = rocarray.vectorize(collatz)
     assert function(6).item() == pickle.loads(pickle.dumps(function))(6).item() == 8
+
+
+def one_kernel_of_all(target):
+    """The source of a kernel that fuses the loops of many functions."""
+    functions = [collatz, escape, checked_root, lambda x: math.gamma(x) + math.erfc(x) + x**x + numpy.float16(x) // 3]
+    loops = []
+    for function in map(rocarray.vectorize, functions):
+        function(rocarray.ones(1, int, device="cpu"))
+        entries = function._on_device._codes.entries.values()
+        loops += [operation.definition for code, _ in entries for operation in code.operations]
+    chars = "".join(loop.outputs for loop in loops)
+    operands = tuple(Operand(char, False, Stepping.STRIDED, 0, None) for char in "l" + chars)
+    steps = (Load(0), *(Apply(loop, (0,)) for loop in loops), *(Store(k + 1, k + 1) for k in range(len(chars))))
+    return gpu.generate(Description(operands, steps, (), Skeleton.ELEMENTS, 1, 0, 1, 2, 0, False, False), target)
+
+
+COMPILE_WITH_HIPRTC = """
+    import sys
+    from rocarray._core.drivers import registry
+    from rocarray._core.drivers.target import Target
+
+    print(registry.new_compiler("hip").compile(sys.argv[1], Target("hip", "gfx90a", 64))[1:4])
+"""
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("version", rocm_packages.VERSIONS)
+def test_hiprtc_compiles_translated_loops(version):
+    source = one_kernel_of_all(Target("hip", "gfx90a", 64))
+    assert rocm_packages.require(version).run_script(COMPILE_WITH_HIPRTC, source).stdout == "b'ELF'\n"
+
+
+@pytest.mark.exhaustive
+def test_nvrtc_compiles_translated_loops():
+    assert nvrtc.build(one_kernel_of_all(nvrtc.TARGET))[1:4] == b"ELF"
 
 
 def random_expression(chooser, depth):

@@ -2,6 +2,7 @@
 
 import abc
 import ast
+import builtins
 import functools
 import operator
 from collections.abc import Sequence
@@ -58,7 +59,7 @@ def bound_flag(name: str) -> str:
 
 
 def _global(function: FunctionType, name: str) -> Any:
-    for scope in (function.__globals__, function.__builtins__):
+    for scope in (function.__globals__, vars(builtins)):
         if name in scope:
             return scope[name]
     raise NameError(f"name {name!r} is not defined")
