@@ -264,6 +264,7 @@ _OURS = {
         asnumpy | f(v)
         empty_pinned | f(64)
         from_numpy | f(numpy.ones(64))
+        kernel | f(double)[1, 64](v)
         show_config | f("dicts")
     """,
     "ndarray": """
@@ -345,10 +346,14 @@ def operands(xp, dtype="float64", layout="C", shapes=((64,), (8, 8), (4, 4, 4)),
     return given | {"i": sample(64, "l", low=0, high=64), "k": sample(64, "?")}
 
 
+def double(v):
+    v[rocarray.kernel.thread_index()] *= 2
+
+
 def call(xp, path, given):
     """Make the call of one routine on the arrays that `operands` gave."""
     owner, _, name = path.rpartition(".")
     routine = getattr(xp.random.default_rng(1), name) if owner == "random.Generator" else find(xp, path)
-    tools = {"xp": xp, "f": routine, "numpy": numpy, "pickle": pickle, "form": form, "saved": saved}
+    tools = {"xp": xp, "f": routine, "numpy": numpy, "pickle": pickle, "form": form, "saved": saved, "double": double}
     tools["twice"] = 'extern "C" __global__ void twice(double* v) { v[threadIdx.x] *= 2; }'
     return eval(CALLS[path], tools | given)
