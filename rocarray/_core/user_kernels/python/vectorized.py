@@ -259,8 +259,8 @@ def _loops(writer: Writer, inputs: list[Number], outputs: str) -> list[Loop]:
             "".join(kept[index] for index in share),
             f"{space}::share{number}({stored})",
             min(max(writer.cost, 1), 100_000),
-            preamble,
-            writer.may_not_end,
+            preamble=preamble,
+            may_not_end=writer.may_not_end,
         )
         for number, share in enumerate(shares)
     ]
