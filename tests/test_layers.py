@@ -26,6 +26,7 @@ LAYERS = [
     ["polynomial"],
     [""],
     ["cuda_compat"],
+    ["_cli"],
 ]
 
 VENDOR_NAME = re.compile(
@@ -33,7 +34,14 @@ VENDOR_NAME = re.compile(
     r"cudnn\w*|[rn]ccl\w*|libamdhip\w*|libcuda\w*|__builtin_amdgcn\w*|__ocml\w*|__nv_\w*|__shfl\w*|__syncthreads|"
     r"threadIdx|blockIdx|gfx\d\w*|sm_\d+|__HIP\w*|__CUDA\w*|__AMD\w*)\b"
 )
-KNOWS_VENDORS = ("_core/drivers/", "_core/vendor/", "_core/kernels/prelude_", "_core/user_kernels/", "cuda_compat/")
+KNOWS_VENDORS = (
+    "_cli/port/",
+    "_core/drivers/",
+    "_core/vendor/",
+    "_core/kernels/prelude_",
+    "_core/user_kernels/",
+    "cuda_compat/",
+)
 COMMENT_OR_DOCSTRING = re.compile(r'""".*?"""|(?<!\S)(?:# |// )[^\n]*', re.DOTALL)
 IMPORT = re.compile(r"^([ \t]*)(?:from (\S+) c?import (\([^)]*\)|.*)|c?import ([\w.]+(?:, [\w.]+)*))", re.MULTILINE)
 
