@@ -58,6 +58,7 @@ cdef class Call:
     cdef Strided looped(self, Py_ssize_t position)  # the array there, or None if it is raw or a scalar
     cdef bint broadcast(self, Py_ssize_t count) except -1  # the first `count` values; False if none is looped over
     cdef int make_outputs(self, int rank, const int64_t* extents) except -1  # or check the given ones
+    cdef tuple results(self, tuple args)  # the outputs, as they were given if they are our arrays
     cdef int separate_inputs(self, bint elementwise) except -1  # copy those that overlap an output
     cdef int64_t step(self, Strided array, int axis) noexcept
     cdef void merge_axes(self, Space* space, Py_ssize_t count) noexcept  # as far as the first `count` values allow

@@ -55,7 +55,7 @@ cdef class Template:
         for position in range(count):
             value = args[position]
             if not isinstance(value, Strided):
-                if not self.roles[position].written and number_code(value) >= 0:
+                if position < self.nin and number_code(value) >= 0:
                     kinds.push_back(TYPE_COUNT + number_code(value))
                     continue
                 value = foreign_array(self, position, value)
@@ -94,7 +94,7 @@ cdef Strided foreign_array(Template template, Py_ssize_t position, object value)
     on_host = isinstance(value, (list, tuple)) or hasattr(type(value), "__array_interface__")
     cdef Strided array = None if on_host else producers.view_of(value)
     if array is None:
-        wanted = "an array on the device" + " or a number" * (not template.roles[position].written)
+        wanted = "an array on the device" + " or a number" * (position < template.nin)
         advice = ". Put it there with `rocarray.asarray`" * on_host
         raise TypeError(f"{template.label(position)} must be {wanted}, not {type(value).__name__}{advice}")
     return array
@@ -145,6 +145,13 @@ cdef class Call:
                     f"and the result has {shape_text(extents, rank)}"
                 )
         return 0
+
+    cdef tuple results(self, tuple args):
+        cdef Py_ssize_t at, given = len(args)
+        return tuple([
+            args[at] if at < given and isinstance(args[at], Strided) else self.values[at]
+            for at in range(self.template.nin, self.template.nargs)
+        ])
 
     cdef int separate_inputs(self, bint elementwise) except -1:
         cdef Py_ssize_t position, output

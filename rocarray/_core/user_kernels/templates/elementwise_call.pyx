@@ -37,7 +37,7 @@ cdef class ElementwiseCaller(Template):
         cdef bint given = len(args) > self.nin
         find_shape(call, count)
         call.make_outputs(call.rank, call.extents)
-        results = args[self.nin:] if given else tuple(call.values[self.nin:])
+        results = call.results(args)
         if stream is None or stream is current_stream(call.device):
             run(call, given, threads)
         else:

@@ -16,15 +16,12 @@ from rocarray._core.runtime.disk_cache import DiskCache
 from rocarray._core.runtime.kernel_cache import cache_key
 from rocarray._core.user_kernels import dialect
 from rocarray._core.user_kernels.dialect import options as dialect_options
-from rocarray._core.user_kernels.dialect.lexer import Token, tokenize
+from rocarray._core.user_kernels.dialect.lexer import Edit, Token, edited, text_at, tokenize
 from rocarray._core.user_kernels.dialect.prelude import offers
 from rocarray._core.user_kernels.templates import purity, sources
 
 _MOST_OPERANDS = 8  # of an operation in the window
 _CALL_COST = 8
-# With these the compiler calls a handler before each integer division that could trap.
-_FIND_DIVISIONS = ("-O0", "-fsanitize=integer-divide-by-zero")
-_DIVISION_HANDLER = b"__ubsan_handle_divrem"
 
 
 def as_loop(kernel: sources.Elementwise, nin: int, codes: bytes, options: Sequence[str]) -> Loop | None:
@@ -89,11 +86,26 @@ def translate(text: str, target: Target) -> str:
     return dialect.prepare(sources.header("values.h") + text, (), target).source
 
 
+def _probed(text: str) -> str:
+    """The text with divisions.h's probe in each division by anything but a literal."""
+    tokens = tokenize(text)
+    edits = []
+    for at, token in enumerate(tokens):
+        if token.text == "/" and not purity.divides_by_literal(tokens, at):
+            assigns = text_at(tokens, at + 1) == "="
+            end = tokens[at + assigns].end
+            edits.append(Edit(end, end, f" __ra_probe() {'=' if assigns else '/'} "))
+    return edited(text, edits)
+
+
 def can_run(loop: Loop, compiler: Compiler, target: Target, place: str = "") -> bool:
-    """Whether a loop compiles as part of a built-in kernel, leaves its neighbours alone, and cannot trap there."""
+    """Whether a loop compiles as part of a built-in kernel, redefines no macro of ours, and cannot divide by 0.
+
+    An integer division by 0 would stop the process on the CPU, and let a GPU's compiler drop the tests of bounds.
+    """
     assert loop.user is not None
     trial = f'extern "C" __global__ void __ra_trial(void* const* __ra_places) {{ {loop.user.name}(__ra_places); }}\n'
-    source = translate(loop.user.text + trial, target)
+    source = translate(sources.header("divisions.h") + _probed(loop.user.text) + trial, target)
     ours = source.partition(f'#line 1 "{dialect.SOURCE_NAME}"')[0]
     if any(f"#define {name}" in ours for name in re.findall(r"^#undef (\w+)$", loop.user.text, re.MULTILINE)):
         return False
@@ -102,10 +114,7 @@ def can_run(loop: Loop, compiler: Compiler, target: Target, place: str = "") -> 
         return stored == b"yes"
     start = time.perf_counter()
     try:
-        if target.dialect == "host":
-            verdict = _DIVISION_HANDLER not in compiler.compile_with(source, target, _FIND_DIVISIONS).code
-        else:
-            verdict = bool(compiler.compile(source, target))
+        verdict = bool(compiler.compile(source, target))
     except CompileError:  # the kernel's own compile will say why, if it fails too
         verdict = False
     trace.note_compile(place, start, time.perf_counter())

@@ -12,7 +12,7 @@ from rocarray._core.user_kernels.dialect.lexer import Token, closer, text_at
 
 _REFUSED = re.compile(
     r"_ind|_raw_\w+|CArray|CIndexer|CUPY_FOR|threadIdx|blockIdx|blockDim|gridDim|cooperative_groups|atomic\w+|printf|"
-    r"assert|asm|malloc|free|new|delete|mem(cpy|set)|clock(64)?|volatile|extern|thread_local|while|goto|struct|class|"
+    r"assert|asm|malloc|free|new|delete|mem(cpy|set)|clock(64)?|volatile|extern|thread_local|while|goto|struct|"
     r"union|namespace|operator|decltype|(reinterpret|const)_cast|_Pragma|__\w+|\[|->|##"
 )
 _HARMLESS = re.compile(
@@ -32,23 +32,37 @@ def is_pure(preamble: Sequence[Token], operation: Sequence[Token], parameters: C
     )
 
 
+def divides_by_literal(tokens: Sequence[Token], at: int) -> bool:
+    """Whether the `/`, `%`, `/=` or `%=` at this place has a divisor that is plainly not 0."""
+    assigns = text_at(tokens, at + 1) == "="
+    is_whole = not assigns or text_at(tokens, at + 3) == ";"
+    return is_whole and bool(re.match(r"[1-9]|0x0*[1-9a-fA-F]", text_at(tokens, at + 1 + assigns)))
+
+
 def _is_doubtful(tokens: Sequence[Token], at: int, parameters: Collection[str]) -> bool:
     token, following = tokens[at], text_at(tokens, at + 1)
     if token.kind == "directive":
         return token.text not in _DIRECTIVES and (token.text, following) != ("#pragma", "unroll")
     if token.kind == "header":
-        return token.text[1:-1] not in known_headers.STANDARD and token.text[1:-1] not in known_headers.VENDOR
+        name = token.text[1:-1]  # HIP's headers would change what the other bodies take their device to be
+        return name.startswith("hip/") or name not in known_headers.STANDARD | known_headers.VENDOR
     match token.text:
+        case "%":
+            return not divides_by_literal(tokens, at)
         case "*":  # a cast can make a pointer of an integer
             return following in _AFTER_POINTER_TYPE
+        case "class":
+            return text_at(tokens, at - 1) not in ("<", ",")
         case "typedef":
             return "*" in _statement(tokens, at)
         case "&":  # an element's address leads to its neighbours
             operand = next((each.text for each in tokens[at + 1 :] if each.text != "("), "")
             is_binary = at and (tokens[at - 1].kind in ("name", "number") or tokens[at - 1].text == "&")
             return operand in parameters and following != "&" and not is_binary
-        case "static":
-            return {"const", "constexpr", "inline", "__device__"}.isdisjoint(_statement(tokens, at))
+        case "static":  # a function or a constant is harmless
+            words = _statement(tokens, at)
+            is_function = words[-1] == ")" and text_at(tokens, at + len(words)) == "{"
+            return not is_function and {"const", "constexpr"}.isdisjoint(words)
         case "for":
             end = closer(tokens, at + 1) + 1 if following == "(" else at
             return not _COUNTED_LOOP.fullmatch(" ".join(each.text for each in tokens[at:end]))

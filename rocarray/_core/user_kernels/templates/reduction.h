@@ -60,16 +60,26 @@ struct Reduction {
         else return first;
     }
 
-    // Four at a time, so that their loads are in flight together and a running sum loses less.
+    // Four at a time, so that their loads are in flight together, and in short runs, so that a sum stays accurate.
     template <class Get> __RA_INLINE State fold(ptrdiff_t j, ptrdiff_t end, ptrdiff_t stride, Get get) const {
-        if (j >= end) return start();
-        State state = opening(get(j));
-        for (j += stride; j + 3 * stride < end; j += 4 * stride) {
-            const State a = get(j), b = get(j + stride), c = get(j + 2 * stride), d = get(j + 3 * stride);
-            state = merge(state, merge(merge(a, b), merge(c, d)));
+        State state = start();
+        bool started = has_identity;
+        while (j + 3 * stride < end) {
+            State run = state;
+#pragma unroll 1
+            for (int k = 0; k < 16 && j + 3 * stride < end; ++k, j += 4 * stride) {
+                const State a = get(j), b = get(j + stride), c = get(j + 2 * stride), d = get(j + 3 * stride);
+                const State four = merge(merge(a, b), merge(c, d));
+                run = k ? merge(run, four) : four;
+            }
+            state = started ? merge(state, run) : run;
+            started = true;
         }
 #pragma unroll 1
-        for (; j < end; j += stride) state = merge(state, get(j));
+        for (; j < end; j += stride, started = true) {
+            const State one = get(j);
+            state = started ? merge(state, one) : one;
+        }
         return state;
     }
 

@@ -55,7 +55,7 @@ cdef class ReductionCaller(Template):
                 extents[rank] = 1 if folded >> position & 1 else call.extents[position]
                 rank += 1
         call.make_outputs(rank, extents)
-        results = args[self.nin:] if len(args) > self.nin else tuple(call.values[self.nin:])
+        results = call.results(args)
         if not keepdims:
             restore_axes(call, folded)
         if stream is None or stream is current_stream(call.device):
