@@ -232,6 +232,11 @@ void standin_block_barrier() { engine.block_barrier(__builtin_return_address(0))
 void standin_wave_barrier() { engine.wave_barrier(__builtin_return_address(0)); }
 unsigned long long standin_ballot(bool vote) { return engine.ballot(vote, __builtin_return_address(0)); }
 
+extern "C" void __ockl_grid_sync() {
+    if (running->grid[0] * running->grid[1] * running->grid[2] > 1) engine.abandon("blocks here run one after another");
+    engine.block_barrier(nullptr);
+}
+
 int standin_permute(int byte_address, int value) {
     unsigned source = unsigned(byte_address) / 4 & (engine.wave_size() - 1);
     return engine.shuffle(unsigned(value), source, __builtin_return_address(0));

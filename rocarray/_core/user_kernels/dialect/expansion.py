@@ -101,7 +101,7 @@ class Expansion:
             return self._inline(path, branches)
         if header.kind == "header" and self._is_known(header):
             self.mentions.note_header(name, certain=not branches)
-            return ""
+            return "__RA_WITHHELD_TYPES" if name.endswith(("stdint.h", "cstdint", "inttypes.h")) else ""
         return f"#error {quoted(findings.missing_header(header).message)}"
 
     def _inline(self, path: str, branches: Branches) -> str:

@@ -51,17 +51,17 @@ _ONLY_NVIDIA = {"maskless_warp.h": r"__shfl(_up|_down|_xor)?|__ballot|__any|__al
 # What else hipRTC 5 declares, in the header of its own that cannot be left out.
 _ALSO_IN_HIP = (
     r"uint3|dim3|warpSize|__syncthreads|__threadfence(_block|_system)?|u?int(8|16|32|64|ptr)_t|half2?|__(low|high)2float|"
-    r"(make_)?hip\w*Complex\w*|hipC(real|imag|abs|onj|add|sub|mul|div|fma)f?"
+    r"(make_)?hip\w*Complex\w*|hipC(real|imag|abs|onj|add|sub|mul|div|fma)f?|cooperative_groups"
 )
 _HIP_MACROS = """
     __HIP__ __HIPCC__ __HIPCC_RTC__ __HIP_DEVICE_COMPILE__ __HIP_PLATFORM_AMD__ __HIP_PLATFORM_HCC__ __AMDGCN__
     __AMDGPU__ __AMDGCN_WAVEFRONT_SIZE __AMDGCN_WAVEFRONT_SIZE__
 """.split()  # noqa: SIM905
-# The oldest architecture that has all that is offered here, so that sources do not reach for newer ones' PTX.
+# The oldest architecture that has all that is offered here. With less, sources would leave out their bfloat16 code.
 _CUDA_MACROS = {
     "__CUDACC__": 1,
     "__CUDACC_RTC__": 1,
-    "__CUDA_ARCH__": 700,
+    "__CUDA_ARCH__": 800,
     "__CUDACC_VER_MAJOR__": 12,
     "__CUDACC_VER_MINOR__": 0,
     "__CUDACC_VER_BUILD__": 0,
@@ -117,7 +117,7 @@ def has_native_warps(mentions: Mentions, option: str | None) -> bool:
 def prelude(target: Target, mentions: Mentions, *, native: bool, toolkit: bool) -> str:
     """With `toolkit`, NVIDIA's own headers are being read, and half comes only from them."""
     native = native and target.dialect == "hip"
-    own = [_definitions()[name] for name in sorted((mentions.names - mentions.declared) & _definitions().keys())]
+    own = [_definitions()[name] for name in sorted((mentions.names - mentions.declared.keys()) & _definitions().keys())]
     names = mentions.names | set(re.findall(r"__\w+", "\n".join(own)))
     headers = [f"target_{target.dialect}.h", *_used(_BUILT_IN | _ADDED, names)]
     for header in mentions.headers:
@@ -126,7 +126,7 @@ def prelude(target: Target, mentions: Mentions, *, native: bool, toolkit: bool) 
     if target.dialect == "cuda":
         headers += _used(_ONLY_NVIDIA, names)
         left_out |= {*_BUILT_IN, *["half.h"] * toolkit}
-    text = _joined(headers, left_out) + _single_lines(own) + _standard_names(mentions)
+    text = _joined(headers, left_out) + _single_lines(own) + _standard_names(mentions) + _withheld_types(mentions)
     settings = {
         "__RA_WAVE": target.wave_size if target.dialect == "hip" else 32,
         "__RA_WARP": target.wave_size if native else 32,
@@ -157,8 +157,14 @@ def _single_lines(lines: list[str]) -> str:
     return f"inline namespace __ra_cuda {{\n{types}}}\n{''.join(macros)}"
 
 
+def _withheld_types(mentions: Mentions) -> str:
+    """A macro for where <stdint.h> is included, with the types that the source declares only under some #if."""
+    unsure = sorted(name for name, certain in mentions.declared.items() if not certain and name.endswith("_t"))
+    return f"#define __RA_WITHHELD_TYPES {' '.join(_definitions().get(name, '') for name in unsure)}\n"
+
+
 def _standard_names(mentions: Mentions) -> str:
-    """The C library's names that the source looks for in std. The type names may be missing if it has its own."""
+    """The C library's names that the source looks for in std."""
     in_c = "|".join((_BUILT_IN["math.h"], r"l{0,2}abs|mem(cpy|set)|malloc|free|printf|size_t|ptrdiff_t|remquo"))
     lines = [f"using ::{name};" for name in sorted(mentions.in_std) if re.fullmatch(in_c, name)]
     lines += [line for name in sorted(mentions.in_std) if (line := _definitions().get(name, "")).startswith("using")]

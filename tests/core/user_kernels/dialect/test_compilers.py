@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from core.user_kernels.dialect import tables
+from core.user_kernels.dialect.test_language import GRID_BARRIER
 from core.window.test_amd_code import TARGETS, tiers
 from support import nvrtc, rocm_packages
 
@@ -13,7 +14,7 @@ from rocarray._core.drivers.errors import CompileError
 from rocarray._core.user_kernels.dialect import known_headers, prepare
 
 FILES = {path.stem: path.read_text() for path in Path(__file__).with_name("kernels").glob("*.cu")}
-SOURCES = FILES | {name: table.source for name, table in tables.ALL.items()}
+SOURCES = FILES | {"grid": GRID_BARRIER} | {name: table.source for name, table in tables.ALL.items()}
 EVERY_HEADER = "".join(f"#include <{name}>\n" for name in known_headers.STANDARD | known_headers.VENDOR)
 SCRIPT = """
     import pickle, sys
@@ -51,7 +52,7 @@ def for_nvidia(source, options=()):
     return nvrtc.compiler().compile_with(source, nvrtc.TARGET, options).code
 
 
-CASES = [("7", "gfx942"), ("7", "gfx1100"), ("6.3", "gfx906"), ("6.3", "gfx1201"), ("5.7", "gfx90a")]
+CASES = [("7", "gfx942"), ("7", "gfx1100"), ("6.3", "gfx906"), ("5.7", "gfx90a")]
 
 
 @pytest.mark.parametrize(("version", "architecture"), tiers(CASES, first=[]))

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy
 import pytest
 from numpy.testing import assert_array_equal
-from support import cpu_only, run_script
+from support import cpu_only, devices, run_script
 
 import rocarray
 
@@ -71,10 +71,17 @@ def test_a_source_may_have_its_own_versions_of_names_in_headers_that_it_leaves_o
     source = """
         struct complex { float re, im; };
         typedef long int64_t;
+        #ifdef _MSC_VER
+        typedef unsigned __int8 uint8_t;
+        #else
+        #include <stdint.h>
+        #endif
         __device__ float half(float x) { return x / 2; }
         __device__ float atomicMax(float* at, float value) { return *at = value + 100; }
         template <class T> __device__ T max(T a, T b, T c) { return max(a, max(b, c)); }
-        extern "C" __global__ void k(float* x) { atomicMax(x, half(max(complex{1, 2}.im, 8.f, float(int64_t(3))))); }
+        extern "C" __global__ void k(float* x) {
+            atomicMax(x, half(max(complex{1, 2}.im, float(uint8_t(264)), float(int64_t(3)))));
+        }
     """
     x = rocarray.zeros(1, "f4")
     rocarray.RawKernel(source, "k")(1, 1, (x,))
@@ -86,6 +93,34 @@ def test_the_hinted_operations_are_never_fused(device):
     x = rocarray.array([1 + 2**-20, -1 - 2**-19], "f4")
     rocarray.RawKernel(source, "k")(1, 1, (x,))
     assert x[0] == 0
+
+
+GRID_BARRIER = """
+    #include <cooperative_groups.h>
+    extern "C" __global__ void k(int* x) {
+        const auto grid = cooperative_groups::this_grid();
+        for (int round = 0; round < 5; round++) {
+            const int next = x[(grid.thread_rank() + 33) % grid.size()];
+            grid.sync();
+            x[grid.thread_rank()] = next;
+            cooperative_groups::sync(grid);
+        }
+    }
+"""
+
+
+def test_a_barrier_across_the_grid(device):
+    """Only real GPUs run several blocks at once."""
+    blocks = 8 if devices.real_gpus() and str(device) != "cpu" else 1
+    x = rocarray.arange(blocks * 64, dtype="i4")
+    rocarray.RawKernel(GRID_BARRIER, "k", enable_cooperative_groups=True)(blocks, 64, (x,))
+    assert_array_equal(x.get(), numpy.roll(numpy.arange(x.size), -5 * 33))
+
+
+@cpu_only
+def test_the_cpu_refuses_a_barrier_across_several_blocks(device):
+    with pytest.raises(rocarray.rocm.DeviceError, match="only in a grid of one block"):
+        rocarray.RawKernel(GRID_BARRIER, "k", enable_cooperative_groups=True)(2, 64, (rocarray.zeros(128, "i4"),))
 
 
 def test_printf_and_assert(device):

@@ -85,7 +85,6 @@ def test_a_change_to_an_own_header_changes_the_text(project):
         ("\n\n#include <curand_kernel.h>", r"kernel.cu:3:.*rocarray.random"),
         ('#include "endless.h"', "includes itself"),
         ("#pragma rocarray warp(16)", r"kernel.cu:1:.*warp\(native\)"),
-        ("#include <cooperative_groups.h>\nvoid f() { cooperative_groups::this_grid().sync(); }", "across the grid"),
     ],
 )
 def test_errors_name_the_users_own_line(device, project, source, message):

@@ -8,9 +8,16 @@
 
 #define __RA_QUOTE(...) #__VA_ARGS__
 #define __RA_PLACE(line) __FILE__ ":" __RA_QUOTE(line)
-// Where NDEBUG is not a macro, it is quoted as itself. This lets the source define it after this header.
-#define __RA_CHECKS(flag) (sizeof(__RA_QUOTE(flag)) == sizeof("NDEBUG"))
+#define __RA_SKIP(...) void(0)
+#define __RA_CHECK(text, ...) \
+    ((__VA_ARGS__) ? void(0) : __ra_assertion_failed(__RA_PLACE(__LINE__) ": assertion `" text "` failed"))
+
+// The source may define NDEBUG after this header, so each assertion asks. Only where NDEBUG is no macro does it paste
+// into the name of the probe, whose comma puts __RA_CHECK in second place.
+#define __RA_PROBE_NDEBUG , __RA_CHECK
+#define __RA_PROBE(flag) __RA_PROBE_##flag
+#define __RA_SECOND(first, second, ...) second
+#define __RA_SECOND_OF(...) __RA_SECOND(__VA_ARGS__)
+#define __RA_ASSERTION(flag) __RA_SECOND_OF(__RA_PROBE(flag), __RA_SKIP, )
 #undef assert
-#define assert(...)                            \
-    (!__RA_CHECKS(NDEBUG) || (__VA_ARGS__) ? void(0) \
-        : __ra_assertion_failed(__RA_PLACE(__LINE__) ": assertion `" #__VA_ARGS__ "` failed"))
+#define assert(...) __RA_ASSERTION(NDEBUG)(#__VA_ARGS__, __VA_ARGS__)

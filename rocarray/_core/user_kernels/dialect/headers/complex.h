@@ -61,9 +61,9 @@ __RA_MIXED complex<R> operator*(U a, complex<T> b) { return b * a; }
 __RA_MIXED complex<R> operator/(U a, complex<T> b) { return complex<R>(a) / b; }
 
 // The order is NumPy's: by real part, then by imaginary part.
-#define __RA_COMPLEX_TEST(op, holds)                                                \
-    __RA_MIXED bool operator op(complex<T> a, complex<U> b) { return holds; }       \
-    __RA_MIXED bool operator op(complex<T> a, U b) { return a op complex<R>(b); }   \
+#define __RA_COMPLEX_TEST(op, holds)                                              \
+    __RA_MIXED bool operator op(complex<T> a, complex<U> b) { return holds; }     \
+    __RA_MIXED bool operator op(complex<T> a, U b) { return a op complex<R>(b); } \
     __RA_MIXED bool operator op(U a, complex<T> b) { return complex<R>(a) op b; }
 __RA_COMPLEX_TEST(==, a.real() == b.real() && a.imag() == b.imag())
 __RA_COMPLEX_TEST(!=, !(a == b))

@@ -97,10 +97,10 @@ __RA_COMPLEX complex<T> atanh(complex<T> z) {
 }
 
 // f(z) = -i g(iz)
-#define __RA_TURNED(f, g)                                           \
-    __RA_COMPLEX complex<T> f(complex<T> z) {                       \
-        const complex<T> w = g(complex<T>(-z.imag(), z.real()));    \
-        return {w.imag(), -w.real()};                               \
+#define __RA_TURNED(f, g)                                        \
+    __RA_COMPLEX complex<T> f(complex<T> z) {                    \
+        const complex<T> w = g(complex<T>(-z.imag(), z.real())); \
+        return {w.imag(), -w.real()};                            \
     }
 __RA_TURNED(sin, sinh) __RA_TURNED(tan, tanh) __RA_TURNED(asinh, asin) __RA_TURNED(atan, atanh)
 __RA_COMPLEX complex<T> cos(complex<T> z) { return cosh(complex<T>(-z.imag(), z.real())); }

@@ -4,8 +4,8 @@
 
 #define __RA_CONVERT(suffix, direction, name, how, To, From) \
     __RA_INLINE To name##suffix(From x) { return __ra::how<To>(x, direction); }
-#define __RA_CONVERSIONS(real, name, T)                                     \
-    __RA_DIRECTIONS(__RA_CONVERT, __##real##2##name, to_integer, T, real)   \
+#define __RA_CONVERSIONS(real, name, T)                                   \
+    __RA_DIRECTIONS(__RA_CONVERT, __##real##2##name, to_integer, T, real) \
     __RA_DIRECTIONS(__RA_CONVERT, __##name##2##real, to_real, real, T)
 #define __RA_REINTERPRET(name, To, From) __RA_INLINE To name(From x) { return __ra::bit_cast<To>(x); }
 

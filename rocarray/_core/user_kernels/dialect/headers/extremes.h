@@ -1,16 +1,16 @@
 // min, max and abs, with CUDA's overloads.
 
-#define __RA_EXTREMES(least, greatest, R, A, B)                           \
-    constexpr R least(A a, B b) { return (R)b < (R)a ? (R)b : (R)a; }     \
+#define __RA_EXTREMES(least, greatest, R, A, B)                       \
+    constexpr R least(A a, B b) { return (R)b < (R)a ? (R)b : (R)a; } \
     constexpr R greatest(A a, B b) { return (R)a < (R)b ? (R)b : (R)a; }
-#define __RA_INTEGER_EXTREMES(T)                                    \
-    __RA_EXTREMES(min, max, T, T, T)                                \
-    __RA_EXTREMES(min, max, unsigned T, unsigned T, unsigned T)     \
-    __RA_EXTREMES(min, max, unsigned T, T, unsigned T)              \
-    __RA_EXTREMES(min, max, unsigned T, unsigned T, T)              \
+#define __RA_INTEGER_EXTREMES(T)                                \
+    __RA_EXTREMES(min, max, T, T, T)                            \
+    __RA_EXTREMES(min, max, unsigned T, unsigned T, unsigned T) \
+    __RA_EXTREMES(min, max, unsigned T, T, unsigned T)          \
+    __RA_EXTREMES(min, max, unsigned T, unsigned T, T)          \
     constexpr T abs(T x) { return x < 0 ? 0ull - x : x; }
-#define __RA_REAL_EXTREMES(R, suffix, A, B)                                   \
-    __RA_INLINE R min(A a, B b) { return __builtin_fmin##suffix(a, b); }      \
+#define __RA_REAL_EXTREMES(R, suffix, A, B)                              \
+    __RA_INLINE R min(A a, B b) { return __builtin_fmin##suffix(a, b); } \
     __RA_INLINE R max(A a, B b) { return __builtin_fmax##suffix(a, b); }
 
 inline namespace __ra_cuda {

@@ -28,10 +28,7 @@ public:
     static dim3 block_index() { return thread_block::group_index(); }
     static dim3 dim_blocks() { return {gridDim.x, gridDim.y, gridDim.z}; }
     static dim3 group_dim() { return dim_blocks(); }
-
-    template <bool offered = false> static void sync() {
-        static_assert(offered, "a barrier across the grid is not offered: end the kernel here and launch another");
-    }
+    static void sync() { __ra::grid_barrier(); }
 };
 
 // Any set of a warp's lanes. Ranks count the members from the lowest lane up.
@@ -97,7 +94,7 @@ template <unsigned Size, class Parent = void> class thread_block_tile : public c
 
 public:
     explicit thread_block_tile(unsigned parent_size) : coalesced_group(__tile_lanes(Size)), parent_size_(parent_size) {}
-    template <class Other> thread_block_tile(thread_block_tile<Size, Other> tile) : thread_block_tile(tile.parent_size_) {}
+    template <class P> thread_block_tile(thread_block_tile<Size, P> tile) : thread_block_tile(tile.parent_size_) {}
 
     static unsigned thread_rank() { return __ra::lane() % Size; }
     static constexpr unsigned num_threads() { return Size; }
@@ -147,7 +144,10 @@ __RA_INLINE coalesced_group tiled_partition(coalesced_group parent, unsigned siz
     return labeled_partition(parent, parent.thread_rank() / size);
 }
 
-__RA_INLINE coalesced_group binary_partition(coalesced_group parent, bool side) { return labeled_partition(parent, side); }
+__RA_INLINE coalesced_group binary_partition(coalesced_group parent, bool side) {
+    return labeled_partition(parent, side);
+}
+
 template <class Group> void sync(const Group& group) { group.sync(); }
 template <class Group> void synchronize(const Group& group) { group.sync(); }
 

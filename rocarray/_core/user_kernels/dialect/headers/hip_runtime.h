@@ -23,7 +23,8 @@ namespace __ra {
 template <class V>
 constexpr bool vector = among<V, __RA_LENGTHS(char), __RA_LENGTHS(uchar), __RA_LENGTHS(short), __RA_LENGTHS(ushort),
                               __RA_LENGTHS(int), __RA_LENGTHS(uint), __RA_LENGTHS(long), __RA_LENGTHS(ulong),
-                              __RA_LENGTHS(longlong), __RA_LENGTHS(ulonglong), __RA_LENGTHS(float), __RA_LENGTHS(double)>;
+                              __RA_LENGTHS(longlong), __RA_LENGTHS(ulonglong), __RA_LENGTHS(float),
+                              __RA_LENGTHS(double)>;
 
 template <class V> struct Elements {
     decltype(V::x) at[sizeof(V) / sizeof(V::x)];

@@ -1,8 +1,14 @@
-// The special functions that GPUs' math libraries have and the C library lacks, in double precision.
+// The special functions that GPUs' math libraries have and standard C lacks, in double precision.
 
 namespace __ra {
 
 constexpr double PI = 3.141592653589793, ROOT_PI = 1.772453850905516, ROOT_TWO = 1.4142135623730951;
+
+// The C library has these, but not every compiler knows them.
+double host_j0(double x) asm("j0");
+double host_j1(double x) asm("j1");
+double host_y0(double x) asm("y0");
+double host_y1(double x) asm("y1");
 
 inline double host_sinpi(double x) {
     const double turn = __builtin_remainder(x, 2), size = __builtin_fabs(turn);

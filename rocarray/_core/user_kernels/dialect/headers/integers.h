@@ -33,7 +33,8 @@ __RA_INLINE unsigned long long __brevll(unsigned long long x) { return __ra::joi
 
 __RA_INLINE unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {
     unsigned result = 0;
-    for (int i = 0; i < 4; i++) result |= unsigned(__ra::joined(low, high) >> 8 * (selectors >> 4 * i & 7) & 255) << 8 * i;
+    for (int i = 0; i < 4; i++)
+        result |= unsigned(__ra::joined(low, high) >> 8 * (selectors >> 4 * i & 7) & 255) << 8 * i;
     return result;
 }
 
@@ -45,9 +46,9 @@ inline unsigned __fns(unsigned mask, unsigned base, int offset) {
     return ~0u;
 }
 
-#define __RA_FUNNEL(name, shifted)                                          \
-    __RA_INLINE unsigned name(unsigned low, unsigned high, unsigned by) {   \
-        return __ra::u64(__ra::joined(low, high)) shifted;                  \
+#define __RA_FUNNEL(name, shifted)                                        \
+    __RA_INLINE unsigned name(unsigned low, unsigned high, unsigned by) { \
+        return __ra::u64(__ra::joined(low, high)) shifted;                \
     }
 __RA_FUNNEL(__funnelshift_l, << (by & 31) >> 32) __RA_FUNNEL(__funnelshift_lc, << (by < 32 ? by : 32) >> 32)
 __RA_FUNNEL(__funnelshift_r, >> (by & 31)) __RA_FUNNEL(__funnelshift_rc, >> (by < 32 ? by : 32))

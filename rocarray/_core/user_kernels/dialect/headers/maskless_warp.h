@@ -1,8 +1,8 @@
 // The shuffles and votes of HIP and of old CUDA, which NVIDIA's GPUs have lacked since Volta.
 
-#define __RA_MASKLESS(name)                                                                     \
+#define __RA_MASKLESS(name)                                                             \
     template <class T> __RA_INLINE T __ra##name(T value, unsigned by, int width = 32) { \
-        return name##_sync(__activemask(), value, by, width);                                   \
+        return name##_sync(__activemask(), value, by, width);                           \
     }
 __RA_MASKLESS(__shfl) __RA_MASKLESS(__shfl_up) __RA_MASKLESS(__shfl_down) __RA_MASKLESS(__shfl_xor)
 

@@ -3,9 +3,9 @@
 // `from` is the macro that defines one form: __RA_INSTRUCTION, or the target's __RA_LIBRARY or __RA_SPECIAL.
 #define __RA_INSTRUCTION(T, name, builtin, special, ocml_name, parameters, arguments) \
     __RA_INLINE T name parameters { return builtin arguments; }
-#define __RA_UNARY(from, name, ocml_name)                                                   \
+#define __RA_UNARY(from, name, ocml_name)                                                    \
     from(float, name##f, __builtin_##name##f, host_##name, ocml_name "_f32", (float x), (x)) \
-    from(double, name, __builtin_##name, host_##name, ocml_name "_f64", (double x), (x))    \
+    from(double, name, __builtin_##name, host_##name, ocml_name "_f64", (double x), (x))     \
     __RA_INLINE float name(float x) { return name##f(x); }
 #define __RA_BINARY(from, name, ocml_name)                                                               \
     from(float, name##f, __builtin_##name##f, host_##name, ocml_name "_f32", (float x, float y), (x, y)) \
@@ -13,9 +13,9 @@
     __RA_INLINE float name(float x, float y) { return name##f(x, y); }
 
 // A function that is written here in terms of others. `parameters` is one of the macros that follow.
-#define __RA_COMPOSED(name, parameters, ...)                                         \
-    __RA_INLINE auto name parameters(double) { using T = double; __VA_ARGS__; }      \
-    __RA_INLINE auto name parameters(float) { using T = float; __VA_ARGS__; }        \
+#define __RA_COMPOSED(name, parameters, ...)                                    \
+    __RA_INLINE auto name parameters(double) { using T = double; __VA_ARGS__; } \
+    __RA_INLINE auto name parameters(float) { using T = float; __VA_ARGS__; }   \
     __RA_INLINE auto name##f parameters(float) { using T = float; __VA_ARGS__; }
 #define __RA_X(T) (T x)
 #define __RA_XY(T) (T x, T y)
@@ -24,8 +24,8 @@
 #define __RA_X_TO_ONE(T) (T x, T* first)
 #define __RA_X_TO_TWO(T) (T x, T* first, T* second)
 
-#define __RA_TEST(name, builtin)                                  \
-    __RA_INLINE bool name(float x) { return builtin(x); }         \
+#define __RA_TEST(name, builtin)                          \
+    __RA_INLINE bool name(float x) { return builtin(x); } \
     __RA_INLINE bool name(double x) { return builtin(x); }
 
 inline namespace __ra_cuda {

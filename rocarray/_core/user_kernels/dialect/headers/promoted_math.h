@@ -4,7 +4,7 @@
 
 #define __RA_PROMOTE_ONE(name) \
     template <class T, __ra::If<__ra::integer<T>> = 0> __RA_INLINE auto name(T x) { return ::name(double(x)); }
-#define __RA_PROMOTE_TWO(name)                                      \
+#define __RA_PROMOTE_TWO(name)                                       \
     template <class A, class B, __ra::If<__ra::ambiguous<A, B>> = 0> \
     __RA_INLINE double name(A x, B y) { return ::name(double(x), double(y)); }
 #define __RA_FOUR(each, a, b, c, d) each(a) each(b) each(c) each(d)

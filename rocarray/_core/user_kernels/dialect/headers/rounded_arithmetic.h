@@ -48,12 +48,12 @@ template <class T> __RA_INLINE T rounded_root(T a, Direction direction) {
 
 }  // namespace __ra
 
-#define __RA_ARITHMETIC(suffix, direction, prefix, T)                                                       \
-    __RA_INLINE T prefix##add##suffix(T a, T b) { return __ra::rounded_sum(a, b, direction); }              \
-    __RA_INLINE T prefix##sub##suffix(T a, T b) { return __ra::rounded_difference(a, b, direction); }       \
-    __RA_INLINE T prefix##mul##suffix(T a, T b) { return __ra::rounded_product(a, b, direction); }          \
-    __RA_INLINE T prefix##div##suffix(T a, T b) { return __ra::rounded_quotient(a, b, direction); }         \
-    __RA_INLINE T prefix##rcp##suffix(T a) { return __ra::rounded_quotient(T(1), a, direction); }           \
+#define __RA_ARITHMETIC(suffix, direction, prefix, T)                                                 \
+    __RA_INLINE T prefix##add##suffix(T a, T b) { return __ra::rounded_sum(a, b, direction); }        \
+    __RA_INLINE T prefix##sub##suffix(T a, T b) { return __ra::rounded_difference(a, b, direction); } \
+    __RA_INLINE T prefix##mul##suffix(T a, T b) { return __ra::rounded_product(a, b, direction); }    \
+    __RA_INLINE T prefix##div##suffix(T a, T b) { return __ra::rounded_quotient(a, b, direction); }   \
+    __RA_INLINE T prefix##rcp##suffix(T a) { return __ra::rounded_quotient(T(1), a, direction); }     \
     __RA_INLINE T prefix##sqrt##suffix(T a) { return __ra::rounded_root(a, direction); }
 
 inline namespace __ra_cuda {

@@ -3,8 +3,8 @@
 #include "math.h"
 
 // Calls a macro with each direction's suffix and value.
-#define __RA_DIRECTIONS(each, ...)                                                \
-    each(_rn, __ra::NEAREST, __VA_ARGS__) each(_rz, __ra::TO_ZERO, __VA_ARGS__)   \
+#define __RA_DIRECTIONS(each, ...)                                              \
+    each(_rn, __ra::NEAREST, __VA_ARGS__) each(_rz, __ra::TO_ZERO, __VA_ARGS__) \
     each(_ru, __ra::UP, __VA_ARGS__) each(_rd, __ra::DOWN, __VA_ARGS__)
 
 namespace __ra {

@@ -17,8 +17,8 @@ __RA_UNARY(__RA_SPECIAL, erfinv, "erfinv") __RA_UNARY(__RA_SPECIAL, erfcinv, "er
 __RA_UNARY(__RA_SPECIAL, erfcx, "erfcx")
 __RA_UNARY(__RA_SPECIAL, normcdf, "ncdf") __RA_UNARY(__RA_SPECIAL, normcdfinv, "ncdfinv")
 __RA_UNARY(__RA_SPECIAL, cyl_bessel_i0, "i0") __RA_UNARY(__RA_SPECIAL, cyl_bessel_i1, "i1")
-__RA_UNARY(__RA_LIBRARY, j0, "j0") __RA_UNARY(__RA_LIBRARY, j1, "j1")
-__RA_UNARY(__RA_LIBRARY, y0, "y0") __RA_UNARY(__RA_LIBRARY, y1, "y1")
+__RA_UNARY(__RA_SPECIAL, j0, "j0") __RA_UNARY(__RA_SPECIAL, j1, "j1")
+__RA_UNARY(__RA_SPECIAL, y0, "y0") __RA_UNARY(__RA_SPECIAL, y1, "y1")
 
 }  // namespace __ra_cuda
 

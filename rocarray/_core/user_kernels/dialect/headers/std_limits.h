@@ -23,19 +23,19 @@ template <class T> struct numeric_limits {
 
 template <class T> struct numeric_limits<const T> : numeric_limits<T> {};
 
-#define __RA_LIMITS(T, bits, decimals, powers, most, least, tiniest, gap)                                       \
-    template <> struct numeric_limits<T> {                                                                      \
-        static constexpr bool is_specialized = true, is_signed = true, is_integer = false, is_exact = false;    \
-        static constexpr bool has_infinity = true, has_quiet_NaN = true, is_iec559 = true;                      \
-        static constexpr int radix = 2, digits = bits, digits10 = decimals;                                     \
-        static constexpr int max_exponent = powers, min_exponent = 3 - powers;                                  \
-        static constexpr T max() { return most; }                                                               \
-        static constexpr T min() { return least; }                                                              \
-        static constexpr T lowest() { return -most; }                                                           \
-        static constexpr T denorm_min() { return tiniest; }                                                     \
-        static constexpr T epsilon() { return gap; }                                                            \
-        static constexpr T infinity() { return __RA_INFINITY; }                                         \
-        static constexpr T quiet_NaN() { return __RA_NAN; }                                           \
+#define __RA_LIMITS(T, bits, decimals, powers, most, least, tiniest, gap)                                    \
+    template <> struct numeric_limits<T> {                                                                   \
+        static constexpr bool is_specialized = true, is_signed = true, is_integer = false, is_exact = false; \
+        static constexpr bool has_infinity = true, has_quiet_NaN = true, is_iec559 = true;                   \
+        static constexpr int radix = 2, digits = bits, digits10 = decimals;                                  \
+        static constexpr int max_exponent = powers, min_exponent = 3 - powers;                               \
+        static constexpr T max() { return most; }                                                            \
+        static constexpr T min() { return least; }                                                           \
+        static constexpr T lowest() { return -most; }                                                        \
+        static constexpr T denorm_min() { return tiniest; }                                                  \
+        static constexpr T epsilon() { return gap; }                                                         \
+        static constexpr T infinity() { return __RA_INFINITY; }                                              \
+        static constexpr T quiet_NaN() { return __RA_NAN; }                                                  \
     };
 __RA_LIMITS(float, 24, 6, 128, 0x1.fffffep127f, 0x1p-126f, 0x1p-149f, 0x1p-23f)
 __RA_LIMITS(double, 53, 15, 1024, 0x1.fffffffffffffp1023, 0x1p-1022, 0x1p-1074, 0x1p-52)

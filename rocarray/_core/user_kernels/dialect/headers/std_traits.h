@@ -24,8 +24,8 @@ template <bool allowed, class T = void> using enable_if_t = typename enable_if<a
 template <bool first, class A, class B> struct conditional { using type = __ra::Either<first, A, B>; };
 template <bool first, class A, class B> using conditional_t = __ra::Either<first, A, B>;
 
-#define __RA_CHANGE(name, ...)                                      \
-    template <class T> struct name { using type = __VA_ARGS__; };   \
+#define __RA_CHANGE(name, ...)                                    \
+    template <class T> struct name { using type = __VA_ARGS__; }; \
     template <class T> using name##_t = typename name<T>::type;
 #define __RA_STRIP(name, form) template <class T> struct name<form> { using type = T; };
 __RA_CHANGE(remove_const, T) __RA_STRIP(remove_const, const T)
@@ -50,14 +50,15 @@ template <class A, class B, class... Rest>
 struct common_type<A, B, Rest...> : common_type<decltype(true ? std::declval<A>() : std::declval<B>()), Rest...> {};
 template <class... Types> using common_type_t = typename common_type<Types...>::type;
 
-#define __RA_HOLDS_OF(name, ...)                                    \
-    template <class T> constexpr bool name##_v = __VA_ARGS__;       \
+#define __RA_HOLDS_OF(name, ...)                              \
+    template <class T> constexpr bool name##_v = __VA_ARGS__; \
     template <class T> struct name : bool_constant<name##_v<T>> {};
 __RA_HOLDS_OF(is_void, __ra::same<remove_cv_t<T>, void>)
 __RA_HOLDS_OF(is_integral, __ra::integer<remove_cv_t<T>>)
 __RA_HOLDS_OF(is_floating_point, __ra::real<remove_cv_t<T>>)
 __RA_HOLDS_OF(is_arithmetic, __ra::number<remove_cv_t<T>>)
-__RA_HOLDS_OF(is_unsigned, __ra::among<remove_cv_t<T>, bool, unsigned char, __ra::u16, unsigned, unsigned long, __ra::u64>)
+__RA_HOLDS_OF(is_unsigned,
+              __ra::among<remove_cv_t<T>, bool, unsigned char, __ra::u16, unsigned, unsigned long, __ra::u64>)
 __RA_HOLDS_OF(is_signed, is_arithmetic_v<T> && !is_unsigned_v<T>)
 __RA_HOLDS_OF(is_const, !__ra::same<T, remove_const_t<T>>)
 __RA_HOLDS_OF(is_reference, !__ra::same<T, remove_reference_t<T>>)
@@ -70,8 +71,8 @@ template <class From, class To, class = void> constexpr bool __converts = false;
 template <class From, class To>
 constexpr bool __converts<From, To, decltype(std::__accept<To>(std::declval<From>()))> = true;
 
-#define __RA_HOLDS_BETWEEN(name, ...)                                       \
-    template <class A, class B> constexpr bool name##_v = __VA_ARGS__;      \
+#define __RA_HOLDS_BETWEEN(name, ...)                                  \
+    template <class A, class B> constexpr bool name##_v = __VA_ARGS__; \
     template <class A, class B> struct name : bool_constant<name##_v<A, B>> {};
 __RA_HOLDS_BETWEEN(is_same, __ra::same<A, B>)
 __RA_HOLDS_BETWEEN(is_base_of, __is_base_of(A, B))

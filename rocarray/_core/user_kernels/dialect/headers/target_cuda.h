@@ -42,6 +42,23 @@ __RA_INLINE u16 narrow_half(float x) {
     return bits;
 }
 
+// The last block to arrive starts the next round. A cooperative launch has all blocks running at once.
+inline void grid_barrier() {
+    static u32 arrived, rounds;
+    __syncthreads();
+    if (threadIdx.x == 0 && threadIdx.y == 0 && threadIdx.z == 0) {
+        const u32 round = ::atomicAdd(&rounds, 0), last = gridDim.x * gridDim.y * gridDim.z - 1;
+        __threadfence();
+        if (::atomicInc(&arrived, last) == last) {
+            __threadfence();
+            ::atomicAdd(&rounds, 1);
+        }
+        while (*static_cast<volatile u32*>(&rounds) == round) continue;
+        __threadfence();
+    }
+    __syncthreads();
+}
+
 using Lanes = u32;
 
 __RA_INLINE u32 lane() {

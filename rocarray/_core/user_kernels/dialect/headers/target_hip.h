@@ -47,6 +47,7 @@ extern "C" __device__ int printf(const char* format, ...);
 namespace __ra {
 
 __attribute__((const)) Size group_count(u32 axis) asm("__ockl_get_num_groups");
+void grid_barrier() asm("__ockl_grid_sync");
 u64 heap_allocate(u64 nbytes) asm("__ockl_dm_alloc");
 void heap_free(u64 address) asm("__ockl_dm_dealloc");
 

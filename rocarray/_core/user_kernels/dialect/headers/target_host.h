@@ -95,6 +95,12 @@ __RA_INLINE void pause() {}
     __builtin_unreachable();
 }
 
+inline void grid_barrier() {
+    if (grid_size(0) > 1 || grid_size(1) > 1 || grid_size(2) > 1)
+        stop("the CPU does not run all blocks at once, so grid.sync() works only in a grid of one block");
+    block_barrier();
+}
+
 }  // namespace __ra
 
 inline namespace __ra_cuda {

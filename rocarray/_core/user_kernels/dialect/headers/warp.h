@@ -69,13 +69,13 @@ template <class T, class Combine> __RA_INLINE T reduce(Lanes mask, T value, Comb
 
 inline namespace __ra_cuda {
 
-#define __RA_SHUFFLE(name, source)                                                                           \
+#define __RA_SHUFFLE(name, source)                                                                              \
     template <class T> __RA_INLINE T name##_sync(__ra::Lanes mask, T value, unsigned by, int width = __RA_WARP, \
-                                                 __RA_LINE) {                                                \
-        return __ra::read_lane(mask, value, __ra::source(by, width), line);                                  \
-    }                                                                                                        \
-    template <class T> __RA_INLINE T name(T value, unsigned by, int width = __RA_WARP, __RA_LINE) {          \
-        return __ra::read_lane(0, value, __ra::source(by, width), line);                                     \
+                                                 __RA_LINE) {                                                   \
+        return __ra::read_lane(mask, value, __ra::source(by, width), line);                                     \
+    }                                                                                                           \
+    template <class T> __RA_INLINE T name(T value, unsigned by, int width = __RA_WARP, __RA_LINE) {             \
+        return __ra::read_lane(0, value, __ra::source(by, width), line);                                        \
     }
 __RA_SHUFFLE(__shfl, lane_at)
 __RA_SHUFFLE(__shfl_up, lane_below)
@@ -109,8 +109,8 @@ template <class T> __RA_INLINE __ra::Lanes __match_all_sync(__ra::Lanes mask, T 
     return *all_equal ? mask : 0;
 }
 
-#define __RA_REDUCE(name, T, combined)                                             \
-    __RA_INLINE T name(__ra::Lanes mask, T value, __RA_LINE) {                     \
+#define __RA_REDUCE(name, T, combined)                                                \
+    __RA_INLINE T name(__ra::Lanes mask, T value, __RA_LINE) {                        \
         return __ra::reduce(mask, value, [](T a, T b) { return T(combined); }, line); \
     }
 __RA_REDUCE(__reduce_add_sync, int, unsigned(a) + b) __RA_REDUCE(__reduce_add_sync, unsigned, a + b)

@@ -5,8 +5,8 @@ namespace cg = cooperative_groups;
 
 #define FULL 0xffffffff
 #define KERNEL(name) extern "C" __global__ void name(const int* in, long long* out)
-#define START                                                                       \
-    const int t = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; \
+#define START                                                                           \
+    const int t = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;  \
     const int threads = blockDim.x * blockDim.y * blockDim.z, lane = t % 32, v = in[t]; \
     auto put = [&](int row, long long value) { out[row * threads + t] = value; }
 
