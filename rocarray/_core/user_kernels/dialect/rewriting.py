@@ -18,6 +18,8 @@ def rewrites(source: str, tokens: Sequence[Token]) -> Iterator[Edit]:
     for index, token in enumerate(tokens):
         if token.text == "__shared__" and text_at(tokens, index - 1) not in ("#define", "#ifndef", "#ifdef", "#undef"):
             yield from _shared_declaration(tokens, index)
+        elif token.text == "__global__":
+            yield from _kernel_head(tokens, index)
         elif token.text == "volatile":
             in_step.update(_volatile_subscripts(tokens, index))
     for opening in in_step:
@@ -29,11 +31,24 @@ def _replace(token: Token, text: str) -> Edit:
     return Edit(token.start, token.end, text)
 
 
+def _through_brackets(tokens: Sequence[Token], index: int) -> int:
+    return closer(tokens, index) if tokens[index].text in ("(", "[") else index
+
+
 def _declaration(tokens: Sequence[Token], index: int) -> Iterator[int]:
     """The indices from `index` to the end of a declaration, leaving out what is inside brackets."""
     while text_at(tokens, index) not in (*_STATEMENT_ENDS, ")", "]"):
         yield index
-        index = (closer(tokens, index) if tokens[index].text in ("(", "[") else index) + 1
+        index = _through_brackets(tokens, index) + 1
+
+
+def _kernel_head(tokens: Sequence[Token], start: int) -> Iterator[Edit]:
+    """Mark where a kernel's declaration begins and ends, unless a macro or an #if hides the end."""
+    *_, last = _declaration(tokens, start)
+    end = _through_brackets(tokens, last) + 1
+    if text_at(tokens, end) in ("{", ";"):
+        yield _replace(tokens[start], "__RA_HEAD __global__")
+        yield _replace(tokens[end], f"{tokens[end].text} __RA_BODY ")
 
 
 def _first_specifier(tokens: Sequence[Token], index: int) -> int:
@@ -65,7 +80,7 @@ def _shared_declaration(tokens: Sequence[Token], shared: int) -> Iterator[Edit]:
             yield _replace(tokens[at], f"__RA_DYNAMIC_NAME({tokens[at].text})")
             named = True
         elif named and text_at(tokens, following) in (",", ""):
-            end = tokens[closer(tokens, at) if tokens[at].text in ("(", "[") else at].end
+            end = tokens[_through_brackets(tokens, at)].end
             yield Edit(end, end, " __RA_DYNAMIC_PLACE")
             named = False
 

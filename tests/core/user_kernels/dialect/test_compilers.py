@@ -73,7 +73,8 @@ def test_amd_code_uses_the_hardware_and_no_scratch_memory(for_amd, version, arch
         extern "C" __global__ void fused(float* x) { x[0] = x[1] * x[2] + x[3]; }
         extern "C" __global__ void apart(float* x) { x[0] = __fadd_rn(__fmul_rn(x[1], x[2]), x[3]); }
     """
-    warps, kernels = for_amd(version, architecture, [FILES["warps"], small])
+    warps, language, kernels = for_amd(version, architecture, [FILES["warps"], FILES["language"], small])
+    assert {"library", "_Z14declared_firstIiEvPT_", "_Z14declared_firstIfEvPT_"} <= set(language), language
     assert {name: code.scratch_bytes for name, code in warps.items() if code.scratch_bytes} == {}
     assert "ds_bpermute_b32" in warps["shuffles"].mnemonics
     assert {"global_atomic_add_f32", "global_atomic_add_f64"} <= kernels["add"].mnemonics

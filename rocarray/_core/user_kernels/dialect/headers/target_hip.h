@@ -40,7 +40,11 @@
 extern "C" __device__ int printf(const char* format, ...);
 #endif
 
+// This makes every function a device function. A kernel that it touches cannot be declared twice or specialized, so
+// rewriting.py lifts it for the head of each.
 #pragma clang force_cuda_host_device begin
+#define __RA_HEAD _Pragma("clang force_cuda_host_device end")
+#define __RA_BODY _Pragma("clang force_cuda_host_device begin")
 
 #include "base.h"
 

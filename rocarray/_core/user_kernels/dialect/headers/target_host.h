@@ -7,6 +7,8 @@
 #define __constant__
 #define __launch_bounds__(...)
 #define __forceinline__
+#define __RA_HEAD
+#define __RA_BODY
 
 #define __RA_DYNAMIC_SHARED static thread_local
 #define __RA_DYNAMIC_NAME(name) (&name)

@@ -46,6 +46,12 @@ template <class T> struct Shared {
     }
 };
 
+extern "C" __global__ void library(double* out);
+template <class T> __global__ void declared_first(T* out);
+template <class T> __global__ void declared_first(T* out) { *out = unmarked(1); }
+template <> __global__ void declared_first<int>(int* out) { *out = 3; }
+template __global__ void declared_first<float>(float*);
+
 extern "C" __global__ void __launch_bounds__(64, 2) indices(unsigned* out) {
     const dim3 size = blockDim;
     const unsigned block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
