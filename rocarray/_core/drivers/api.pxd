@@ -5,6 +5,7 @@ Handles and device addresses are `void*`, and enumerations are `int`. Tests chec
 
 cdef enum:
     SUCCESS = 0
+    INVALID_VALUE = 1
     OUT_OF_MEMORY = 2
     DEINITIALIZED = 4
     NO_DEVICE = 100

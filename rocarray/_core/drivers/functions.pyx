@@ -4,7 +4,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport UINT32_MAX
 
 from rocarray._core.drivers cimport function_api
-from rocarray._core.drivers.api cimport NOT_FOUND, SUCCESS
+from rocarray._core.drivers.api cimport INVALID_VALUE, NOT_FOUND, SUCCESS
 from rocarray._core.drivers.binding cimport bind
 from rocarray._core.drivers.function_api cimport CudaParametersApi, CudaSettingsApi, FunctionApi
 from rocarray._core.drivers.gpu cimport GpuDriver
@@ -90,7 +90,7 @@ cdef class GpuFunctions(Functions):
         cdef size_t nbytes = 0
         self.gpu.select(self.device)
         cdef int status = self.api.find_global(&pointer, &nbytes, <void*>module, name.encode())
-        if status == NOT_FOUND:
+        if status in (NOT_FOUND, INVALID_VALUE):  # CUDA gives the second for a kernel's name
             self.gpu.forget_error()
             return None
         self.gpu.check(status, "finding a variable")

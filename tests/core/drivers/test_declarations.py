@@ -18,6 +18,7 @@ SHARED_CONSTANTS = {
     "OUT_OF_MEMORY": ("hipErrorOutOfMemory", "CUDA_ERROR_OUT_OF_MEMORY"),
     "DEINITIALIZED": ("hipErrorDeinitialized", "CUDA_ERROR_DEINITIALIZED"),
     "NO_DEVICE": ("hipErrorNoDevice", "CUDA_ERROR_NO_DEVICE"),
+    "INVALID_VALUE": ("hipErrorInvalidValue", "CUDA_ERROR_INVALID_VALUE"),
     "NOT_FOUND": ("hipErrorNotFound", "CUDA_ERROR_NOT_FOUND"),
     "NOT_READY": ("hipErrorNotReady", "CUDA_ERROR_NOT_READY"),
     "PINNED_PORTABLE": ("hipHostMallocPortable", "CU_MEMHOSTALLOC_PORTABLE"),
