@@ -7,7 +7,7 @@ from typing import Any, SupportsIndex
 import numpy
 from numpy.typing import ArrayLike
 
-from rocarray._core.construction import asarray, blank, blank_like
+from rocarray._core.construction import asarray, blank, blank_like, is_scalar
 from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.dtypes import dtype_kind
 from rocarray._core.layout import normalize_axis
@@ -85,6 +85,13 @@ def apply_over_axes(func: Callable[[ndarray, int], Any], a: ArrayLike, axes: Any
     return array
 
 
+def _on_host_as_given(value: Any) -> Any:
+    """NumPy tells a scalar from a 0-d array: only the array's element becomes one of Python's numbers."""
+    if isinstance(value, ndarray) and is_scalar(value):
+        return value.get()[()]
+    return value if isinstance(value, numpy.generic) else on_host(value)
+
+
 def _returned(value: Any, device: Device | None) -> Any:
     if isinstance(value, tuple):
         return tuple(_returned(part, device) for part in value)
@@ -138,6 +145,6 @@ class vectorize:
                 reason = str(refusal)
         name = getattr(self.pyfunc, "__name__", "a function")
         warn_once(f"vectorize runs {name} on the host, one element at a time, which is slow: {reason}")
-        given.update({key: on_host(value) for key, value in mapped.items()})
+        given.update({key: _on_host_as_given(value) for key, value in mapped.items()})
         positional = [given.pop(index) for index in range(len(args))]
         return _returned(self._on_host(*positional, **given), device)

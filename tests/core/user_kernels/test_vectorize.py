@@ -126,6 +126,7 @@ def test_what_only_python_can_compute_goes_to_the_host_with_a_reason(function, v
         (lambda x: math.log(x), [1.0, -1.0], ValueError),
         (lambda x: x * 2, numpy.array([1, 100], "b"), OverflowError),
         (checked_root, [1.0, -1.0], KeyError),
+        (lambda x: x**-1, [1, 2], ValueError),
         (lambda x: x, numpy.zeros(0), ValueError),
     ],
 )
@@ -158,6 +159,16 @@ def test_changes_outside_the_function_are_seen_without_a_compile_each(device, mo
     assert ours._on_device._codes.entries == settled
     shift = 1j
     assert agrees()
+
+
+@cpu_only
+@pytest.mark.parametrize("function", [lambda x, y: x + y, lambda x, y: [x + y][0]], ids=["device", "host"])
+def test_a_scalar_keeps_its_type_and_a_0_d_array_does_not(function, device):
+    def results(xp):
+        tiny, add = xp.full(1, 1e-9, "f"), xp.vectorize(function, otypes="d")
+        return [add(xp.ones(2), each) for each in (numpy.float32(1e-9), tiny[0], tiny[0, ...], 1e-9)]
+
+    assert_same(host_runs(lambda: results(rocarray))[0], results(numpy))
 
 
 @cpu_only

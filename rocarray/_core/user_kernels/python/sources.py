@@ -34,7 +34,9 @@ def _find(code: CodeType, file: str) -> Definition:
             if _compiles_to(node, code):
                 return node
         linecache.checkcache(file)
-    raise ValueError(f"the source of {code.co_name} in {file} has changed since it was loaded: load it again")
+    raise ValueError(
+        f"the source of {code.co_name} in {file} has changed since it was loaded, or it uses a class's __private names"
+    )
 
 
 @functools.lru_cache(maxsize=8)

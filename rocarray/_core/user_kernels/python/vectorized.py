@@ -14,6 +14,7 @@ import numpy
 
 from rocarray._core.codegen.definitions import Loop
 from rocarray._core.codegen.types import C_TYPES, COMPLEX, FLOATS, INTEGERS
+from rocarray._core.construction import is_scalar
 from rocarray._core.conversion import as_operand
 from rocarray._core.elementwise import apply_loop
 from rocarray._core.ndarray import ndarray
@@ -48,6 +49,7 @@ class _Elements(NamedTuple):
     """The type of an argument that the function is mapped over."""
 
     char: str
+    is_scalar: bool  # NumPy passes its own scalars on as they are, and an array's elements as Python's numbers
 
 
 @dataclasses.dataclass(frozen=True)
@@ -121,8 +123,10 @@ class Vectorized:
         for key, value in given.items():
             number = scalar_type(value)
             if key not in excluded:
-                operands[key] = numpy.asarray(value)[()] if number else as_operand(value, device)
-                kinds.append(_Elements(char_of(numpy.asarray(value).dtype if number else operands[key].dtype)))
+                operand = numpy.asarray(value) if number else as_operand(value, device)
+                stays = not number.weak if number else isinstance(value, ndarray) and is_scalar(value)
+                kinds.append(_Elements(char_of(operand.dtype), stays))
+                operands[key] = operand[()] if number else operand
             elif number and not (isinstance(value, int) and abs(value) >= 2**63):
                 operands[key] = value
                 kinds.append(number)
@@ -130,7 +134,7 @@ class Vectorized:
                 kinds.append(_Fixed(repr(value) if is_immutable(value) else id(value), value))
         if not any(isinstance(kind, _Elements) for kind in kinds):
             raise TypeError("it has no argument to map over")
-        if _Elements("E") in kinds:
+        if _Elements("E", False) in kinds:
             raise TypeError("Python has no number for a bfloat16")
         return tuple(kinds), operands
 
@@ -162,7 +166,7 @@ class Vectorized:
                 values.append(lift(kind.value))
                 continue
             inputs.append(Number(f"in{len(inputs)}", kind.char, isinstance(kind, Number) and kind.weak))
-            as_python = writer.rules.exact and isinstance(kind, _Elements)
+            as_python = writer.rules.exact and isinstance(kind, _Elements) and not kind.is_scalar
             values.append(convert(writer, inputs[-1], _python_char(kind.char), True) if as_python else inputs[-1])
         count = len(values) - len(call.names)
         arguments, keywords = values[:count], dict(zip(call.names, values[count:], strict=True))
@@ -179,9 +183,12 @@ class Vectorized:
 
     def _infer(self, call: _Call, captures: Captures) -> str | None:
         """The types that the first call returns, if they do not depend on the elements."""
+        writer = Writer(Rules(in_kernel=False), captures)
         try:
-            returns, _ = self._returns(Writer(Rules(in_kernel=False), captures), call)
+            returns, _ = self._returns(writer, call)
         except (Refusal, *USER_ERRORS):
+            return None
+        if writer.can_fault:  # NumPy's scalars raise in places where Python's numbers do not
             return None
         found = set()
         for edge in returns:

@@ -85,6 +85,7 @@ class Writer:
     def check(self, condition: str, complaint: str) -> None:
         """The same for a mistake that also ends a kernel on the CPU."""
         self.fault(condition)
+        self.can_fault = True
         if self.rules.in_kernel:
             self.emit(f"if (!ON_GPU && ({condition})) fail({string_literal(f'{complaint} ({self.place})')});")
 
