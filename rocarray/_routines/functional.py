@@ -89,7 +89,7 @@ def _on_host_as_given(value: Any) -> Any:
     """NumPy tells a scalar from a 0-d array: only the array's element becomes one of Python's numbers."""
     if isinstance(value, ndarray) and is_scalar(value):
         return value.get()[()]
-    return value if isinstance(value, numpy.generic) else on_host(value)
+    return on_host(value)
 
 
 def _returned(value: Any, device: Device | None) -> Any:
