@@ -5,16 +5,20 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from support import run_script
 
 import rocarray
 
-SCRIPT = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[1] / "docs" / "update_coverage.py")))
+SOURCE = Path(__file__).parents[1] / "docs" / "update_coverage.py"
+SCRIPT = SimpleNamespace(**runpy.run_path(str(SOURCE)))
 WRITTEN = SCRIPT.PAGE.read_text(encoding="utf-8")
 
 
 @pytest.mark.skipif(f"{SCRIPT.RELEASE} " not in WRITTEN, reason="the table is for another release of NumPy")
 def test_the_table_is_current():
-    assert SCRIPT.page() == WRITTEN, "run `python docs/update_coverage.py`"
+    # In a process of its own, because importing cuda_compat gives arrays CuPy's methods.
+    page = run_script("import runpy, sys; print(runpy.run_path(sys.argv[1])['page'](), end='')", SOURCE).stdout
+    assert page == WRITTEN, "run `python docs/update_coverage.py`"
 
 
 def test_no_name_is_left_out_without_a_reason():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from routines.catalogue import CALLS, call, operands, public_routines
-from support import one_gpu
+from support import one_gpu, run_script
 
 import rocarray
 
@@ -38,7 +38,9 @@ def bytes_to_the_host(action):
 
 
 def test_every_public_routine_has_a_call_in_the_catalogue():
-    assert sorted(public_routines().keys() ^ CALLS.keys()) == []
+    # In a process of its own, because importing cuda_compat gives arrays CuPy's methods.
+    script = "from routines.catalogue import *; print(*sorted(public_routines().keys() ^ CALLS.keys()))"
+    assert run_script(script).stdout.split() == []
 
 
 def test_a_new_public_name_is_noticed(monkeypatch):
