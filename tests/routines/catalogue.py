@@ -259,6 +259,8 @@ _TABLES["polynomial.chebyshev"] += "chebpts1 chebpts2 | f(64) \n chebinterpolate
 _OURS = {
     "": """
         Device | f(str(v.device))
+        ElementwiseKernel | f("T x", "T y", "y = 2 * x", "twice")(v)
+        ReductionKernel | f("T x", "T y", "x", "a + b", "y = a", "0", "total")(v)
         RawKernel | f(twice, "twice")((1,), (64,), (v,))
         RawModule | f(code=twice).get_function("twice")((1,), (64,), (v,))
         asnumpy | f(v)
