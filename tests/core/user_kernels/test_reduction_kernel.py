@@ -18,7 +18,7 @@ def both(dtype, seed=0):
 @pytest.mark.parametrize("axis", [0, 1])
 def test_long_rows_short_rows_and_columns(device, axis):
     ours, theirs = both("int64")
-    for shape in [(1, 1), (2, 20011), (20011, 3), (700, 9), (67, 300), (2500, 70), (1, 9000), (5, 0), (0, 5)]:
+    for shape in [(1, 1), (2, 20011), (20011, 3), (700, 9), (7, 1100), (2500, 70), (1, 9000), (5, 0), (0, 5)]:
         assert_same(total(ours(shape), axis=axis), theirs(shape).sum(axis=axis), order=False, where=str(shape))
 
 

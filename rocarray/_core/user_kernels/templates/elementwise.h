@@ -18,7 +18,6 @@ template <int rank, class Element> __RA_INLINE void __ra_in_spans(const __ra::Sh
     indexer.set(first);
     for (ptrdiff_t i = first; i < end; ++i) {
         element(indexer, i, true);
-        if constexpr (rank == 1) indexer.point[0] = i + 1;
-        else indexer.advance();
+        indexer.advance();
     }
 }

@@ -40,8 +40,11 @@ template <int rank, bool = false> struct CIndexer : __ra::Shape<rank> {
     __RA_INLINE void set(ptrdiff_t flat) { __ra::unravel<rank>(flat, this->extents, point); }
 
     __RA_INLINE void advance() {
-        int axis = __ra::room<rank> - 1;
-        while (++point[axis] == this->extents[axis] && axis) point[axis--] = 0;
+        for (int axis = rank - 1; axis > 0; --axis) {
+            if (++point[axis] != this->extents[axis]) return;
+            point[axis] = 0;
+        }
+        ++point[0];
     }
 };
 

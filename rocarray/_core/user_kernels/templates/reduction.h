@@ -94,7 +94,7 @@ struct Reduction {
     }
 
 #ifdef ROCARRAY_CPU
-    static constexpr int COLUMNS = 64;
+    static constexpr int COLUMNS = 4 * block_threads<State>();
 
     void run() const {
         const ptrdiff_t tasks = (plan.outputs + plan.across - 1) / plan.across * plan.chunks;
@@ -116,16 +116,17 @@ struct Reduction {
 
     void fold_columns(ptrdiff_t output, ptrdiff_t count, ptrdiff_t chunk) const {
         const ptrdiff_t first = chunk * plan.chunk_length, end = end_of(chunk);
-        CIndexer<rank> kept[COLUMNS];
+        const CIndexer<rank> leftmost = locate(output);
         States<State, COLUMNS> states;
-        for (int k = 0; k < count; ++k) {
-            kept[k] = locate(output + k);
-            states[k] = opening(map(kept[k], output + k, first));
-        }
+        const auto across = [&](auto visit) {
+            CIndexer<rank> kept = leftmost;
+            for (ptrdiff_t k = 0; k < count; ++k, kept.advance()) visit(states[k], kept, output + k);
+        };
+        across([&](State& state, const auto& kept, ptrdiff_t at) { state = opening(map(kept, at, first)); });
         for (ptrdiff_t j = first + 1; j < end; ++j) {
-            for (int k = 0; k < count; ++k) states[k] = merge(states[k], map(kept[k], output + k, j));
+            across([&](State& state, const auto& kept, ptrdiff_t at) { state = merge(state, map(kept, at, j)); });
         }
-        for (int k = 0; k < count; ++k) deliver(kept[k], output + k, chunk, states[k]);
+        across([&](State& state, const auto& kept, ptrdiff_t at) { deliver(kept, at, chunk, state); });
     }
 #else
     __RA_INLINE void run(States<State, block_threads<State>()>& shared) const {

@@ -23,9 +23,9 @@ cdef enum:
     RESIDENT_THREADS = 2048  # as many as a compute unit holds
     COALESCED = 32  # this many neighbours read memory at its full speed
     MOST_BLOCKS = 1 << 20
-    HOST_CHUNK = 1024  # short enough that a running sum stays accurate
+    HOST_ROW_CHUNK = 1024
+    HOST_COLUMN_CHUNK = 256  # short enough that a running sum stays accurate
     HOST_CHUNKS = 4096
-    HOST_COLUMNS = 64  # as in reduction.h
     HOST_SPAN = 16384  # the fewest elements that are worth another thread
 
 
@@ -151,11 +151,11 @@ cdef void choose_axes(Call call, uint64_t chosen, Strided lead, Space* space) no
 
 
 cdef int launch(Call call, object function, Plan* plan, int64_t state_size, Stream stream) except -1:
-    cdef int64_t nbytes, threads = 1 if call.device.is_host else THREADS
+    cdef int64_t nbytes, most = THREADS
     cdef Strided partials
-    while threads > 1 and threads * state_size > SHARED_BYTES:
-        threads //= 2
-    cdef int64_t blocks = share_out(plan, call.device, threads)
+    while most > 1 and most * state_size > SHARED_BYTES:
+        most //= 2
+    cdef int64_t blocks = share_out(plan, call.device, most), threads = 1 if call.device.is_host else most
     if plan.chunks > 1:
         nbytes = plan.outputs * plan.chunks * state_size
         partials = new_array(call.device, UINT8, 1, &nbytes, NULL)
@@ -163,7 +163,7 @@ cdef int launch(Call call, object function, Plan* plan, int64_t state_size, Stre
         memcpy(call.words.data(), plan, sizeof(Plan))
         launch_packed(function, blocks, threads, call.arguments(), stream)
         plan.length, plan.merging, call.array_bytes = plan.chunks, True, nbytes
-        blocks = share_out(plan, call.device, threads)
+        blocks = share_out(plan, call.device, most)
     memcpy(call.words.data(), plan, sizeof(Plan))
     return launch_packed(function, blocks, threads, call.arguments(), stream)
 
@@ -172,8 +172,8 @@ cdef int64_t share_out(Plan* plan, Device device, int64_t threads) except -1:
     """Decide the lanes and the chunks, and return the number of blocks. On the CPU only that depends on its size."""
     cdef int64_t chunks, tiles, full = <int64_t>device.compute_units * RESIDENT_THREADS
     if device.is_host:
-        plan.lanes, plan.across = 1, HOST_COLUMNS if plan.columns else 1
-        chunks = min(plan.length // HOST_CHUNK, <int64_t>HOST_CHUNKS)
+        plan.lanes, plan.across = 1, 4 * threads if plan.columns else 1  # COLUMNS in reduction.h
+        chunks = min(plan.length // (HOST_COLUMN_CHUNK if plan.columns else HOST_ROW_CHUNK), <int64_t>HOST_CHUNKS)
     else:
         plan.lanes = count_lanes(plan, threads, full)
         plan.across = threads // plan.lanes
