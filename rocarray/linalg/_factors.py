@@ -137,17 +137,26 @@ def _multiply_reflections(reflectors: ndarray, tau: ndarray, width: int) -> ndar
     return q
 
 
+def _rows_lost_to_nans(factors: ndarray, in_r: ndarray) -> ndarray:
+    """Mark the rows of R from the first reflector with a NaN on. rocSOLVER skips that one, and leaves R finite."""
+    _, n, m = factors.shape
+    steps = where(ufuncs.isnan(factors) & ~in_r, arange(n, device=factors.device)[:, None], m)
+    return arange(m, device=factors.device) >= steps.min(axis=(1, 2), keepdims=True, initial=m)
+
+
 @or_by_numpy
 def qr(a: ndarray, mode: str) -> Any:
     stack, (m, n) = a.shape[:-2], a.shape[-2:]
     factors = in_columns(a, common_type(a))
-    tau, scales = for_each(factors, min(m, n)), rescale(factors)
+    tau, scales = for_each(factors, min(m, n)), rescale(factors, axis=2)
     run("geqrf", factors, tau)
+    in_r = tri(n, m, dtype=bool, device=a.device)
+    upper = where(_rows_lost_to_nans(factors, in_r), math.nan, factors * scales)
     if mode == "raw":
-        in_r = tri(n, m, dtype=bool, device=a.device)
-        return in_rows(where(in_r, factors * scales, factors), stack).mT, restacked(tau, stack)
+        return in_rows(where(in_r, upper, factors), stack).mT, restacked(tau, stack)
     width = m if mode == "complete" else min(m, n)
-    r = triu(factors.mT[:, :width] * scales).astype(factors.dtype, "C", copy=False)
+    r = where(in_r, upper, 0).mT[:, :width].astype(factors.dtype, "C")
+    del upper  # so that it is never stored
     if mode == "r":
         return restacked(r, stack)
     return in_rows(_multiply_reflections(factors, tau, width), stack), restacked(r, stack)

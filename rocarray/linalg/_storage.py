@@ -57,15 +57,17 @@ def any_failed(info: ndarray) -> bool:
     return bool(info if info.size == 1 else info.any())
 
 
-def rescale(columns: ndarray) -> ndarray:
-    """Divide each matrix by a power of two so that squares of its largest elements are in range, and return those.
+def rescale(columns: ndarray, axis: int | tuple[int, int] = (1, 2)) -> ndarray:
+    """Divide each matrix, or with `axis=2` each column, by a power of two, and return those.
 
-    LAPACK does this within its routines, and the GPUs' libraries need not. For all but extreme matrices it is 1.
+    The largest element becomes at least 1, and its square stays in range. LAPACK scales within its routines, and
+    rocSOLVER does not: its divide and conquer merges eigenvalues that are close compared with 1, whatever the norm.
     """
     sizes = ufuncs.maximum(abs(columns.real), abs(columns.imag)) if columns.dtype.kind == "c" else abs(columns)
-    exponents = ufuncs.frexp(sizes.max(axis=(1, 2), keepdims=True, initial=0))[1]
+    exponents = ufuncs.frexp(sizes.max(axis=axis, keepdims=True, initial=0))[1]
     del sizes  # so that it is never stored
-    safe = numpy.finfo(columns.dtype).maxexp // 4
-    scales = ufuncs.ldexp(columns.real.dtype.type(1), exponents - exponents.clip(-safe, safe))
+    limits = numpy.finfo(columns.dtype)
+    shifts = (exponents - exponents.clip(1, limits.maxexp // 4)).clip(limits.minexp, None)
+    scales = ufuncs.ldexp(columns.real.dtype.type(1), shifts)
     columns *= 1 / scales
     return scales

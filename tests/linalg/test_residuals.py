@@ -2,7 +2,7 @@
 
 import numpy
 import pytest
-from support import Sampler, cpu_and_one_gpu
+from support import Sampler, cpu_and_one_gpu, one_gpu
 
 import rocarray
 from rocarray import linalg
@@ -129,6 +129,24 @@ def test_deficient_ranks(device, check):
 def test_magnitudes_whose_squares_are_out_of_range(device, dtype, check):
     huge = numpy.finfo(dtype).max ** 0.75
     check((draw((3, 4, 4), dtype) * numpy.array([huge, 1, 1 / huge])[:, None, None]).astype(dtype))
+
+
+@cpu_and_one_gpu
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+def test_eigenvectors_of_matrices_with_a_small_norm(device, dtype):
+    check_eigh((draw((3, 20, 20), dtype) * numpy.array([1e-2, 1e-8, 0])[:, None, None]).astype(dtype))
+
+
+@cpu_and_one_gpu
+def test_qr_keeps_columns_of_any_magnitude(device):
+    a, sizes = draw((6, 3), "float32"), numpy.array([2.0**-100, 1, 2.0**100], "float32")
+    assert_small(abs(linalg.qr(a * sizes, "r").get() / sizes) - abs(numpy.linalg.qr(a, "r")), size(a), a)
+
+
+@one_gpu
+def test_cholesky_of_a_matrix_that_is_factored_in_large_blocks(device):
+    a = numpy.eye(1000, dtype="float32") * 4
+    assert (linalg.cholesky(a).get() == a / 2).all()
 
 
 @cpu_and_one_gpu

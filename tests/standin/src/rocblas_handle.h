@@ -15,6 +15,7 @@ struct _rocblas_handle {
     hipStream_t stream = nullptr;
     char* workspace = nullptr;  // the user's
     size_t workspace_size = 0;
+    bool scalars_on_device = false;
     std::optional<size_t> query = {};  // during a query, the largest size asked for
 };
 
@@ -40,6 +41,11 @@ rocblas_status blas(rocblas_handle handle, Body body) {
         fprintf(stderr, "stand-in rocBLAS: %s\n", refusal.why.c_str());
         return refusal.status == hipErrorInvalidValue ? rocblas_status_invalid_pointer : rocblas_status_internal_error;
     }
+}
+
+// From ROCm 6.3 on, a syrk of these sizes is a gemm on CDNA GPUs, with the other triangle saved meanwhile.
+inline size_t syrk_workspace(size_t n, size_t k, size_t item_size) {
+    return k >= 500 && n < 4000 ? n * (n - 1) / 2 * item_size : 0;
 }
 
 // The real library ends the process in the same way.

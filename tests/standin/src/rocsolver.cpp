@@ -46,19 +46,21 @@ Batch<T> vectors(const void* first, long length, long stride) {
     return matrices<T>(const_cast<void*>(first), length, 1, length, stride);
 }
 
+// Returns the size of the largest element.
 template <class T>
-void require_tame(const Batch<T>& a, long index, char triangle, bool iterative) {
+Real<T> require_tame(const Batch<T>& a, long index, char triangle, bool iterative) {
     Real<T> largest = 0;
     for (long column = 0; column < a.columns; column++) {
         for (long row = triangle == 'L' ? column : 0; row < (triangle == 'U' ? column + 1 : a.rows); row++) {
             Real<T> size = std::abs(a[index][row + column * a.leading]);
-            if (!std::isfinite(size) && !iterative) return;
+            if (!std::isfinite(size) && !iterative) return size;
             standin::require(std::isfinite(size), hipErrorLaunchTimeOut, "rocSOLVER may iterate on a NaN for ever");
             largest = std::max(largest, size);
         }
     }
     standin::require(largest == 0 || std::isnormal(largest * largest), hipErrorLaunchFailure,
                      "rocSOLVER may square elements, and these would be out of range");
+    return largest;
 }
 
 template <class T>
@@ -138,6 +140,8 @@ template <class T>
 void potrf(rocblas_handle handle, rocblas_fill fill, int n, void* A, int lda, long a_step, int* info, int count) {
     char triangle = triangle_of(fill);
     auto a = matrices<T>(A, n, n, lda, a_step);
+    size_t unreported = count * syrk_workspace(n / 2, n / 2, sizeof(T));
+    require(handle->query || unreported <= handle->workspace_size, rocblas_status_memory_error);
     auto work = [=](int i) {
         require_hermitian(a, i);
         info[i] = lapack::call(ROUTINE(potrf, potrf), triangle, n, a[i], lda);
@@ -149,8 +153,15 @@ template <class T>
 void geqrf(rocblas_handle handle, int m, int n, void* A, int lda, long a_step, void* ipiv, long p_step, int count) {
     auto a = matrices<T>(A, m, n, lda, a_step), tau = vectors<T>(ipiv, std::min(m, n), p_step);
     auto work = [=](int i) {
-        require_tame(a, i, 'A', false);
+        std::vector<T*> skipped;  // a reflector whose norm is a NaN is taken for one whose norm is 0
+        for (long column = 0; column < n; column++) {
+            T* first = a[i] + column * lda;
+            require_tame(vectors<T>(first, m, 0), 0, 'A', false);
+            for (long row = column + 1; row < m; row++)
+                if (first[row] != first[row]) first[row] = 0, skipped.push_back(first + row);
+        }
         lapack::geqrf(m, n, a[i], lda, tau[i]);
+        for (T* element : skipped) *element = NAN;
     };
     submit(handle, count, work, a, tau);
 }
@@ -170,7 +181,9 @@ void syevd(rocblas_handle handle, rocblas_evect wanted, rocblas_fill fill, int n
     auto a = matrices<T>(A, n, n, lda, a_step);
     auto d = vectors<Real<T>>(D, n, d_step), e = vectors<Real<T>>(E, n, e_step);
     auto work = [=](int i) {
-        require_tame(a, i, triangle, true);
+        Real<T> largest = require_tame(a, i, triangle, true);
+        standin::require(job == 'N' || n < 16 || largest == 0 || largest * largest * n >= 1, hipErrorLaunchFailure,
+                         "rocSOLVER's divide and conquer merges the eigenvalues of a matrix with a small norm");
         require_hermitian(a, i);
         info[i] = converged(lapack::syevd(job, triangle, n, a[i], lda, d[i]), i == count - 1);
         e.destroy(i);
