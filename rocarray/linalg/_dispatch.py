@@ -13,8 +13,8 @@ from rocarray._core.runtime.device import Device
 from rocarray._core.runtime.settings import strict_transfers
 from rocarray._core.strided import positions
 from rocarray._core.transfer import pinned_bytes, upload
+from rocarray._core.vendor.providers import SOLVERS
 from rocarray._core.vendor.solvers.interface import Solver, Stack
-from rocarray._core.vendor.solvers.providers import SOLVERS
 from rocarray.linalg import _borrow
 from rocarray.linalg._checks import common_type
 

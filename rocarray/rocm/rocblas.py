@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 
 import numpy
 
-from rocarray._core import matmul
+from rocarray._core import blas_vectors, matmul
 from rocarray._core.dtypes import dtype_kind
 from rocarray._core.hints import DeviceLike
 from rocarray._core.ndarray import ndarray
@@ -161,7 +161,8 @@ def _check_vectors(name: str, handle: Handle, x: ndarray, y: ndarray) -> numpy.d
 
 def axpy(handle: Handle, x: ndarray, y: ndarray, alpha: complex = 1.0) -> ndarray:
     """Add `alpha * x` to the vector `y`, and return that. `x` is not read if `alpha` is 0."""
-    if alpha := _factor("axpy", "alpha", alpha, _check_vectors("axpy", handle, x, y)):
+    alpha = _factor("axpy", "alpha", alpha, _check_vectors("axpy", handle, x, y))
+    if alpha and not blas_vectors.try_axpy(x, y, alpha):
         y[...] = _widened(x) * alpha + y
     return y
 
@@ -169,11 +170,13 @@ def axpy(handle: Handle, x: ndarray, y: ndarray, alpha: complex = 1.0) -> ndarra
 def dot(handle: Handle, x: ndarray, y: ndarray, conjugate: bool = False) -> ndarray:
     """Return the sum of `x * y`, or with `conjugate` of `conj(x) * y`, as a scalar on the device."""
     _check_vectors("dot", handle, x, y)
-    return matmul.multiply(conjugated(x) if conjugate else x, y)
+    result = blas_vectors.try_dot(x, y, bool(conjugate))
+    return matmul.multiply(conjugated(x) if conjugate else x, y) if result is None else result
 
 
 def nrm2(handle: Handle, x: ndarray) -> ndarray:
     """Return the Euclidean norm of a vector, as a scalar on the device. Its squares neither overflow nor underflow."""
+    # Not rocBLAS's nrm2, which sums the squares unscaled.
     dtype = _check("nrm2", handle, x=(x, 1))
     real = x.real.dtype
     if real != numpy.float64:

@@ -12,7 +12,7 @@ from support import assert_same, cpu_and_one_gpu, one_gpu, run_script
 
 import rocarray
 from rocarray import linalg, rocm
-from rocarray._core.vendor.solvers.providers import SOLVERS
+from rocarray._core.vendor.providers import SOLVERS
 from rocarray.linalg import _dispatch
 
 CLOSE = {"atol": 1e-12, "signed_zeros": False}
@@ -115,6 +115,17 @@ def test_a_nan_stays_in_its_own_matrix(device):
         result = call(linalg)
         assert rocarray.isnan(result[1]).any()
         assert_same(result[0], call(numpy.linalg)[0], rtol=1e-13, **CLOSE)
+
+
+@cpu_and_one_gpu
+@pytest.mark.parametrize("column", [0, 2])
+def test_a_nan_below_the_diagonal_reaches_r(device, column):
+    a = definite(2, 5, 5)[..., :4]
+    a[1, 4, column] = numpy.nan
+    r, raw = linalg.qr(a, "r").get(), linalg.qr(a, "raw")[0].get().mT[:, :4]
+    for result in (r, numpy.triu(raw)):
+        assert numpy.isnan(result[1, column:, column:][numpy.triu_indices(4 - column)]).all()
+        assert numpy.isfinite(result[0]).all() and numpy.isfinite(result[1, :, :column]).all()
 
 
 @cpu_and_one_gpu

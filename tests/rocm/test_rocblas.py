@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy
 import pytest
-from support import INEXACT, assert_same, cpu_and_one_gpu, cpu_only
+from support import INEXACT, assert_same, cpu_and_one_gpu, cpu_only, one_gpu
 from support.products import kernels_of, random_view, whole
 
 import rocarray
@@ -78,6 +78,30 @@ def test_vectors(handle, dtype):
     assert_same(rocblas.nrm2(handle, stepped), numpy.linalg.norm(x[::-2]), ulp=4)
     assert rocblas.axpy(handle, stepped, other, stepped[0].real) is other
     assert_same(other, y + x[-1].real * x[::-2], signed_zeros=False)
+
+
+@one_gpu
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex64", "complex128"])
+def test_axpy_and_dot_are_one_call_of_the_library(handle, dtype):
+    host_x, host_y = whole(numpy, 41, dtype, 1), whole(numpy, 62, dtype, 2)
+    x, y = rocarray.asarray(host_x)[1::2], rocarray.asarray(host_y)[2::3]
+    alpha = 2 - 1j if x.dtype.kind == "c" else -2
+    assert kernels_of(lambda: rocblas.dot(handle, x, y)) == [f"dot {dtype}"]
+    assert_same(rocblas.dot(handle, x, y), host_x[1::2] @ host_y[2::3], signed_zeros=False)
+    assert_same(rocblas.dot(handle, x, y, True), numpy.vdot(host_x[1::2], host_y[2::3]), signed_zeros=False)
+    assert kernels_of(lambda: rocblas.axpy(handle, x, y, alpha)) == [f"axpy {dtype}"]
+    host_y[2::3] += alpha * host_x[1::2]
+    assert_same(y.base, host_y, signed_zeros=False)
+
+
+@cpu_and_one_gpu
+def test_vectors_that_overlap_repeat_or_are_empty(handle):
+    x = rocarray.arange(5.0)
+    assert_same(rocblas.axpy(handle, x[:-1], x[1:]), numpy.array([1.0, 3, 5, 7]))
+    assert_same(rocblas.dot(handle, x, rocarray.broadcast_to(x[2], 5)), numpy.float64(48))
+    assert_same(rocblas.dot(handle, x[:0], x[:0]), numpy.float64(0))
+    with pytest.raises(ValueError, match="read-only"):
+        rocblas.axpy(handle, x, rocarray.broadcast_to(x.copy(), 5))
 
 
 @cpu_and_one_gpu

@@ -17,6 +17,8 @@ using In = const void*;
 using Gemm = void(In, In, In, In, In, In, In, In, In, In, In, void*, In, size_t, size_t);
 using Gemv = void(In, In, In, In, In, In, In, In, In, void*, In, size_t);
 using Syrk = void(In, In, In, In, In, In, In, In, void*, In, size_t, size_t);
+using Axpy = void(In, In, In, In, void*, In);
+extern "C" Axpy saxpy_, daxpy_, caxpy_, zaxpy_;
 extern "C" Gemm sgemm_, dgemm_, cgemm_, zgemm_;
 extern "C" Gemv sgemv_, dgemv_, cgemv_, zgemv_;
 extern "C" Syrk ssyrk_, dsyrk_, csyrk_, zsyrk_;
@@ -66,11 +68,12 @@ Stored vectors(const void* first, int length, int step, long batch_step) {
 // Puts `compute(alpha, beta, batch)` on the stream for each batch. The scalars are on the host, and are read now.
 template <class Scalar, class Compute>
 void submit(rocblas_handle handle, const void* alpha, const void* beta, Stored a, Stored b, Stored c, int batches,
-            Compute compute) {
+            Compute compute, bool result_on_device = false) {
     require(!handle->query, rocblas_status_size_query_mismatch);  // the real library would compute nothing
     require(batches >= 0, rocblas_status_invalid_size);
     if (c.rows == 0 || c.columns == 0 || batches == 0) return;
     require(alpha && beta, rocblas_status_invalid_pointer);
+    require(handle->scalars_on_device == result_on_device, rocblas_status_invalid_pointer);
     require(batches == 1 || c.batch_step != 0, rocblas_status_invalid_size);
     const _rocblas_handle state = *handle;
     auto check_memory = [=] {
@@ -161,9 +164,35 @@ rocblas_status syrk(Syrk* routine, rocblas_handle handle, rocblas_fill fill, roc
         require(fill == rocblas_fill_lower || fill == rocblas_fill_upper, rocblas_status_invalid_value);
         require(op != 'C' || std::is_floating_point_v<T>, rocblas_status_invalid_value);
         const Stored a = matrices<T>(a_first, op, n, k, lda, 0), c = matrices<T>(c_first, 'N', n, n, ldc, 0);
+        require(syrk_workspace(n, k, sizeof(T)) <= handle->workspace_size, rocblas_status_memory_error);
         submit<T>(handle, alpha, beta, a, a, c, 1, [=](In alpha, In beta, int) {
             routine(&triangle, &op, &n, &k, alpha, a.first, &lda, beta, c.first, &ldc, 1, 1);
         });
+    });
+}
+
+template <class T>
+rocblas_status axpy(Axpy* routine, rocblas_handle handle, int n, const void* alpha, const void* x_first, int incx,
+                    void* y_first, int incy) {
+    return blas(handle, [&] {
+        const Stored x = vectors<T>(x_first, n, incx, 0), y = vectors<T>(y_first, n, incy, 0);
+        submit<T>(handle, alpha, alpha, x, x, y, 1,
+                  [=](In alpha, In, int) { routine(&n, alpha, x.first, &incx, y.first, &incy); });
+    });
+}
+
+// As a product of a row and a column: Fortran compilers differ in how a function returns a complex number.
+template <class T>
+rocblas_status dot(Gemm* routine, char on_x, rocblas_handle handle, int n, const void* x_first, int incx,
+                   const void* y_first, int incy, void* result) {
+    return blas(handle, [&] {
+        const Stored x = vectors<T>(x_first, n, incx, 0), y = vectors<T>(y_first, n, incy, 0);
+        require((n / 512 + 2) * sizeof(T) <= handle->workspace_size, rocblas_status_memory_error);
+        const T one = 1, zero = 0;
+        auto compute = [=, unit = 1](In one, In zero, int) {
+            routine("N", &on_x, &unit, &unit, &n, one, y.first, &incy, x.first, &incx, zero, result, &unit, 1, 1);
+        };
+        submit<T>(handle, &one, &zero, x, y, vectors<T>(result, 1, 1, 0), 1, compute, true);
     });
 }
 
@@ -205,6 +234,30 @@ rocblas_status syrk(Syrk* routine, rocblas_handle handle, rocblas_fill fill, roc
         return syrk<T>(letter##syrk_, handle, fill, on_a, n, k, alpha, a, lda, beta, c, ldc);                         \
     }
 
+#define AXPY(letter, Declared, T)                                                                                     \
+    rocblas_status rocblas_##letter##axpy(rocblas_handle handle, int n, const Declared* alpha, const Declared* x,     \
+                                          int incx, Declared* y, int incy) {                                          \
+        NOTE_CALL;                                                                                                    \
+        return axpy<T>(letter##axpy_, handle, n, alpha, x, incx, y, incy);                                            \
+    }
+
+#define DOT(letter, name, on_x, Declared, T)                                                                          \
+    rocblas_status rocblas_##letter##name(rocblas_handle handle, int n, const Declared* x, int incx,                  \
+                                          const Declared* y, int incy, Declared* result) {                            \
+        NOTE_CALL;                                                                                                    \
+        return dot<T>(letter##gemm_, on_x, handle, n, x, incx, y, incy, result);                                      \
+    }
+
+AXPY(s, float, float)
+AXPY(d, double, double)
+AXPY(c, rocblas_float_complex, std::complex<float>)
+AXPY(z, rocblas_double_complex, std::complex<double>)
+DOT(s, dot, 'T', float, float)
+DOT(d, dot, 'T', double, double)
+DOT(c, dotu, 'T', rocblas_float_complex, std::complex<float>)
+DOT(c, dotc, 'C', rocblas_float_complex, std::complex<float>)
+DOT(z, dotu, 'T', rocblas_double_complex, std::complex<double>)
+DOT(z, dotc, 'C', rocblas_double_complex, std::complex<double>)
 PRODUCTS(s, float, float)
 PRODUCTS(d, double, double)
 PRODUCTS(c, rocblas_float_complex, std::complex<float>)
@@ -254,6 +307,14 @@ rocblas_status rocblas_set_stream(rocblas_handle handle, hipStream_t stream) {
 rocblas_status rocblas_set_atomics_mode(rocblas_handle handle, rocblas_atomics_mode mode) {
     NOTE_CALL;
     return blas(handle, [&] { require(unsigned(mode) <= rocblas_atomics_allowed, rocblas_status_invalid_value); });
+}
+
+rocblas_status rocblas_set_pointer_mode(rocblas_handle handle, rocblas_pointer_mode mode) {
+    NOTE_CALL;
+    return blas(handle, [&] {
+        require(unsigned(mode) <= rocblas_pointer_mode_device, rocblas_status_invalid_value);
+        handle->scalars_on_device = mode == rocblas_pointer_mode_device;
+    });
 }
 
 const char* rocblas_status_to_string(rocblas_status status) {

@@ -1,0 +1,6 @@
+from typing import Any
+
+from rocarray._core.strided import Strided
+
+def try_axpy(x: Strided, y: Strided, alpha: complex) -> bool: ...
+def try_dot(x: Strided, y: Strided, conjugate: bool) -> Any: ...
