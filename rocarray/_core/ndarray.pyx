@@ -541,13 +541,15 @@ cdef class ndarray(Strided):
         """Return whether every element is true over the given axes."""
         return reduce(ALL, self, axis, None, out, keepdims, None, where)
 
-    def argmin(self, axis=None, out=None, *, keepdims=False):
+    def argmin(self, axis=None, out=None, *, keepdims=False, dtype=None):
         """Return the index of the first minimum along an axis, or in the flattened array."""
-        return arg_reduce(ARGMIN, self, axis, out, keepdims)
+        found = arg_reduce(ARGMIN, self, axis, out, keepdims)
+        return found if dtype is None or out is not None else found.astype(dtype, copy=False)
 
-    def argmax(self, axis=None, out=None, *, keepdims=False):
+    def argmax(self, axis=None, out=None, *, keepdims=False, dtype=None):
         """Return the index of the first maximum along an axis, or in the flattened array."""
-        return arg_reduce(ARGMAX, self, axis, out, keepdims)
+        found = arg_reduce(ARGMAX, self, axis, out, keepdims)
+        return found if dtype is None or out is not None else found.astype(dtype, copy=False)
 
     def mean(self, axis=None, dtype=None, out=None, keepdims=False, *, where=True):
         """Return the mean over the given axes."""

@@ -21,7 +21,7 @@ class _Methods:
         if arr.shape != self.shape:
             raise ValueError(f"set: the NumPy array has shape {arr.shape}, and this one has {self.shape}")
         with on_stream(stream):
-            rocarray.copyto(self, rocarray.from_numpy(arr, self.device, stream is not None and arr.flags.owndata))
+            rocarray.copyto(self, rocarray.from_numpy(arr, self.device))
 
     def toDlpack(self: Any) -> object:
         """Return a DLPack capsule that is safe to use on the current stream."""
@@ -56,3 +56,17 @@ class _Methods:
     def scatter_min(self: Any, slices: Any, value: Any) -> None:
         """Do `minimum.at(self, slices, value)`."""
         rocarray.minimum.at(self, slices, value)
+
+
+@extends(rocarray.poly1d)
+class _PolynomialMethods:
+    def get(self: Any, stream: Any = None) -> numpy.poly1d:
+        """Return the polynomial as NumPy's."""
+        return numpy.poly1d(self.coeffs.get(stream), variable=self.variable)
+
+    def set(self: Any, polyin: numpy.poly1d, stream: Any = None) -> None:
+        """Become a copy of a polynomial of NumPy's."""
+        if not isinstance(polyin, numpy.poly1d):
+            raise TypeError(f"set takes a numpy.poly1d, not {type(polyin).__name__}")
+        with on_stream(stream):
+            self.__init__(rocarray.asarray(polyin.coeffs, device=self.coeffs.device), variable=polyin.variable)

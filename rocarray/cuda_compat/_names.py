@@ -11,7 +11,6 @@ import numpy
 PACKAGE = "rocarray.cuda_compat"
 
 _SCIPY = "copy the array with .get() and use SciPy"
-_TEXTURES = "pass the array to the kernel as a pointer, and interpolate there"
 _COMPILING = "use cupy.RawModule, which compiles source and loads code objects"
 _MANAGED = "arrays live in the device's own memory; keep larger data in cupyx.empty_pinned arrays, and copy it in parts"
 _PEERS = "move an array with `array.to(device)`, or with cupy.asarray inside `with device:`"
@@ -58,7 +57,7 @@ _ADVICE = {
     "cupy.cuda.runtime": "use the classes in cupy.cuda: Device, Stream, Event, Graph and MemoryPointer",
     "cupy.cuda.runtime.deviceEnablePeerAccess": _PEERS,
     "cupy.cuda.runtime.ipc*": "send the array to the other process: it pickles",
-    "cupy.cuda.runtime.mallocArray": _TEXTURES,
+    "cupy.cuda.runtime.mallocArray": "use cupy.cuda.texture.CUDAarray",
     "cupy.cuda.runtime.mallocManaged": _MANAGED,
     "cupy.cuda.runtime.memAdvise": _MANAGED,
     "cupy.cuda.runtime.memPool*": _POOLS,
@@ -66,7 +65,6 @@ _ADVICE = {
     "cupy.cuda.runtime.memcpy*": "assign to a slice of an array, or use runtime.memcpy",
     "cupy.cuda.runtime.hostRegister": "allocate the host array with cupyx.empty_pinned",
     "cupy.cuda.runtime.profiler*": _PROFILER,
-    "cupy.cuda.texture": _TEXTURES,
     "cupy.cuda.thrust": "use cupy.sort, argsort and lexsort",
     "cupy.fft.config": "apply the step before or after the transform, on one device",
     "cupy.testing.shaped_sparse_random": "there are no sparse matrices; use scipy.sparse.random",

@@ -1,6 +1,7 @@
 """Gives one of our functions CuPy's names for its parameters, or CuPy's order of them."""
 
 import functools
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -16,5 +17,5 @@ def renamed(function: Callable[..., Any], **ours: str) -> Callable[..., Any]:
             keywords[ours[name]] = keywords.pop(name)
         return function(*args, **keywords)
 
-    call.__module__ = "rocarray.cuda_compat"
+    call.__module__ = sys._getframe(1).f_globals["__name__"]  # where pickle will look for it
     return call

@@ -43,7 +43,6 @@ __all__ = [
 ]
 
 array_str = renamed(rocarray.array_str, arr="a")
-concatenate = renamed(rocarray.concatenate, tup="arrays")
 corrcoef = renamed(rocarray.corrcoef, a="x")
 cov = renamed(rocarray.cov, a="m")
 delete = renamed(rocarray.delete, indices="obj")
@@ -115,6 +114,11 @@ def asnumpy(
     if isinstance(a, rocarray.ndarray):
         return a.get(stream, order, out, blocking)
     return rocarray.asnumpy(a, order=order, out=out)
+
+
+def concatenate(tup: Any, axis: Any = 0, out: Any = None, *, dtype: Any = None, casting: Any = "same_kind") -> Any:
+    """Return arrays joined along an axis that they have."""
+    return rocarray.concatenate(tup, axis, out, dtype=dtype, casting=casting)
 
 
 def _with_dtype(search: Callable[..., Any]) -> Callable[..., rocarray.ndarray]:

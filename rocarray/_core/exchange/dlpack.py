@@ -39,7 +39,8 @@ def _device_of(pair: Any) -> Device:
     if code not in _DEVICE_KINDS:
         raise BufferError(f"DLPack's device type {code} is none of rocarray's: the CPU, a ROCm GPU or a CUDA GPU")
     try:
-        return as_device("cpu" if _DEVICE_KINDS[code] == "cpu" else f"{_DEVICE_KINDS[code]}:{index}")
+        kind = _DEVICE_KINDS[code]
+        return Device.cpu() if kind == "cpu" else Device.rocm(index) if kind == "rocm" else Device.cuda(index)
     except (DeviceError, ValueError) as error:
         raise BufferError(f"DLPack's device {(code, index)} cannot be used: {error}") from None
 

@@ -22,6 +22,11 @@ def set_allocator(function):
     allocator = function
 
 
+def lender(size_t identity):
+    """Return the owner that an allocator gave for the Buffer with this `id`, or None."""
+    return lenders.get(identity, (None,))[0]
+
+
 @cython.final
 @cython.no_gc
 cdef class Lease:

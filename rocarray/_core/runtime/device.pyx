@@ -46,11 +46,12 @@ cdef object per_thread = threading.local()
 
 @cython.final
 @cython.no_gc
+@cython.total_ordering
 cdef class Device:
     """A place where arrays live: ``Device("rocm:1")``, ``Device.rocm(1)``, ``Device("cuda")`` or ``Device("cpu")``.
 
     There is one object for each device, and it compares equal to its full name. Naming a device that is
-    not there raises ``rocm.DeviceError``.
+    not there raises ``rocm.DeviceError``. On a machine whose only GPUs are AMD's, the name "cuda" means those.
     """
 
     @staticmethod
@@ -78,6 +79,9 @@ cdef class Device:
         if isinstance(other, Device):
             return self is other
         return self.name == other if isinstance(other, str) else NotImplemented
+
+    def __lt__(self, other):
+        return (self.kind, self.index) < (other.kind, other.index) if type(other) is Device else NotImplemented
 
     def __hash__(self):
         return hash(self.name)
@@ -161,11 +165,13 @@ cdef Device find_device(str kind, object index):
     return devices[name]
 
 
-cdef Device parse_device(str name):
+cdef Device parse_device(str name, bint any_gpu):
     cdef Device current
     kind, colon, index = name.partition(":")
     if kind not in ("rocm", "cuda", "cpu") or (colon and not (index.isascii() and index.isdigit())):
         raise ValueError(f"{name!r} is not a device: use 'rocm', 'cuda' or 'cpu', or add an index as in 'rocm:1'")
+    if kind == "cuda" and any_gpu and not registry.device_count("cuda") and registry.device_count("rocm"):
+        kind = "rocm"  # as in `.cuda()`, so that code written for NVIDIA runs unchanged
     if colon:
         return find_device(kind, int(index))
     current = thread_state().device or default_device
@@ -177,7 +183,7 @@ cdef Device choose_default():
     if name is None:
         return find_device(registry.default_kind(), 0)
     try:
-        return parse_device(name)
+        return parse_device(name, False)
     except (ValueError, DeviceError) as error:
         raise type(error)(f"ROCARRAY_DEVICE: {error}") from None
 
@@ -229,7 +235,7 @@ cpdef Device as_device(object name):
     if not isinstance(name, str):
         raise TypeError(f"a device is a Device or a name such as 'rocm:0' or 'cpu', not {type(name).__name__}")
     device = devices.get(name)
-    return parse_device(str(name)) if device is None else device
+    return parse_device(str(name), True) if device is None else device
 
 
 cpdef Device as_device_or_index(object name):

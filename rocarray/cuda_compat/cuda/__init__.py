@@ -14,6 +14,7 @@ from rocarray.cuda_compat.cuda import (
     pinned_memory,
     runtime,
     stream,
+    texture,
 )
 from rocarray.cuda_compat.cuda.device import Device, get_cublas_handle, get_device_id
 from rocarray.cuda_compat.cuda.graph import Graph
@@ -57,6 +58,7 @@ __all__ = [
     "runtime",
     "set_pinned_memory_allocator",
     "stream",
+    "texture",
     *memory.__all__,
 ]
 

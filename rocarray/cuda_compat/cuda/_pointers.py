@@ -12,6 +12,7 @@ from rocarray._core import upcalls
 from rocarray._core.attributes import DataPointer
 from rocarray._core.construction import blank
 from rocarray._core.exchange.description import Description, as_array
+from rocarray._core.runtime.buffer import lender
 from rocarray._core.runtime.device import Device, as_device, current_device
 from rocarray.cuda_compat import _native
 from rocarray.cuda_compat._extending import extends
@@ -141,7 +142,7 @@ class MemoryPointer(metaclass=_PointerType):
     def mem(self: Any) -> BaseMemory:
         """The allocation."""
         whole, _ = _native.allocation_of(self)
-        if isinstance(owner := _native.owner_of(whole), BaseMemory):
+        if isinstance(owner := _native.owner_of(whole) or lender(_native.identity_of(whole)), BaseMemory):
             return owner
         return ArrayMemory._live.setdefault(_native.identity_of(whole), ArrayMemory(whole))
 

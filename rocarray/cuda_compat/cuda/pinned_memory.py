@@ -36,7 +36,9 @@ class PinnedMemory:
         return self.ptr
 
 
-class _Lent(PinnedMemory):
+class PooledPinnedMemory(PinnedMemory):
+    """A block that goes back to its pool when it dies."""
+
     def __init__(self, ptr: int, size: int, owner: object) -> None:
         self.ptr, self.size, self._owner = ptr, size, owner
 
@@ -87,7 +89,7 @@ class PinnedMemoryPool:
             block = blocks.pop()
         except IndexError:
             block = self._grow(rounded)
-        memory = _Lent(block.ptr, rounded, block)
+        memory = PooledPinnedMemory(block.ptr, rounded, block)
         weakref.finalize(memory, blocks.append, block).atexit = False
         return PinnedMemoryPointer(memory, 0)
 
@@ -114,7 +116,9 @@ class _BuiltInPool(PinnedMemoryPool):
     def malloc(self, size: int) -> PinnedMemoryPointer:
         """Return a pointer to `size` bytes."""
         block: Any = pinned_bytes(current_device(), max(byte_count(size), 1))
-        return PinnedMemoryPointer(_Lent(ctypes.addressof(ctypes.c_char.from_buffer(block)), size, block), 0)
+        return PinnedMemoryPointer(
+            PooledPinnedMemory(ctypes.addressof(ctypes.c_char.from_buffer(block)), size, block), 0
+        )
 
     def free_all_blocks(self) -> None:
         """Wait for the current device, and give back its cached memory."""

@@ -30,6 +30,12 @@ streamLegacy, streamPerThread = 1, 2
 streamCaptureModeGlobal, streamCaptureModeThreadLocal, streamCaptureModeRelaxed = range(3)
 eventDefault, eventBlockingSync, eventDisableTiming, eventInterprocess = 0, 1, 2, 4
 hostAllocDefault, hostAllocPortable = 0, 1
+cudaChannelFormatKindSigned, cudaChannelFormatKindUnsigned, cudaChannelFormatKindFloat = range(3)
+cudaResourceTypeArray, cudaResourceTypeLinear, cudaResourceTypePitch2D = 0, 2, 3
+cudaAddressModeWrap, cudaAddressModeClamp, cudaAddressModeMirror, cudaAddressModeBorder = range(4)
+cudaFilterModePoint, cudaFilterModeLinear = 0, 1
+cudaReadModeElementType, cudaReadModeNormalizedFloat = 0, 1
+cudaArrayDefault, cudaArraySurfaceLoadStore = 0, 2
 errorInvalidValue, errorMemoryAllocation, errorNotReady = 1, 2, 600
 globals().update({f"cudaDevAttr{name}": row[0] for name, row in _properties.ATTRIBUTES.items()})
 

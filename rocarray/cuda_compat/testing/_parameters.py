@@ -59,6 +59,6 @@ def _for_pytest(base: type, cases: Iterable[Mapping[str, Any]], labels: list[str
     def _take_parameters(self: object, _parameters: Mapping[str, Any]) -> None:
         vars(self).update(_parameters)
 
-    # The name sorts first, so that the attributes are there for the class's own fixtures and `setup_method`.
+    # The name sorts first, so that the attributes are there for the class's own fixtures.
     subclass = type(base.__name__, (base,), {"_take_parameters": _take_parameters, "__module__": base.__module__})
     return pytest.mark.parametrize("_parameters", list(cases), ids=labels)(subclass)

@@ -29,7 +29,7 @@ _INSTEAD_OF_PTX = {
     r"\.approx": "a fast function such as __expf or rsqrtf",
     r"\b(trap|exit)\b": "__trap() or return",
 }
-_TEXTURE = re.compile(r"(tex|surf)(1D|2D|3D|Cubemap)\w*|cuda(Texture|Surface)Object_t")
+_TEXTURE = re.compile(r"(tex|surf)(Cubemap|[123]D(Layered|Lod|Grad|gather))\w*")
 
 
 class Finding(NamedTuple):
@@ -93,7 +93,7 @@ def inline_ptx(tokens: Sequence[Token]) -> Iterator[Finding]:
 def _features(tokens: Sequence[Token]) -> Iterator[Finding]:
     for index, token in enumerate(tokens):
         if token.kind == "name" and _TEXTURE.fullmatch(token.text):
-            message = f"{token.text}: textures and surfaces are not offered. Pass an array and read it with __ldg"
+            message = f"{token.text}: there are no layers, cube maps, mipmaps or gathers. Use tex1D, tex2D or tex3D"
             yield Finding("texture", token.line, message, token.start, token.end)
         elif token.text == "<<<" and text_at(tokens, index - 1) != "operator":
             message = "a launch with <<<...>>> is not offered: launch the kernel from Python"

@@ -47,6 +47,7 @@ _ADDED = {
     "std_limits.h": r"numeric_limits",
     "std_utility.h": r"std",
 }
+_RENAMED = {"texture.h": r"tex(1Dfetch|[123]D)|surf[123]D(read|write)|cuda(Texture|Surface)Object_t"}
 _ONLY_NVIDIA = {"maskless_warp.h": r"__shfl(_up|_down|_xor)?|__ballot|__any|__all|__lane_id"}
 # What else hipRTC 5 declares, in the header of its own that cannot be left out.
 _ALSO_IN_HIP = (
@@ -119,7 +120,7 @@ def prelude(target: Target, mentions: Mentions, *, native: bool, toolkit: bool) 
     native = native and target.dialect == "hip"
     own = [_definitions()[name] for name in sorted((mentions.names - mentions.declared.keys()) & _definitions().keys())]
     names = mentions.names | set(re.findall(r"__\w+", "\n".join(own)))
-    headers = [f"target_{target.dialect}.h", *_used(_BUILT_IN | _ADDED, names)]
+    headers = [f"target_{target.dialect}.h", *_used(_BUILT_IN | _ADDED | _RENAMED, names)]
     for header in mentions.headers:
         headers += (known_headers.STANDARD | known_headers.VENDOR)[header]
     left_out = set() if target.dialect == "host" else {"host_special.h"}

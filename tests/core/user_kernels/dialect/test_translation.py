@@ -149,7 +149,7 @@ def test_findings_come_by_line_and_not_from_comments_or_strings():
         void g() { asm volatile("" ::: "memory"); asm("v_nop"); char quote = '"'; int big = 1'000;
             __asm__ __volatile__("{\n\t" "shfl.sync.idx.b32 %0, %1, 0, 31, -1; }" : "=r"(a) : "r"(b));
             asm volatile(FROM_A_MACRO);
-            tex2D<float>(t, 0, 0); k<<<1, 1>>>(); }
+            tex2DLod<float>(t, 0, 0, 0); k<<<1, 1>>>(); }
     """
     found = findings.find(source, lambda name: name == "mine.h")
     kinds = [(1, "library"), (3, "header"), (8, "ptx"), (9, "ptx"), (10, "texture"), (10, "launch")]
