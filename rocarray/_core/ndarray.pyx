@@ -436,6 +436,9 @@ cdef class ndarray(Strided):
     def __complex__(self):
         return complex(as_number(self))
 
+    def __bytes__(self):
+        return bytes(python_value(self)) if self.rank == 0 and is_integer(self.code) else self.tobytes()
+
     def __index__(self):
         if self.rank or not is_integer(self.code):
             raise TypeError("only integer scalar arrays can be converted to a scalar index")

@@ -63,7 +63,8 @@ def _parse(part: Any, device: Device) -> Any:
         return operator.index(part)
     array = index_array(part, device)
     if array.dtype.kind not in "biu":
-        raise IndexError(_VALID)
+        is_array = isinstance(part, ndarray | numpy.ndarray)
+        raise IndexError("arrays used as indices must be of integer (or boolean) type" if is_array else _VALID)
     return operator.index(array) if array.ndim == 0 and array.dtype != bool else array
 
 

@@ -58,8 +58,10 @@ class _Grid:
                 count = math.ceil((stop - start) / step)
             if count < 0 and not self.sparse:
                 raise ValueError(f"mgrid: the step {step} leads away from {stop}")
-            vector = arange(count, dtype=dtype, device=device) * step + start
-            vectors.append(vector.reshape((1,) * axis + (vector.size,) + (1,) * (len(limits) - axis - 1)))
+            counts = arange(count, dtype=dtype, device=device)
+            along = (None,) * axis + (slice(None),) + (None,) * (len(limits) - axis - 1)
+            # The two differ for limits that are arrays, which broadcast as they do in NumPy.
+            vectors.append((counts * step + start)[along] if self.sparse else counts[along] * step + start)
         if isinstance(key, slice):
             return vectors[0]
         return tuple(vectors) if self.sparse else stack(broadcast_arrays(*vectors)).astype(dtype, "C", copy=False)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy
 
 import rocarray
+from rocarray._core.caller import warn
 
 __all__ = [
     "NAN",
@@ -52,7 +53,6 @@ cfloat = complex_ = numpy.complex128
 alltrue, sometrue = rocarray.all, rocarray.any
 product, cumproduct = rocarray.prod, rocarray.cumprod
 round_ = rocarray.round
-row_stack = rocarray.vstack
 trapz = rocarray.trapezoid
 typename = numpy.typename
 
@@ -65,6 +65,12 @@ def asfarray(a: Any, dtype: Any = numpy.float64) -> rocarray.ndarray:
 def in1d(ar1: Any, ar2: Any, assume_unique: bool = False, invert: bool = False) -> rocarray.ndarray:
     """Return `isin` of the flattened `ar1`."""
     return rocarray.isin(rocarray.ravel(ar1), ar2, assume_unique=assume_unique, invert=invert)
+
+
+def row_stack(tup: Any, *, dtype: Any = None, casting: Any = "same_kind") -> rocarray.ndarray:
+    """The same as `vstack`."""
+    warn("row_stack is deprecated: use vstack", DeprecationWarning)
+    return rocarray.vstack(tup, dtype=dtype, casting=casting)
 
 
 def msort(a: Any) -> rocarray.ndarray:

@@ -69,4 +69,5 @@ class _PolynomialMethods:
         if not isinstance(polyin, numpy.poly1d):
             raise TypeError(f"set takes a numpy.poly1d, not {type(polyin).__name__}")
         with on_stream(stream):
-            self.__init__(rocarray.asarray(polyin.coeffs, device=self.coeffs.device), variable=polyin.variable)
+            self._stand_for(rocarray.asarray(polyin.coeffs, device=self.coeffs.device))
+        self._variable = polyin.variable

@@ -91,7 +91,7 @@ def test_missing_and_private_names_are_reported(port):
         import cupy._core.core  #! cupy._core is private
         from cupy.cuda import (
             Stream,
-            texture,  #! no cupy.cuda.texture
+            cutensor,  #! no cupy.cuda.cutensor
             runtime as rt,
         )
         from cupy_backends.cuda.api import driver  #! cupy_backends

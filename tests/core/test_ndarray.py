@@ -213,3 +213,8 @@ def test_to_device_moves_an_array_and_takes_no_stream(device):
     assert moved.device.kind == "cpu" and moved.tolist() == [0, 1, 2]
     with pytest.raises(ValueError, match="takes no stream"):
         moved.to_device("cpu", stream=1)
+
+
+def test_bytes_are_numpys(device):
+    for host in (numpy.arange(6.0).reshape(2, 3).T, numpy.array([3]), numpy.array(3), numpy.array(0.5), numpy.ones(0)):
+        assert bytes(rocarray.asarray(host)) == bytes(host)

@@ -181,3 +181,9 @@ def test_each_renamed_parameter_can_be_given_by_keyword():
         parameters = inspect.signature(wrapper).parameters
         for ours in inspect.getclosurevars(wrapper).nonlocals["ours"].values():
             assert parameters[ours].kind is not inspect.Parameter.POSITIONAL_ONLY, wrapper
+
+
+def test_a_polynomial_crosses_to_numpy_and_back():
+    polynomial = cp.poly1d([1, 2])
+    polynomial.set(numpy.poly1d([3.0, 4, 5], variable="z"))
+    assert polynomial.get() == numpy.poly1d([3, 4, 5]) and polynomial.get().variable == "z"

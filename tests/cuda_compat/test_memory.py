@@ -85,7 +85,7 @@ def test_a_pool_set_as_the_allocator_serves_arrays_and_gets_them_back():
     before = built_in.used_bytes()
     cuda.set_allocator(pool.malloc)
     assert cuda.get_allocator() == pool.malloc
-    a = cp.arange(1000.0)
+    a = cp.full(1000, 999.0)
     assert (pool.used_bytes(), built_in.used_bytes()) == (8192, before) and a.data.mem.size == 8192
     address = a.data.ptr
     assert a.get()[-1] == 999

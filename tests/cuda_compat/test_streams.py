@@ -175,4 +175,4 @@ def test_benchmark_and_ranges():
     assert str(timings).startswith("work") and "GPU-" in str(timings)
     with rocarray.rocm.profiler.profile() as profile:
         work(8, by=1)
-    assert "work" in [record.name for record in profile._records if record.kind == "range"]
+    assert "work" in [row.name for row in profile.ranges]

@@ -83,3 +83,9 @@ def test_interp_with_special_values(xp, sample):
 def test_a_matrix_directive_is_refused():
     with pytest.raises(ValueError, match=r"numpy\.matrix"):
         rocarray.r_["r", 1, 2]
+
+
+@like_numpy(name=["mgrid", "ogrid"])
+def test_limits_of_a_grid_that_are_arrays_broadcast(xp, name):
+    grid, low, high = getattr(xp, name), xp.zeros((4, 1)), xp.arange(4.0)[:, None]
+    return grid[low:high:4j], *grid[low:high:4j, low:high:4j]

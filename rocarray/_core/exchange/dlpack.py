@@ -8,7 +8,7 @@ from rocarray._core.dtypes import device_dtype
 from rocarray._core.exchange import capsules
 from rocarray._core.exchange.description import Description, as_array
 from rocarray._core.exchange.memory import export_array, importing_stream
-from rocarray._core.runtime.device import Device, as_device
+from rocarray._core.runtime.device import Device
 from rocarray._core.strided import Strided
 
 _DEVICE_TYPES = {"cpu": 1, "cuda": 2, "rocm": 10}

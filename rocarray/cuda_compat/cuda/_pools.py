@@ -96,7 +96,8 @@ class MemoryPool:
             return self._lend(self._grow(device, size), size, bins)
 
     def _grow(self, device: Device, size: int) -> DataPointer:
-        self._check_limit(device, size, sum(self._sizes(device)))
+        if self._limit(device):
+            self._check_limit(device, size, sum(self._sizes(device)))
         announce("alloc_preprocess", device_id=device.index, mem_size=size)
         block = None
         try:

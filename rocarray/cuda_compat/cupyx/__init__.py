@@ -1,7 +1,6 @@
 """CuPy's extras: scatters, pinned arrays and profiling."""
 
 import importlib as _importlib
-import importlib.util as _util
 import typing as _typing
 
 from rocarray.cuda_compat._names import missing_attributes as _missing_attributes
@@ -11,6 +10,6 @@ _find = _missing_attributes(__name__)
 
 
 def __getattr__(name: str) -> _typing.Any:
-    if name in ("jit", "linalg", "profiler", "time") and _util.find_spec(f"{__name__}.{name}"):
+    if name in ("jit", "linalg", "profiler", "time"):
         return _importlib.import_module(f"{__name__}.{name}")
     return _find(name)

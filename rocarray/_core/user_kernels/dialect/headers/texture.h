@@ -97,7 +97,9 @@ template <class T, int rank> T sample(u64 object, float x, float y = 0, float z 
                 }
                 if (weight == 0) continue;  // an infinite neighbour must not turn an exact hit into NaN
                 const Channels<T> read = Channels<T>::of(texture, texture.element<rank>(indices));
-                for (int index = 0; index < Channels<T>::count; ++index) total.values[index] += weight * read.values[index];
+                for (int index = 0; index < Channels<T>::count; ++index) {
+                    total.values[index] += weight * read.values[index];
+                }
             }
             return bit_cast<T>(total);
         }
