@@ -7,7 +7,8 @@ from support import Sampler, cpu_and_one_gpu, one_gpu
 import rocarray
 from rocarray import linalg
 
-every_type = pytest.mark.parametrize("dtype", ["float32", "float64", "complex64", "complex128"])
+TYPES = ["float32", "float64", "complex64", "complex128"]
+LATER_TYPES = [pytest.param(name, marks=pytest.mark.exhaustive) for name in ("float64", "complex64")]
 
 
 def draw(shape, dtype, seed=0):
@@ -93,7 +94,7 @@ CHECKS = [*SQUARE_CHECKS, check_qr, check_svd]
 
 
 @cpu_and_one_gpu
-@every_type
+@pytest.mark.parametrize("dtype", TYPES)
 @pytest.mark.parametrize("check", CHECKS)
 def test_square_matrices(device, dtype, check):
     for shape in [(1, 1), (7, 7), (2, 3, 4, 4), (2, 40, 40)]:
@@ -101,7 +102,7 @@ def test_square_matrices(device, dtype, check):
 
 
 @cpu_and_one_gpu
-@every_type
+@pytest.mark.parametrize("dtype", ["float32", "complex128", *LATER_TYPES])
 @pytest.mark.parametrize("check", [check_qr, check_svd])
 def test_rectangles(device, dtype, check):
     for shape in [(9, 4), (4, 9), (5, 1), (1, 5), (5, 6, 3), (5, 3, 6), (2, 35, 3)]:
