@@ -1,5 +1,7 @@
 """Which ElementwiseKernels fuse with their neighbours, and that fusing changes no bits."""
 
+import functools
+
 import numpy
 import pytest
 from core.user_kernels.template_sources import twice, wave
@@ -110,3 +112,12 @@ def test_a_kernel_that_cannot_fuse_keeps_its_place_among_recorded_work(device):
     x, divide = rocarray.arange(1, 41), ElementwiseKernel("T x, T y", "T z", "z = x / y")
     result, _ = fused_launches(lambda: divide(x * x + 1, x) + 1)
     assert result.tolist() == [3, *range(3, 42)]
+
+
+@pytest.mark.exhaustive
+@cpu_and_one_gpu
+def test_a_chain_of_kernels_with_the_most_operands(device):
+    kernel, x = ElementwiseKernel("T a, T b, T c, T d, T e", "T y", "y = a + b * c + d * e + i"), rocarray.arange(50.0)
+    result, launches = fused_launches(lambda: functools.reduce(lambda y, n: kernel(y, n, x, 2, n), range(30), x))
+    assert sum(row.calls for row in launches) < 5
+    assert_same(result, 466 * numpy.arange(50.0) + 870)

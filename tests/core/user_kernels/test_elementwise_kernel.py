@@ -173,6 +173,7 @@ def test_a_user_s_names_do_not_meet_ours(device, route):
     with profiler.profile() as profile:
         result = kernel(rocarray.asarray(numpy.array([4, 9], "f4")))
     assert result.tolist() == [3, 4] and [row.operations for row in profile.kernels] == [("float",)]
+    assert ["__ra_run" in code for code in kernel._cached_codes.values()] == [not route]
 
 
 @pytest.mark.parametrize("part", ["operation", "preamble", "loop_prep", "after_loop"])

@@ -107,7 +107,7 @@ def can_run(loop: Loop, compiler: Compiler, target: Target, place: str = "") -> 
     trial = f'extern "C" __global__ void __ra_trial(void* const* __ra_places) {{ {loop.user.name}(__ra_places); }}\n'
     source = translate(sources.header("divisions.h") + _probed(loop.user.text) + trial, target)
     ours = source.partition(f'#line 1 "{dialect.SOURCE_NAME}"')[0]
-    if any(f"#define {name}" in ours for name in re.findall(r"^#undef (\w+)$", loop.user.text, re.MULTILINE)):
+    if set(re.findall(r"#define (\w+)", ours)) & set(re.findall(r"#undef (\w+)", loop.user.text)):
         return False
     folder, key = settings.cache_folder(), cache_key(source, f"{compiler.identity} trial", target)
     if folder is not None and (stored := DiskCache(folder).read(key)) is not None:
