@@ -12,7 +12,7 @@ PACKAGE = "rocarray.cuda_compat"
 
 _SCIPY = "copy the array with .get() and use SciPy"
 _COMPILING = "use cupy.RawModule, which compiles source and loads code objects"
-_MANAGED = "arrays live in the device's own memory; keep larger data in cupyx.empty_pinned arrays, and copy it in parts"
+_MANAGED = "use cupy.cuda.malloc_managed, whose memory moves when it is used"
 _PEERS = "move an array with `array.to(device)`, or with cupy.asarray inside `with device:`"
 _PROFILER = "use `with rocarray.rocm.profiler.profile():`, which reports kernels, transfers and flushes"
 _POOLS = "use cupy.get_default_memory_pool(), which is ordered by stream"
@@ -32,7 +32,7 @@ _ADVICE = {
     "cupy.cuda.CFunctionAllocator": "call the two functions through ctypes in a PythonFunctionAllocator",
     "cupy.cuda.Event.ptr": "order other libraries' work with Stream.from_external and wait_event",
     "cupy.cuda.Function": _COMPILING,
-    "cupy.cuda.ManagedMemory": _MANAGED,
+    "cupy.cuda.ManagedMemory.*": "leave the hint out: managed memory moves when it is used",
     "cupy.cuda.Module": _COMPILING,
     "cupy.cuda.compile_with_cache": _COMPILING,
     "cupy.cuda.compiler": _COMPILING,
@@ -47,9 +47,7 @@ _ADVICE = {
     "cupy.cuda.driver": f"for kernels, {_COMPILING}; for the rest, cupy.cuda.runtime",
     "cupy.cuda.function": _COMPILING,
     "cupy.cuda.jitify": _COMPILING,
-    "cupy.cuda.malloc_managed": _MANAGED,
     "cupy.cuda.memory.CFunctionAllocator": "call the two functions through ctypes in a PythonFunctionAllocator",
-    "cupy.cuda.memory.ManagedMemory": _MANAGED,
     "cupy.cuda.memory.malloc_*": _MANAGED,
     "cupy.cuda.nccl": f"there are no collectives: {_PEERS}",
     "cupy.cuda.nvrtc": _COMPILING,

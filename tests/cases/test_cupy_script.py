@@ -1,8 +1,11 @@
-"""A CuPy program that checks itself runs unchanged."""
+"""A CuPy program that checks itself runs unchanged, and its CUDA source compiles for AMD."""
 
+import re
 import sys
 from pathlib import Path
 
+import pytest
+from core.user_kernels.dialect.test_compilers import for_amd  # noqa: F401
 from support import run_script
 
 SCRIPT = Path(__file__).with_name("cupy_script.py")
@@ -13,3 +16,13 @@ def test_the_script_passes(device):
     only = {"HIP_VISIBLE_DEVICES": device.index} if device.kind == "rocm" else {}
     launcher = sys.executable, "-m", "rocarray.cuda_compat"
     assert run_script(SCRIPT, device=device.kind, env=only, python=launcher).stdout == "ok\n"
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize(("version", "architecture"), [("6.3", "gfx942"), ("7", "gfx1100")])
+def test_real_hiprtc_compiles_its_source(for_amd, version, architecture):  # noqa: F811
+    source = re.search(r'code=r"""(.*?)"""', SCRIPT.read_text(), re.DOTALL)[1]
+    source += "template __global__ void block_sum<float>(const float*, int, float*);\n"
+    [kernels] = for_amd(version, architecture, [source], ("--std=c++17", "--use_fast_math"))
+    assert not isinstance(kernels, str), kernels
+    assert sorted(re.search("block_sum|rotate", name)[0] for name in kernels) == ["block_sum", "rotate"]

@@ -86,7 +86,7 @@ def test_a_pool_set_as_the_allocator_serves_arrays_and_gets_them_back():
     cuda.set_allocator(pool.malloc)
     assert cuda.get_allocator() == pool.malloc
     a = cp.full(1000, 999.0)
-    assert (pool.used_bytes(), built_in.used_bytes()) == (8192, before) and a.data.mem.size == 8192
+    assert (a.data.mem.size, pool.used_bytes(), built_in.used_bytes()) == (8192, 8192, before)
     address = a.data.ptr
     assert a.get()[-1] == 999
     del a
@@ -96,9 +96,10 @@ def test_a_pool_set_as_the_allocator_serves_arrays_and_gets_them_back():
     assert pool.total_bytes() == 0
 
 
-@pytest.mark.parametrize("allocator", ["driver", "pool", "pool over the default"])
+@pytest.mark.parametrize("allocator", ["driver", "pool", "pool over the default", "managed"])
 def test_results_do_not_depend_on_the_allocator(allocator):
-    pool = cuda.MemoryPool(cp.get_default_memory_pool().malloc if "default" in allocator else None)
+    beneath = {"pool over the default": cp.get_default_memory_pool().malloc, "managed": cuda.malloc_managed}
+    pool = cuda.MemoryPool(beneath.get(allocator))
     host = numpy.random.default_rng(0).random(500)
 
     def program(xp, other_stream):

@@ -7,10 +7,14 @@ from rocarray._core.drivers.driver cimport DEVICE_TO_HOST, HOST_TO_DEVICE, CopyK
 
 import os
 
+from rocarray._core.drivers import symbols
 from rocarray._core.drivers.errors import DeviceError
 
 # HIP may read a code object again after loading it, and modules are never unloaded.
 cdef list loaded_images = []
+
+ctypedef int (*AllocateManaged)(void** pointer, size_t nbytes, unsigned int flags) noexcept nogil
+cdef unsigned int ATTACH_GLOBAL = 1
 
 
 cdef inline double thread_count(const LaunchShape* shape) noexcept:
@@ -146,6 +150,19 @@ cdef class GpuDriver(Driver):
         with nogil:
             status = self.api.allocate(&pointer, max(nbytes, <size_t>1))
         return pointer if self.allocated(status, "allocating memory") else NULL
+
+    def allocate_managed(self, int device, size_t nbytes):
+        """Return the address of memory that moves between the host and the devices as they use it, or 0 for none."""
+        cdef void* pointer
+        cdef int status
+        address = self.library.address(symbols.ALLOCATE_MANAGED[self.kind])
+        if address is None:
+            raise DeviceError(f"{self.library.path} has no {symbols.ALLOCATE_MANAGED[self.kind]}")
+        cdef AllocateManaged allocate = <AllocateManaged><size_t>address
+        self.select(device)
+        with nogil:
+            status = allocate(&pointer, max(nbytes, <size_t>1), ATTACH_GLOBAL)
+        return <size_t>pointer if self.allocated(status, "allocating managed memory") else 0
 
     cdef int free(self, int device, void* pointer, size_t nbytes) except -1:
         return self.release(device, self.api.free, pointer, "freeing memory")

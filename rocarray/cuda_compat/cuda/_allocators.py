@@ -13,8 +13,8 @@ from rocarray._core.runtime.device import current_device, select_device
 from rocarray._core.runtime.stream import Stream
 from rocarray.cuda_compat import _native
 from rocarray.cuda_compat.cuda import memory_hook
-from rocarray.cuda_compat.cuda._pointers import Memory, MemoryPointer, UnownedMemory, byte_count
-from rocarray.cuda_compat.cuda._pools import DEFAULT_POOL, Allocator, asking, on_limit
+from rocarray.cuda_compat.cuda._pointers import ManagedMemory, Memory, MemoryPointer, UnownedMemory, asking, byte_count
+from rocarray.cuda_compat.cuda._pools import DEFAULT_POOL, Allocator, on_limit
 
 
 class _ThreadChoice(threading.local):
@@ -30,6 +30,11 @@ _blocks = 0  # how many `with` blocks of any thread need to see allocations
 def malloc(size: int) -> Any:
     """Return a pointer to memory from the driver, without a pool."""
     return MemoryPointer(Memory(size), 0)
+
+
+def malloc_managed(size: int) -> Any:
+    """Return a pointer to ManagedMemory, without a pool."""
+    return MemoryPointer(ManagedMemory(size), 0)
 
 
 def _serve(stream: Stream, size: int) -> tuple[int, object] | None:

@@ -2,6 +2,7 @@
 
 import ctypes
 import operator
+import threading
 import weakref
 from typing import Any, ClassVar
 
@@ -11,8 +12,10 @@ import rocarray
 from rocarray._core import upcalls
 from rocarray._core.attributes import DataPointer
 from rocarray._core.construction import blank
+from rocarray._core.drivers import registry
 from rocarray._core.exchange.description import Description, as_array
 from rocarray._core.runtime.buffer import lender
+from rocarray._core.runtime.deferred import flush_all
 from rocarray._core.runtime.device import Device, as_device, current_device
 from rocarray.cuda_compat import _native
 from rocarray.cuda_compat._extending import extends
@@ -20,6 +23,13 @@ from rocarray.cuda_compat.cuda.device import holder, numbered
 from rocarray.cuda_compat.cuda.stream import on_stream
 
 _BYTE = numpy.dtype(numpy.uint8)
+
+
+class _Asking(threading.local):
+    allocator = False  # whether the thread is inside an allocator, which must not be asked in turn
+
+
+asking = _Asking()
 
 
 def byte_count(size: Any) -> int:
@@ -65,13 +75,28 @@ class Memory(BaseMemory):
         device = self._device = current_device()
         self.ptr, self.size, self.device_id = 0, byte_count(size), device.index
         if self.size:
-            self.ptr = allocate_from_driver(device, self.size)
+            self.ptr = self._allocate()
             weakref.finalize(self, _native.driver_free, device, self.ptr, self.size).atexit = False
 
     @property
     def device(self) -> Device:
         """The device that has the memory."""
         return self._device
+
+    def _allocate(self) -> int:
+        return allocate_from_driver(self._device, self.size)
+
+
+class ManagedMemory(Memory):
+    """Memory that the driver moves between the host and the devices, so there can be more of it than a device holds."""
+
+    def _allocate(self) -> int:
+        if self._device.kind == "cpu":
+            return super()._allocate()
+        driver: Any = registry.get_driver(self._device.kind)
+        if self.size < 2**63 and (address := driver.allocate_managed(self.device_id, self.size)):
+            return address
+        raise MemoryError(f"out of managed memory for {self._device}: cannot allocate {self.size} bytes")
 
 
 def allocate_from_driver(device: Device, size: int, pinned: bool = False) -> int:
@@ -141,6 +166,8 @@ class MemoryPointer(metaclass=_PointerType):
     @property
     def mem(self: Any) -> BaseMemory:
         """The allocation."""
+        if not asking.allocator:
+            flush_all("export")  # deferred work has yet to get its memory
         whole, _ = _native.allocation_of(self)
         if isinstance(owner := _native.owner_of(whole) or lender(_native.identity_of(whole)), BaseMemory):
             return owner

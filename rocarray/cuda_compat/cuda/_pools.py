@@ -2,7 +2,6 @@
 
 import gc
 import os
-import threading
 import weakref
 from collections import defaultdict
 from collections.abc import Callable
@@ -14,7 +13,7 @@ from rocarray._core.runtime.device import Device, current_device
 from rocarray._core.runtime.memory import empty_cache
 from rocarray._core.runtime.stream import Stream, get_current_stream
 from rocarray.cuda_compat import _native
-from rocarray.cuda_compat.cuda._pointers import BaseMemory, Memory, MemoryPointer, byte_count
+from rocarray.cuda_compat.cuda._pointers import BaseMemory, Memory, MemoryPointer, asking, byte_count
 from rocarray.cuda_compat.cuda.device import Device as CudaDevice
 from rocarray.cuda_compat.cuda.memory_hook import active, announce
 
@@ -23,11 +22,6 @@ Allocator = Callable[[int], Any]
 _GRANULE = 512
 
 
-class _Asking(threading.local):
-    allocator = False  # whether the thread is inside an allocator, which must not be asked in turn
-
-
-asking = _Asking()
 on_limit: list[Callable[[], None]] = []
 
 

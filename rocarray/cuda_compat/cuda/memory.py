@@ -5,14 +5,16 @@ from rocarray.cuda_compat.cuda._allocators import (
     PythonFunctionAllocator,
     alloc,
     get_allocator,
+    malloc_managed,
     set_allocator,
     using_allocator,
 )
-from rocarray.cuda_compat.cuda._pointers import BaseMemory, Memory, MemoryPointer, UnownedMemory
+from rocarray.cuda_compat.cuda._pointers import BaseMemory, ManagedMemory, Memory, MemoryPointer, UnownedMemory
 from rocarray.cuda_compat.cuda._pools import DEFAULT_POOL, MemoryPool, PooledMemory
 
 __all__ = [
     "BaseMemory",
+    "ManagedMemory",
     "Memory",
     "MemoryAsyncPool",
     "MemoryPointer",
@@ -24,6 +26,7 @@ __all__ = [
     "alloc",
     "get_allocator",
     "malloc_async",
+    "malloc_managed",
     "set_allocator",
     "using_allocator",
 ]

@@ -169,6 +169,13 @@ hipError_t hipMalloc(void** pointer, size_t nbytes) {
     return api([&] { *pointer = allocate(&current_device(), nbytes); });
 }
 
+// The memory is a device's in every way: the host may not touch it here.
+hipError_t hipMallocManaged(void** pointer, size_t nbytes, unsigned flags) {
+    NOTE_CALL;
+    if (flags != hipMemAttachGlobal) return hipErrorInvalidValue;
+    return api([&] { *pointer = allocate(&current_device(), nbytes); });
+}
+
 hipError_t hipFree(void* pointer) {
     NOTE_CALL;
     return api([&] { release(pointer, false); });
