@@ -43,7 +43,9 @@ def _load_further() -> None:
     further = _public(vars(_importlib.import_module("rocarray._routines.further")))
     _upcalls.register(further)
     globals().update(further)
-    globals()["__all__"] = sorted({*_public(globals()), *_SUBMODULES})
+    # Importing any other submodule binds its name here, which must not change what `import *` gives.
+    names = (name for name in _public(globals()) if f"rocarray.{name}" not in _sys.modules)
+    globals()["__all__"] = sorted({*names, "rocm", *_SUBMODULES})
 
 
 def _load_submodule(name: str) -> _typing.Any:

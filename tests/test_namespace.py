@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy
 import pytest
+from support import run_script
 
 import rocarray
 from rocarray._routines import ufuncs
@@ -17,6 +18,11 @@ def test_all_lists_the_public_names_and_no_module_but_ours():
     assert {"ndarray", "Device", "rocm", "add", "sum", "where", "zeros", "float32", "pi"} <= namespace.keys()
     modules = [value.__name__ for value in namespace.values() if isinstance(value, type(numpy))]
     assert [name for name in modules if not name.startswith(("rocarray.", "numpy."))] == []
+
+
+def test_all_does_not_depend_on_what_else_was_imported():
+    script = "import rocarray.cuda_compat, rocarray; print(*rocarray.__all__)"
+    assert run_script(script).stdout.split() == rocarray.__all__
 
 
 def test_every_public_function_has_a_docstring():

@@ -32,6 +32,7 @@ def test_every_function_has_numpys_parameters():
     assert sorted(rocarray.fft.__all__) == sorted(numpy.fft.__all__)
     for name in numpy.fft.__all__:
         ours, theirs = (inspect.signature(getattr(xp.fft, name)).parameters.values() for xp in (rocarray, numpy))
+        ours = [p for p in ours if (p.name, p.kind) != ("dtype", p.KEYWORD_ONLY)]  # the Array API's addition
         assert [(p.name, p.kind, p.default) for p in ours] == [(p.name, p.kind, p.default) for p in theirs]
 
 

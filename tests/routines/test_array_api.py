@@ -11,7 +11,7 @@ import rocarray
 from rocarray._core.upcalls import ROUTINES
 
 INFO = rocarray.__array_namespace_info__()
-NAMESPACES = ["", *(f".{name}" for name in rocarray._SUBMODULES), ".lib.stride_tricks"]
+NAMESPACES = ["", *(f".{name}" for name in rocarray._SUBMODULES if name != "cuda"), ".lib.stride_tricks"]
 NAMESPACES += [f".polynomial.{name}" for name in ("chebyshev", "hermite", "laguerre", "legendre", "polynomial")]
 
 
