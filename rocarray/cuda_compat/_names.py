@@ -30,6 +30,11 @@ _ADVICE = {
     "cupy.prof": "use cupyx.profiler.time_range",
     "cupy.sparse": f"there are no sparse matrices: {_SCIPY}",
     "cupy.cuda.CFunctionAllocator": "call the two functions through ctypes in a PythonFunctionAllocator",
+    "cupy.cuda.Device.cusolver_handle": "use cupy.linalg",
+    "cupy.cuda.Device.cusparse_handle": f"there are no sparse matrices: {_SCIPY}",
+    "cupy.cuda.Device.from_pci_bus_id": "choose devices by number, or with HIP_VISIBLE_DEVICES",
+    "cupy.cuda.Device.pci_bus_id": "tell devices apart by `id`",
+    "cupy.cuda.Graph.debug_dot_str": _PROFILER,
     "cupy.cuda.Event.ptr": "order other libraries' work with Stream.from_external and wait_event",
     "cupy.cuda.Function": _COMPILING,
     "cupy.cuda.ManagedMemory.*": "leave the hint out: managed memory moves when it is used",
@@ -137,6 +142,16 @@ def advice(dotted_name: str) -> str | None:
     if top in ("cupy", "cupyx") and not is_private(name) and _lookup(importlib.import_module(own_name(top)), parts):
         return None
     return explain(name)
+
+
+class Lacking:
+    """An attribute that CuPy's class of the same name has. Asking for it raises an error with the advice."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = f"cupy.cuda.{owner.__name__}.{name}"
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        raise AttributeError(explain(self._name))
 
 
 def missing_attributes(module: str, beneath: ModuleType | None = None) -> Callable[[str], Any]:

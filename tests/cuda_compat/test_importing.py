@@ -116,6 +116,8 @@ def test_every_entry_of_the_table_is_about_something_that_we_lack():
 def test_a_missing_attribute_gives_the_advice():
     with pytest.raises(AttributeError, match=r"no cupy\.cuda\.runtime\.hostRegister: .*empty_pinned"):
         cp.cuda.runtime.hostRegister  # noqa: B018
+    with pytest.raises(AttributeError, match="tell devices apart"):
+        cp.zeros(1).device.pci_bus_id  # noqa: B018
 
 
 def test_submodules_import_under_our_name_too():

@@ -92,6 +92,10 @@ def test_a_pool_set_as_the_allocator_serves_arrays_and_gets_them_back():
     del a
     assert (pool.used_bytes(), pool.free_bytes(), pool.n_free_blocks()) == (0, 8192, 1)
     assert cp.empty(999).data.ptr == address
+    pointer = pool.malloc(8000)
+    for _ in range(2):
+        pointer.mem.free()
+        assert (pool.used_bytes(), pool.n_free_blocks()) == (0, 1)
     pool.free_all_blocks()
     assert pool.total_bytes() == 0
 
@@ -179,7 +183,7 @@ def test_a_limit_is_kept(own):
 
 
 def test_hooks_see_arrays_come_and_go():
-    text, lines = io.StringIO(), cuda.memory_hooks.LineProfileHook(max_depth=1)
+    text, lines = io.StringIO(), cuda.memory_hooks.LineProfileHook(max_depth=2)
     with cuda.memory_hooks.DebugPrintHook(text), lines:
         cp.empty(1000, "u1")
     events = [json.loads(line) for line in text.getvalue().splitlines()]

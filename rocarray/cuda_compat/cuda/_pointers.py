@@ -19,6 +19,7 @@ from rocarray._core.runtime.deferred import flush_all
 from rocarray._core.runtime.device import Device, as_device, current_device
 from rocarray.cuda_compat import _native
 from rocarray.cuda_compat._extending import extends
+from rocarray.cuda_compat._names import Lacking
 from rocarray.cuda_compat.cuda.device import holder, numbered
 from rocarray.cuda_compat.cuda.stream import on_stream
 
@@ -89,6 +90,8 @@ class Memory(BaseMemory):
 
 class ManagedMemory(Memory):
     """Memory that the driver moves between the host and the devices, so there can be more of it than a device holds."""
+
+    prefetch, advise = Lacking(), Lacking()
 
     def _allocate(self) -> int:
         if self._device.kind == "cpu":

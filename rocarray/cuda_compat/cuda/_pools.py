@@ -26,7 +26,9 @@ on_limit: list[Callable[[], None]] = []
 
 
 class PooledMemory(BaseMemory):
-    """A block that goes back to its pool when it dies."""
+    """A block that goes back to its pool when it dies, or at `free()`, after which nothing may use it."""
+
+    free: Callable[[], object]
 
     def __init__(self, block: DataPointer, size: int) -> None:
         self._block, self.ptr, self.size, self.device_id = block, block.ptr, size, block.device.index
@@ -112,7 +114,8 @@ class MemoryPool:
                 bins.setdefault(size, []).append(block)
             announce("free_postprocess", **details)
 
-        weakref.finalize(memory, take_back).atexit = False
+        memory.free = finalizer = weakref.finalize(memory, take_back)
+        finalizer.atexit = False
         return memory
 
     def _check_limit(self, device: Device, size: int, held: int) -> None:

@@ -10,7 +10,7 @@ from rocarray._core.runtime import device as runtime
 from rocarray._core.runtime.stream import get_current_stream, synchronize
 from rocarray._core.vendor.providers import BLAS
 from rocarray.cuda_compat._extending import extends
-from rocarray.cuda_compat._names import missing_attributes
+from rocarray.cuda_compat._names import Lacking, missing_attributes
 from rocarray.cuda_compat.cuda import _properties
 
 __all__ = ["Device", "from_pointer", "get_compute_capability", "get_cublas_handle", "get_device_id"]
@@ -42,6 +42,7 @@ class Device(metaclass=_DeviceType):
     """A device, by default the current one. Naming one that is not there is an error only when it is used."""
 
     index: int
+    pci_bus_id, from_pci_bus_id, cusolver_handle, cusparse_handle = Lacking(), Lacking(), Lacking(), Lacking()
 
     def __new__(cls, device: Any = None) -> Any:
         try:

@@ -4,12 +4,15 @@ import contextlib
 from typing import Any
 
 from rocarray._core.runtime import graph as runtime
+from rocarray.cuda_compat._names import Lacking
 
 __all__ = ["Graph"]
 
 
 class Graph:
     """Captured work, which keeps the arrays that it uses alive."""
+
+    debug_dot_str = Lacking()
 
     def __init__(self, captured: runtime.Graph) -> None:
         if not isinstance(captured, runtime.Graph):

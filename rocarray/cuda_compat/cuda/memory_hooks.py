@@ -49,7 +49,7 @@ class LineProfileHook(MemoryHook):
             f"{frame.f_code.co_filename}:{line}:{frame.f_code.co_name}"
             for frame, line in traceback.walk_stack(sys._getframe())
             if not frame.f_globals.get("__name__", "").startswith("rocarray.")
-        ][: self._max_depth or None][::-1]
+        ][: self._max_depth - 1 if self._max_depth else None][::-1]
         totals.update({tuple(lines[:depth]): nbytes for depth in range(len(lines) + 1)})
 
     def malloc_preprocess(self, **details: Any) -> None:

@@ -11,7 +11,7 @@ from rocarray._core.runtime import graph as graphs
 from rocarray._core.runtime import stream as runtime
 from rocarray._core.runtime.device import Device, current_device
 from rocarray.cuda_compat import _native
-from rocarray.cuda_compat._names import missing_attributes
+from rocarray.cuda_compat._names import Lacking, missing_attributes
 from rocarray.cuda_compat.cuda.device import numbered
 from rocarray.cuda_compat.cuda.graph import Graph
 
@@ -44,6 +44,8 @@ def _choose(device: Device, stream: "Stream | None") -> None:
 
 class Event:
     """A point in a stream's work, to wait for or to measure time from."""
+
+    ptr = Lacking()
 
     def __init__(self, block: bool = False, disable_timing: bool = False, interprocess: bool = False) -> None:
         if interprocess:
