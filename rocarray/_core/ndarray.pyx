@@ -294,43 +294,43 @@ cdef class ndarray(Strided):
 
     def take(self, indices, axis=None, out=None, mode="raise"):
         """Return the elements at the given indices along an axis."""
-        return ROUTINES["take"](self, indices, axis, out, mode)
+        return ROUTINES["ndarray.take"](self, indices, axis, out, mode)
 
     def put(self, indices, values, mode="raise"):
         """Set the elements at the given flat indices."""
-        ROUTINES["put"](self, indices, values, mode)
+        ROUTINES["ndarray.put"](self, indices, values, mode)
 
     def choose(self, *choices, out=None, mode="raise"):
         """Return, for each element, that of the choice which it numbers."""
-        return ROUTINES["choose"](self, choices[0] if len(choices) == 1 else choices, out, mode)
+        return ROUTINES["ndarray.choose"](self, choices[0] if len(choices) == 1 else choices, out, mode)
 
     def compress(self, condition, axis=None, out=None):
         """Return the slices along an axis for which `condition` is true."""
-        return ROUTINES["compress"](condition, self, axis, out)
+        return ROUTINES["ndarray.compress"](condition, self, axis, out)
 
     def nonzero(self):
         """Return the indices of the elements that are not zero, an array for each axis."""
-        return ROUTINES["nonzero"](self)
+        return ROUTINES["ndarray.nonzero"](self)
 
     def repeat(self, repeats, axis=None):
         """Return the elements, each repeated."""
-        return ROUTINES["repeat"](self, repeats, axis)
+        return ROUTINES["ndarray.repeat"](self, repeats, axis)
 
     def diagonal(self, offset=0, axis1=0, axis2=1):
         """Return a read-only view of a diagonal."""
-        return ROUTINES["diagonal"](self, offset, axis1, axis2)
+        return ROUTINES["ndarray.diagonal"](self, offset, axis1, axis2)
 
     def trace(self, offset=0, axis1=0, axis2=1, dtype=None, out=None):
         """Return the sum along a diagonal."""
-        return ROUTINES["trace"](self, offset, axis1, axis2, dtype, out)
+        return ROUTINES["ndarray.trace"](self, offset, axis1, axis2, dtype, out)
 
     def cumsum(self, axis=None, dtype=None, out=None):
         """Return the running sum along an axis, or of the flattened array."""
-        return ROUTINES["cumsum"](self, axis, dtype, out)
+        return ROUTINES["ndarray.cumsum"](self, axis, dtype, out)
 
     def cumprod(self, axis=None, dtype=None, out=None):
         """Return the running product along an axis, or of the flattened array."""
-        return ROUTINES["cumprod"](self, axis, dtype, out)
+        return ROUTINES["ndarray.cumprod"](self, axis, dtype, out)
 
     def sort(self, axis=-1, kind=None, order=None, *, stable=None, **keywords):
         """Sort the elements along an axis, in place."""
@@ -338,7 +338,7 @@ cdef class ndarray(Strided):
 
     def argsort(self, axis=-1, kind=None, order=None, *, stable=None, **keywords):
         """Return the indices that would sort the elements along an axis."""
-        return ROUTINES["argsort"](self, axis, kind, order, stable=stable, **keywords)
+        return ROUTINES["ndarray.argsort"](self, axis, kind, order, stable=stable, **keywords)
 
     def partition(self, kth, axis=-1, kind="introselect", order=None):
         """Put the `kth` elements along an axis where sorting would, with no larger one before them, in place."""
@@ -346,11 +346,11 @@ cdef class ndarray(Strided):
 
     def argpartition(self, kth, axis=-1, kind="introselect", order=None):
         """Return the indices that would partition the elements along an axis."""
-        return ROUTINES["argpartition"](self, kth, axis, kind, order)
+        return ROUTINES["ndarray.argpartition"](self, kth, axis, kind, order)
 
     def searchsorted(self, v, side="left", sorter=None):
         """Return where the elements of `v` would go in this sorted array."""
-        return ROUTINES["searchsorted"](self, v, side, sorter)
+        return ROUTINES["ndarray.searchsorted"](self, v, side, sorter)
 
     # Transfers
 
@@ -447,7 +447,7 @@ cdef class ndarray(Strided):
     def __round__(self, ndigits=None):
         if not self.is_scalar or self.code == BOOL or is_complex(self.code):
             raise TypeError("round() takes a real scalar: for an array, use its .round() method")
-        return round(python_value(self)) if ndigits is None else ROUTINES["round"](self, ndigits)
+        return round(python_value(self)) if ndigits is None else ROUTINES["ndarray.round"](self, ndigits)
 
     def __trunc__(self):
         return int(as_number(self))
@@ -580,11 +580,11 @@ cdef class ndarray(Strided):
 
     def round(self, decimals=0, out=None):
         """Return the elements rounded to the given number of decimals."""
-        return ROUTINES["round"](self, decimals, out)
+        return ROUTINES["ndarray.round"](self, decimals, out)
 
     def clip(self, min=None, max=None, out=None, **keywords):
         """Return the elements limited to an interval."""
-        return ROUTINES["clip"](self, min, max, out=out, **keywords)
+        return ROUTINES["ndarray.clip"](self, min, max, out, keywords)
 
     def dot(self, other, /, out=None):
         """Return the dot product with another array."""

@@ -1,4 +1,4 @@
-"""Gives results the type of an operand that is of a subclass, by NumPy's rules."""
+"""Gives an operand that is of a subclass its say in a call and in the type of the results, by NumPy's rules."""
 
 import functools
 import inspect
@@ -8,7 +8,8 @@ from typing import Any, TypeVar, cast
 from rocarray._core import foreign, promotion
 from rocarray._core.caller import warn
 from rocarray._core.construction import is_scalar
-from rocarray._core.subclassing import any_derived, as_type_of, dispatcher, foremost
+from rocarray._core.subclassing import any_derived, as_type_of, dispatcher, foremost, plain
+from rocarray._core.upcalls import ROUTINES
 
 _Routine = TypeVar("_Routine", bound=Callable[..., Any])
 _METHOD_DEFAULTS = {"axis": 0, "dtype": None, "keepdims": False, "initial": None, "where": True}
@@ -86,3 +87,26 @@ def keeps_type(*names: str, scalars: bool = False) -> Callable[[_Routine], _Rout
         return cast(_Routine, functools.update_wrapper(dispatcher(routine, for_subclasses), routine))
 
     return decorate
+
+
+def _call_own_method(routine: Any, arguments: tuple, keywords: dict) -> Any:
+    name, signature = routine.__name__, inspect.signature(routine)
+    given = signature.bind(*arguments, **keywords).arguments
+    array = given.pop("a")
+    if not any_derived([array]) or getattr(type(array), name) is getattr(type(plain(array)), name):
+        return routine(*arguments, **keywords)
+    others = [each for each in signature.parameters.values() if each.name != "a"]
+    required = [given.pop(each.name) for each in others if each.default is each.empty]
+    defaults = {
+        each.name: each.default
+        for each in others
+        if each.default is not each.empty and each.kind is not each.KEYWORD_ONLY
+    }
+    return getattr(array, name)(*required, **defaults | given)
+
+
+def also_a_method(routine: _Routine) -> _Routine:
+    """Decorate a routine that serves the arrays' method of its name, and that calls a subclass's own if `a` has one."""
+    ROUTINES[f"ndarray.{routine.__name__}"] = routine
+    for_subclasses = functools.partial(_call_own_method, routine)
+    return cast(_Routine, functools.update_wrapper(dispatcher(routine, for_subclasses), routine))

@@ -16,8 +16,9 @@ from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.ufunc import CLIP, where
 from rocarray._core.ufunc_calls import ABSENT, as_any_array, as_array, as_input, as_target, deliver, device_for
+from rocarray._core.upcalls import ROUTINES
 from rocarray._core.views import broadcast_to
-from rocarray._core.wrapping import keeps_type
+from rocarray._core.wrapping import also_a_method, keeps_type
 from rocarray._routines import ufuncs
 from rocarray._routines.types import finfo
 
@@ -61,7 +62,10 @@ def clip(
         raise ValueError("clip() takes either a_min and a_max, or min and max")
     else:
         low, high = a_min, a_max
-    array = as_any_array(a, low, high, out)
+    return as_any_array(a, low, high, out).clip(low, high, out=out, **keywords)
+
+
+def _clip(array: ndarray, low: Any, high: Any, out: Any, keywords: dict[str, Any]) -> ndarray:
     if array.dtype.kind in "iu":  # a Python integer that no element can pass is no bound, though it may not fit
         limits = numpy.iinfo(array.dtype)
         low = None if type(low) is int and low <= limits.min else low
@@ -75,6 +79,7 @@ def clip(
     return CLIP(array, low, high, out=out, **keywords)
 
 
+@also_a_method
 @keeps_type("a", scalars=True)
 def round(a: ArrayLike, decimals: int = 0, out: Any = None) -> ndarray:
     """Round to a number of decimal places, which may be negative. Halves go to the even neighbour."""
@@ -246,3 +251,6 @@ def diff(a: ArrayLike, n: int = 1, axis: int = -1, prepend: ArrayLike = ABSENT, 
 def outer(a: ArrayLike, b: ArrayLike, out: Any = None) -> ndarray:
     """Return the matrix of the products of every element of `a` with every element of `b`, both flattened."""
     return ufuncs.multiply(as_array(a, b, out).reshape(-1, 1), as_array(b, a, out).reshape(1, -1), out=out)
+
+
+ROUTINES["ndarray.clip"] = _clip

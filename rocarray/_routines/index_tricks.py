@@ -13,6 +13,7 @@ from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.hints import DeviceLike, ShapeLike
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.places import as_int64
+from rocarray._core.ufunc_calls import deliver
 from rocarray._core.views import restride
 from rocarray._routines.advanced_indexing import as_values, coordinates
 from rocarray._routines.arguments import integer_tuple
@@ -162,13 +163,15 @@ def triu_indices_from(arr: Any, k: SupportsIndex = 0) -> tuple[ndarray, ...]:
     return triu_indices(rows, k, columns, device=find_device(arr))
 
 
-def fill_diagonal(a: ndarray, val: Any, wrap: bool = False) -> None:
+def fill_diagonal(a: Any, val: Any, wrap: bool = False) -> None:
     """Set the main diagonal to `val`, whose elements repeat. With `wrap` it starts again in a tall matrix."""
-    if writeable("fill_diagonal", a).ndim != 2:
-        _require_cube(a)
-    values = as_values(val, a)
-    if wrap and a.ndim == 2 and a.shape[0] > a.shape[1]:
-        a.flat[:: a.shape[1] + 1] = values
+    target = writeable("fill_diagonal", a, val)
+    if target.ndim != 2:
+        _require_cube(target)
+    values = as_values(val, target)
+    if wrap and target.ndim == 2 and target.shape[0] > target.shape[1]:
+        target.flat[:: target.shape[1] + 1] = values
     elif values.size:
-        diagonal = restride(a, (min(a.shape),), (sum(a.strides),))
+        diagonal = restride(target, (min(target.shape),), (sum(target.strides),))
         diagonal[...] = cycled(values, diagonal.shape)
+    deliver(target, a)

@@ -12,7 +12,7 @@ from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.ufunc_calls import as_array
 from rocarray._core.views import restride
-from rocarray._core.wrapping import keeps_type
+from rocarray._core.wrapping import also_a_method, keeps_type
 from rocarray._routines.shape import flip, moveaxis
 
 __all__ = ["diagonal", "fliplr", "flipud", "matrix_transpose", "rollaxis", "rot90", "trace"]
@@ -69,6 +69,7 @@ def matrix_transpose(x: Any, /) -> ndarray:
     return as_operand(x).mT
 
 
+@also_a_method
 @keeps_type("a")
 def diagonal(a: Any, offset: SupportsIndex = 0, axis1: SupportsIndex = 0, axis2: SupportsIndex = 1) -> ndarray:
     """Return a read-only view of the elements whose index on `axis2` is `offset` more than on `axis1`.
@@ -88,6 +89,7 @@ def diagonal(a: Any, offset: SupportsIndex = 0, axis1: SupportsIndex = 0, axis2:
     return view
 
 
+@also_a_method
 def trace(
     a: Any,
     offset: SupportsIndex = 0,

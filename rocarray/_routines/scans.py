@@ -9,7 +9,7 @@ from rocarray._core.construction import blank_like
 from rocarray._core.ndarray import ndarray
 from rocarray._core.ufunc import UFUNCS
 from rocarray._core.ufunc_calls import as_array, as_target, deliver
-from rocarray._core.wrapping import keeps_type
+from rocarray._core.wrapping import also_a_method, keeps_type
 from rocarray._routines.arguments import along, with_axis
 from rocarray._routines.nan_reductions import without_nan
 
@@ -20,12 +20,14 @@ def _running(name: str, array: ndarray, axis: SupportsIndex | None, dtype: DType
     return ordered_calls.accumulate(name, *with_axis(array, axis, scalar_is_vector=True), dtype, out)
 
 
+@also_a_method
 @keeps_type("a")
 def cumsum(a: ArrayLike, axis: int | None = None, dtype: DTypeLike | None = None, out: Any = None) -> ndarray:
     """Return the running sum along an axis, or of the flattened array. Small integers are summed in 64 bits."""
     return _running("add", as_array(a, out), axis, dtype, out)
 
 
+@also_a_method
 @keeps_type("a")
 def cumprod(a: ArrayLike, axis: int | None = None, dtype: DTypeLike | None = None, out: Any = None) -> ndarray:
     """Return the running product along an axis, or of the flattened array. Small integers are multiplied in 64 bits."""

@@ -17,9 +17,9 @@ from rocarray._core.primitives.places import Index, as_int64, axes_of, check
 from rocarray._core.primitives.scatter import scatter
 from rocarray._core.strided import positions
 from rocarray._core.ufunc import CLIP, where
-from rocarray._core.ufunc_calls import as_array, device_for
+from rocarray._core.ufunc_calls import as_array, as_target, deliver, device_for
 from rocarray._core.views import broadcast_to
-from rocarray._core.wrapping import keeps_type
+from rocarray._core.wrapping import also_a_method, keeps_type
 from rocarray._routines.advanced_indexing import along_axis, as_values, coordinates, flat_indices, index_array
 from rocarray._routines.arguments import delivered, with_axis
 
@@ -92,6 +92,7 @@ def _suits(out: numpy.dtype[Any], elements: numpy.dtype[Any]) -> bool:
     return numpy.can_cast(elements, out, "same_kind") or numpy.can_cast(out, elements)
 
 
+@also_a_method
 @keeps_type("a")
 def take(a: Any, indices: Any, axis: SupportsIndex | None = None, out: Any = None, mode: str = "raise") -> Any:
     """Return the elements at `indices` along an axis, or in the flattened array.
@@ -110,13 +111,13 @@ def take(a: Any, indices: Any, axis: SupportsIndex | None = None, out: Any = Non
     return delivered(result, out)
 
 
-def writeable(name: str, array: Any) -> ndarray:
-    """Refuse anything but one of our arrays that can be changed in place."""
-    if not isinstance(array, ndarray):
-        raise TypeError(f"{name} changes a rocarray.ndarray in place, and was given a {type(array).__name__}")
+def writeable(name: str, array: Any, *others: object) -> ndarray:
+    """The array to change in place. For a NumPy array it is a copy beside the other operands, for `deliver`."""
+    if not isinstance(array, ndarray | numpy.ndarray):
+        raise TypeError(f"{name} changes an array in place, and was given a {type(array).__name__}")
     if not array.flags.writeable:
         raise ValueError(f"{name}: the output array is read-only")
-    return array
+    return array if isinstance(array, ndarray) else as_target(array, device_for(*others))
 
 
 def cycled(values: ndarray, shape: tuple[int, ...]) -> ndarray:
@@ -127,13 +128,16 @@ def cycled(values: ndarray, shape: tuple[int, ...]) -> ndarray:
     return broadcast_to(values.reshape(-1), (-(-size // values.size), values.size)).reshape(-1)[:size].reshape(shape)
 
 
-def put(a: ndarray, ind: Any, v: Any, mode: str = "raise") -> None:
+@also_a_method
+def put(a: Any, ind: Any, v: Any, mode: str = "raise") -> None:
     """Set the elements at the flat indices `ind` to the values `v`, which repeat if they are too few."""
-    indices, values = flat_positions("put", writeable("put", a), ind, mode), as_values(v, a)
-    if a.size == 0 and indices[0].values.size:
+    target = writeable("put", a, ind, v)
+    indices, values = flat_positions("put", target, ind, mode), as_values(v, target)
+    if target.size == 0 and indices[0].values.size:
         raise IndexError("put: cannot replace elements of an empty array")
     if values.size:
-        scatter(a, indices, cycled(values, indices[0].values.shape))
+        scatter(target, indices, cycled(values, indices[0].values.shape))
+    deliver(target, a)
 
 
 def _along(arr: ndarray, indices: Any, axis: SupportsIndex) -> tuple[Any, ...]:
@@ -159,16 +163,17 @@ def take_along_axis(arr: Any, indices: Any, axis: SupportsIndex | None = -1) -> 
     return arr[_along(arr, indices, axis)]
 
 
-def put_along_axis(arr: ndarray, indices: Any, values: Any, axis: SupportsIndex | None) -> None:
+def put_along_axis(arr: Any, indices: Any, values: Any, axis: SupportsIndex | None) -> None:
     """Set, in each line along an axis, the elements at the matching line of `indices`."""
-    writeable("put_along_axis", arr)
+    target = writeable("put_along_axis", arr, indices, values)
     if axis is not None:
-        arr[_along(arr, indices, axis)] = values
-        return
-    line = arr.reshape(-1)
-    line[_along(line, indices, 0)] = values
-    if not arr.flags.c_contiguous:
-        arr[...] = line.reshape(arr.shape)
+        target[_along(target, indices, axis)] = values
+    else:
+        line = target.reshape(-1)
+        line[_along(line, indices, 0)] = values
+        if not target.flags.c_contiguous:
+            target[...] = line.reshape(target.shape)
+    deliver(target, arr)
 
 
 def _common_type(operands: Sequence[Any]) -> numpy.dtype:
@@ -186,6 +191,7 @@ def _in_type(operand: Any, dtype: numpy.dtype, like: ndarray) -> ndarray:
     return as_operand(numpy.asarray(operand).astype(dtype), like.device)
 
 
+@also_a_method
 @keeps_type("a")
 def choose(a: Any, choices: Any, out: Any = None, mode: str = "raise") -> Any:
     """Return, for each element of `a`, the element at the same place in the choice that it numbers."""
@@ -257,6 +263,7 @@ def argwhere(a: Any) -> ndarray:
     return result
 
 
+@also_a_method
 def nonzero(a: Any) -> tuple[ndarray, ...]:
     """Return the indices of the elements that are not zero, an array for each axis."""
     a = as_operand(a)
@@ -265,6 +272,7 @@ def nonzero(a: Any) -> tuple[ndarray, ...]:
     return tuple(coordinates(flatnonzero(a), a.shape))
 
 
+@also_a_method
 @keeps_type("a")
 def compress(condition: Any, a: Any, axis: SupportsIndex | None = None, out: Any = None) -> Any:
     """Return the slices along an axis, or the elements of the flattened array, for which `condition` is true."""
@@ -284,7 +292,7 @@ def extract(condition: Any, arr: Any) -> ndarray:
 
 
 def _mask_for(name: str, array: ndarray, mask: Any) -> ndarray:
-    mask = as_operand(mask, writeable(name, array).device)
+    mask = as_operand(mask, array.device)
     if mask.size != array.size:
         raise ValueError(f"{name}: mask and data must be the same size, but have {mask.size} and {array.size} elements")
     return _truth(mask).reshape(array.shape)
@@ -297,24 +305,29 @@ def _safe_values(name: str, value: Any, target: ndarray) -> ndarray:
     return as_values(value, target)
 
 
-def place(arr: ndarray, mask: Any, vals: Any) -> None:
+def place(arr: Any, mask: Any, vals: Any) -> None:
     """Set the elements where `mask` is true to the first of `vals` in turn, which repeat if they are too few."""
-    mask, values = _mask_for("place", arr, mask), _safe_values("place", vals, arr)
+    target = writeable("place", arr, mask, vals)
+    mask, values = _mask_for("place", target, mask), _safe_values("place", vals, target)
     if values.size == 1:
-        arr[mask] = values.reshape(())
+        target[mask] = values.reshape(())
     elif (flat := compact(mask)).size:
         if values.size == 0:
             raise ValueError("place: cannot insert from an empty array")
-        scatter(arr, flat_indices(arr, flat), cycled(values, flat.shape), distinct=True)
+        scatter(target, flat_indices(target, flat), cycled(values, flat.shape), distinct=True)
+    deliver(target, arr)
 
 
-def putmask(a: ndarray, /, mask: Any, values: Any) -> None:
+def putmask(a: Any, /, mask: Any, values: Any) -> None:
     """Set each element where `mask` is true to the one at the same flat position in `values`, which repeat."""
-    mask, values = _mask_for("putmask", a, mask), _safe_values("putmask", values, a)
+    target = writeable("putmask", a, mask, values)
+    mask, values = _mask_for("putmask", target, mask), _safe_values("putmask", values, target)
     if values.size:
-        a[...] = where(mask, cycled(values, a.shape), a)
+        target[...] = where(mask, cycled(values, target.shape), target)
+    deliver(target, a)
 
 
+@also_a_method
 @keeps_type("a")
 def repeat(a: Any, repeats: Any, axis: SupportsIndex | None = None) -> ndarray:
     """Return the slices along an axis, or the flattened elements, each as many times as `repeats` says."""

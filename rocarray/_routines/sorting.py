@@ -12,7 +12,7 @@ from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.sort import pick, search, sorted_copy, sorting_indices
 from rocarray._core.ufunc_calls import as_array, device_for
-from rocarray._core.wrapping import keeps_type
+from rocarray._core.wrapping import also_a_method, keeps_type
 from rocarray._routines.arguments import with_axis
 
 __all__ = ["argpartition", "argsort", "digitize", "lexsort", "partition", "searchsorted", "sort", "sort_complex"]
@@ -68,6 +68,7 @@ def sort(
     return _laid_out_like(array, sorted_copy(array, axis, keep_ties))
 
 
+@also_a_method
 @keeps_type("a")
 def argsort(
     a: ArrayLike,
@@ -135,6 +136,7 @@ def partition(a: ArrayLike, kth: Any, axis: int | None = -1, kind: str = "intros
     return _laid_out_like(array, sorted_copy(array, axis, kth=_places(kth, array, axis, kind, order)))
 
 
+@also_a_method
 @keeps_type("a")
 def argpartition(
     a: ArrayLike, kth: Any, axis: int | None = -1, kind: str = "introselect", order: None = None
@@ -154,6 +156,7 @@ def _arranged(array: ndarray, sorter: ndarray) -> ndarray:
     return pick(array, sorter, 0)
 
 
+@also_a_method
 def searchsorted(a: ArrayLike, v: ArrayLike, side: str = "left", sorter: ArrayLike | None = None) -> ndarray:
     """Return where each of `v` goes in the sorted vector `a`: before its equals, or on the "right" side after them.
 

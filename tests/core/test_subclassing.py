@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import re
 
 import numpy
 import pytest
@@ -245,6 +246,27 @@ def test_a_subclass_goes_first_and_may_decline(xp):
         with pytest.raises(TypeError):
             refused()
     return array.view(Declining) + array.view(Accepting), array.view(Accepting).sum(), array + array.view(Reflected)
+
+
+CALLS_OF_METHODS = """
+    take(a, [1]); take(a, indices=[1], axis=1); put(a, 0, 5); choose(a, [4, 5, 6, 7]); compress([0, 1], a, 0)
+    nonzero(a); repeat(a, 2); diagonal(a, 1); trace(a); cumsum(a); cumsum(axis=1, a=a); cumprod(a, 0, "f4")
+    argsort(a); argpartition(a, 1); searchsorted(a[0], 1); round(a, 1); clip(a, 1, 2); clip(a, max=1)
+    sum(a); mean(a); max(a); argmin(a); reshape(a, 4); transpose(a); squeeze(a)
+"""
+
+
+@cpu_only
+@like_numpy(raises=False, order=False, call=[call.strip() for call in re.split("[;\n]", CALLS_OF_METHODS.strip())])
+def test_a_function_calls_the_subclasss_own_method(xp, call):
+    name, calls = call.partition("(")[0], []
+
+    def method(self, *arguments, **keywords):
+        calls.append(name)
+        return getattr(xp.ndarray, name)(self, *arguments, **keywords)
+
+    a = xp.arange(4).reshape(2, 2).view(type("Own", (xp.ndarray,), {name: method}))
+    return eval(f"xp.{call}"), a, calls
 
 
 @cpu_only

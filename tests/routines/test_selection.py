@@ -154,3 +154,37 @@ def test_a_mask_of_many_tiles(xp, sample, share):
     mask = sample(300_001, "uint8", low=0, high=256)
     mask *= sample(mask.size, "float32", low=0, high=1) < share
     return xp.flatnonzero(mask.view(bool)), sample(mask.size, "float32")[mask.view(bool)]
+
+
+CHANGES_IN_PLACE = [
+    "put(a, i, values)",
+    "putmask(a, xp.arange(12) % 5 == 0, values)",
+    "place(a, xp.arange(12) % 5 == 0, values)",
+    "put_along_axis(a, i[None], values, 0)",
+    "put_along_axis(a, i[:, None], values[:, None], 1)",
+    "fill_diagonal(a, values)",
+]
+
+
+@pytest.mark.parametrize("call", CHANGES_IN_PLACE)
+def test_a_numpy_array_is_changed_in_place(device, call):
+    def changed(library, xp):
+        whole = numpy.arange(48.0).reshape(4, 12)
+        a = whole[::-1, ::4] if "i[None]" in call else whole[1:, ::3]
+        names = {"xp": xp, "a": a, "i": xp.array([1, 0, 2]), "values": xp.array([-1.0, -2.0, -3.0])}
+        assert eval(f"library.{call}", {"library": library, **names}) is None
+        return whole.tolist()
+
+    assert changed(rocarray, rocarray) == changed(numpy, rocarray) == changed(rocarray, numpy) == changed(numpy, numpy)
+
+
+def test_a_numpy_array_is_left_alone_by_a_change_that_fails(device):
+    a = numpy.zeros(3)
+    with pytest.raises(IndexError):
+        rocarray.put(a, rocarray.array([0, 3]), 1)
+    a.flags.writeable = False
+    with pytest.raises(ValueError, match="read-only"):
+        rocarray.put(a, [0], 1)
+    with pytest.raises(TypeError, match="was given a list"):
+        rocarray.put([0], [0], 1)
+    assert not a.any()
