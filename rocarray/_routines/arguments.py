@@ -8,7 +8,7 @@ import numpy
 
 from rocarray._core.caller import warn
 from rocarray._core.construction import to_scalar
-from rocarray._core.conversion import as_operand, find_device
+from rocarray._core.conversion import as_operand, find_device, shared_view
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.ufunc_calls import as_target, deliver
@@ -18,6 +18,12 @@ def operands(*values: Any) -> list[ndarray]:
     """Return the values as arrays on one device."""
     device = find_device(values)
     return [as_operand(value, device) for value in values]
+
+
+def adopted(value: Any) -> Any:
+    """Return a view of another library's GPU array, which NumPy would take for one object, or else the value."""
+    view = None if isinstance(value, ndarray) else shared_view(value)
+    return value if view is None else view
 
 
 def on_host(value: Any) -> Any:

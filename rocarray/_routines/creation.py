@@ -27,6 +27,7 @@ from rocarray._core.ndarray import ndarray
 from rocarray._core.ufunc import where as select
 from rocarray._core.views import broadcast_to, restride
 from rocarray._core.wrapping import keeps_type
+from rocarray._routines.arguments import adopted
 
 __all__ = [
     "array",
@@ -157,6 +158,7 @@ def full(
 
 
 def _like(model: Any, dtype: DTypeLike | None, order: Order, shape: ShapeLike | None, device: DeviceLike) -> ndarray:
+    model = adopted(model)
     if find_device(model) is not None:
         return blank_like(as_operand(model), dtype, order, shape, device)
     # Only the layout of host data matters, so the model is an array that is never filled, or given any memory.

@@ -11,6 +11,7 @@ from rocarray._core.hints import DeviceLike, Order, ShapeLike
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import as_device
 from rocarray._core.transfer import pinned_bytes, upload
+from rocarray._routines.arguments import adopted
 
 __all__ = ["asnumpy", "empty_pinned", "from_numpy"]
 
@@ -28,6 +29,7 @@ def from_numpy(array: numpy.ndarray, device: DeviceLike = None, non_blocking: bo
 
 def asnumpy(a: Any, *, order: Order = "K", out: numpy.ndarray | None = None) -> numpy.ndarray:
     """Return an array, or anything else that `numpy.asarray` takes, as a NumPy array: a new one, or `out`."""
+    a = adopted(a)
     if find_device(a) is not None:
         return as_operand(a).get(order=order, out=out)
     if out is None:

@@ -17,6 +17,7 @@ from rocarray._core.layout import normalize_axes
 from rocarray._core.ndarray import ndarray
 from rocarray._core.subclassing import as_type_of, plain
 from rocarray._core.ufunc_calls import as_any_array
+from rocarray._routines.arguments import adopted
 
 __all__ = [
     "astype",
@@ -166,6 +167,7 @@ def astype(x: Any, dtype: DTypeLike | None, /, *, copy: bool = True, device: Dev
 
 def shape(a: Any) -> tuple[int, ...]:
     """Return the extent of each axis."""
+    a = adopted(a)
     return numpy.shape(a) if find_device(a) is None else as_operand(a).shape
 
 
@@ -187,6 +189,7 @@ def isscalar(element: Any) -> bool:
 
 def _outline(value: Any) -> tuple[object, Any]:
     """An address space, and a NumPy array that lies in it as `value` does. Its elements must never be touched."""
+    value = adopted(value)
     if not isinstance(value, ndarray):
         return "cpu", value if find_device(value) is None else ()
     space, address = locate(value)

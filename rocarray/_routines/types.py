@@ -82,6 +82,7 @@ from numpy import (
 from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.dtypes import device_dtype
 from rocarray._core.ndarray import ndarray
+from rocarray._routines.arguments import adopted
 
 __all__ = [
     "False_",
@@ -195,6 +196,7 @@ def iinfo(int_type: Any) -> numpy.iinfo:
 
 def iscomplexobj(x: Any) -> builtins.bool:
     """Return whether the type of the elements is complex."""
+    x = adopted(x)
     return numpy.iscomplexobj(x) if find_device(x) is None else as_operand(x).dtype.kind == "c"
 
 

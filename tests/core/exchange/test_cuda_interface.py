@@ -99,3 +99,17 @@ def test_an_interface_that_cannot_be_used_is_refused(gpu, changes, error, cause)
 def test_an_address_on_the_host_is_refused(gpu):
     with pytest.raises(BufferError, match="on no GPU"):
         rocarray.asarray(interface_of(rocarray.zeros(2, device="cpu")))
+
+
+@one_gpu
+def test_routines_that_only_inspect_an_array_see_a_producers(gpu):
+    array = rocarray.ones((2, 3), "c8")
+    producer = interface_of(array)
+    assert (rocarray.shape(producer), rocarray.ndim(producer), rocarray.size(producer)) == ((2, 3), 2, 6)
+    assert rocarray.iscomplexobj(producer) and not rocarray.isrealobj(producer)
+    assert rocarray.shares_memory(producer, array[1]) and rocarray.may_share_memory(array, producer)
+    assert rocarray.asnumpy(producer).tolist() == array.tolist()
+    with rocm.device("cpu"):
+        zeros = rocarray.zeros_like(producer)
+    assert zeros.device is gpu
+    assert_same(zeros, numpy.zeros((2, 3), "c8"))
