@@ -41,7 +41,7 @@ bool starts_with(const std::string& text, const char* start) { return text.rfind
 
 // Options that the real compiler takes, and that change nothing here.
 bool is_ignored(const std::string& option) {
-    for (const char* start : {"-O", "-W", "-f", "-m", "-std=", "-nogpuinc"})
+    for (const char* start : {"-O", "-W", "-f", "-m", "-std=", "-nogpuinc", "-Xclang", "-no-enable-noundef-analysis"})
         if (starts_with(option, start)) return true;
     return false;
 }

@@ -157,6 +157,9 @@ def for_target(options: Options, target: Target) -> tuple[str, ...]:
         "-fgpu-flush-denormals-to-zero" if options.flush else "-fno-gpu-flush-denormals-to-zero",
         *["-fno-hip-fp32-correctly-rounded-divide-sqrt"] * (not options.exact_division and not options.exact_root),
         "-munsafe-fp-atomics",  # the hardware's own, which are right for device memory
+        # CUDA code often sets a variable in one lane and shuffles it to the rest. Clang would take the other lanes'
+        # passing it as proof that all of them set it, and drop the condition.
+        *("-Xclang", "-no-enable-noundef-analysis"),
         # NVRTC lets these pass.
         *("-fno-strict-aliasing", "-fno-strict-return", "-Wno-c++11-narrowing", "-Wno-register", "-Wno-everything"),
     )

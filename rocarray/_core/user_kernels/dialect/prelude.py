@@ -126,7 +126,7 @@ def prelude(target: Target, mentions: Mentions, *, native: bool, toolkit: bool) 
     left_out = set() if target.dialect == "host" else {"host_special.h"}
     if target.dialect == "cuda":
         headers += _used(_ONLY_NVIDIA, names)
-        left_out |= {*_BUILT_IN, *["half.h"] * toolkit}
+        left_out |= {*_BUILT_IN, *["half.h"] * toolkit} - {"assert.h"}  # NVRTC's assert does not heed NDEBUG
     text = _joined(headers, left_out) + _single_lines(own) + _standard_names(mentions) + _withheld_types(mentions)
     settings = {
         "__RA_WAVE": target.wave_size if target.dialect == "hip" else 32,

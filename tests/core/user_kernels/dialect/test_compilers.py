@@ -82,6 +82,42 @@ def test_amd_code_uses_the_hardware_and_no_scratch_memory(for_amd, version, arch
     assert fuses == {"fused": True, "apart": False}
 
 
+@pytest.mark.parametrize(("version", "architecture"), tiers(CASES, first=CASES[:1]))
+def test_amd_code_keeps_the_branch_in_which_one_lane_sets_what_all_shuffle(for_amd, version, architecture):
+    source = """
+        __device__ int from_first(int value) { return __shfl_sync(0xffffffff, value, 0); }
+        #define CLAIM(name, broadcast) extern "C" __global__ void name(int* counts, int* out) { \\
+            int base;                                                                           \\
+            if (threadIdx.x % 32 == 0) base = atomicAdd(counts + threadIdx.x, 32);              \\
+            out[threadIdx.x] = broadcast;                                                       \\
+        }
+        CLAIM(direct, __shfl_sync(0xffffffff, base, 0))
+        CLAIM(wrapped, from_first(base))
+    """
+    [kernels] = for_amd(version, architecture, [source])
+    assert not isinstance(kernels, str), kernels
+    masks_lanes = {name: any("exec" in word for word in code.mnemonics) for name, code in kernels.items()}
+    assert masks_lanes == {"direct": True, "wrapped": True}
+
+
+@pytest.mark.parametrize(
+    ("before", "options", "checked"),
+    [
+        ("", (), True),
+        ("", ("-DNDEBUG",), False),
+        ("#define NDEBUG\n#include <assert.h>\n", (), False),
+        ("#undef NDEBUG\n#include <cassert>\n", ("-DNDEBUG",), True),
+    ],
+)
+def test_nvidia_code_has_assertions_unless_ndebug_is_defined(before, options, checked):
+    source = """
+        constexpr int half_of(int n) { return assert(n % 2 == 0), n / 2; }
+        extern "C" __global__ void k(int* x) { assert(*x != 12345); x[half_of(2)] = half_of(*x); }
+    """
+    code = for_nvidia(before + source, options)
+    assert (b"__assertfail" in code, b"*x != 12345" in code) == (checked, checked)
+
+
 OPTIONS = ("--use_fast_math", "-std=c++20", "--maxrregcount", "64", "-lineinfo", "--fmad=false", "-arch=sm_60", "-O3")
 KERNEL = 'extern "C" __global__ void k(float* x) { x[0] = sqrtf(x[1]) * x[2] + x[3]; }'
 
