@@ -18,6 +18,7 @@ from rocarray.cuda_compat import cuda as cuda
 from rocarray.cuda_compat._former import *
 from rocarray.cuda_compat._functions import *
 from rocarray.cuda_compat._importing import install as install
+from rocarray.cuda_compat._raw import RawModule as RawModule
 from rocarray.cuda_compat._signatures import *
 
 __version__ = "14.2.0"  # of the CuPy whose API this is

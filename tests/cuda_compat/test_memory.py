@@ -5,6 +5,7 @@ import ctypes
 import gc
 import io
 import json
+import pickle
 import threading
 
 import numpy
@@ -247,3 +248,21 @@ def test_a_host_address_is_no_device_memory():
     host = numpy.zeros(4)
     with pytest.raises(ValueError, match="on no device"):
         cuda.UnownedMemory(host.ctypes.data, 32, host)
+
+
+def test_a_variable_of_a_module_is_a_pointer(device):
+    source = '__constant__ int table[2]; extern "C" __global__ void k(int* x) { *x = table[0] + table[1]; }'
+    module = pickle.loads(pickle.dumps(cp.RawModule(code=source)))
+    table, kernel, sums = module.get_global("table"), module.get_function("k"), cp.zeros(4, "i4")
+    assert isinstance(table, cuda.MemoryPointer) and table.mem.size == 8
+    cp.ndarray(2, "i4", memptr=table)[...] = cp.arange(2) + 10
+    kernel(1, 1, (sums[0:],))
+    values = numpy.array([1, 2], "i4")
+    table.copy_from_host(values.ctypes.data, 8)
+    kernel(1, 1, (sums[1:],))
+    (table + 4).memset(0, 4)
+    kernel(1, 1, (sums[2:],))
+    source_array = cp.full(2, 7, "i4")
+    runtime.memcpy(table.ptr, source_array.data.ptr, 8, runtime.memcpyDeviceToDevice)
+    kernel(1, 1, (sums[3:],))
+    assert sums.tolist() == [21, 3, 1, 14]

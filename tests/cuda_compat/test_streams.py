@@ -99,7 +99,7 @@ def test_events_order_and_time():
     end.synchronize()
     assert start.done and cuda.get_elapsed_time(start, end) >= 0
     with pytest.raises(RuntimeError, match="timing"):
-        cuda.get_elapsed_time(start, first.record())
+        cuda.get_elapsed_time(start, first.record(cuda.Event(disable_timing=True)))
 
 
 def test_work_on_an_external_stream_outlives_it():
@@ -176,3 +176,10 @@ def test_benchmark_and_ranges():
     with rocarray.rocm.profiler.profile() as profile:
         work(8, by=1)
     assert "work" in [row.name for row in profile.ranges]
+
+
+def test_the_event_that_a_stream_makes_can_be_timed():
+    with cuda.Stream() as stream:
+        start, end = stream.record(), stream.record()
+    end.synchronize()
+    assert cuda.get_elapsed_time(start, end) >= 0

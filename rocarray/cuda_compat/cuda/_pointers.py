@@ -250,7 +250,7 @@ def _construct(
     pointer = buffer if memptr is None else memptr
     if pointer is None:
         return rocarray.ndarray(shape, dtype, None, 0, strides, order, device=device)
-    if isinstance(pointer, rocarray.ndarray):  # which is what `RawModule.get_global` gives
+    if isinstance(pointer, rocarray.ndarray):  # as from `rocarray.RawModule.get_global`
         return rocarray.ndarray(shape, dtype, pointer, offset, strides, order, device=device)
     if not isinstance(pointer, DataPointer):
         raise TypeError(f"ndarray: memptr must be a MemoryPointer, not {type(pointer).__name__}")

@@ -183,8 +183,8 @@ class Stream:
                 stream.synchronize()
 
     def record(self, event: Event | None = None) -> Event:
-        """Place an event, by default a new one without timing, after the work given so far, and return it."""
-        event = Event(disable_timing=True) if event is None else event
+        """Place an event, by default a new one, after the work given so far, and return it."""
+        event = Event() if event is None else event
         with self._taking_work() as stream:
             event._event.record(stream)
         return event
