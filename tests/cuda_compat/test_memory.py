@@ -10,7 +10,7 @@ import threading
 
 import numpy
 import pytest
-from support import cpu_and_one_gpu, one_gpu
+from support import cpu_and_one_gpu, devices, one_gpu, run_script
 
 import rocarray
 import rocarray.cuda_compat as cp
@@ -266,3 +266,18 @@ def test_a_variable_of_a_module_is_a_pointer(device):
     runtime.memcpy(table.ptr, source_array.data.ptr, 8, runtime.memcpyDeviceToDevice)
     kernel(1, 1, (sums[3:],))
     assert sums.tolist() == [21, 3, 1, 14]
+
+
+@one_gpu
+def test_atomic_additions_of_floats_reach_managed_memory(device, tmp_path):
+    """The stand-in would add them in any memory, so it has to show that the memory was made coarse-grained."""
+    script = """
+        import rocarray.cuda_compat as cp
+        cp.cuda.set_allocator(cp.cuda.malloc_managed)
+        total = cp.zeros(1, "f4")
+        cp.RawKernel('extern "C" __global__ void k(float* x) { atomicAdd(x, 0.5f); }', "k")(2, 64, (total,))
+        assert total[0] == 64
+    """
+    (log := tmp_path / "calls").touch()
+    run_script(script, device=str(device), env={"STANDIN_CALL_LOG": log})
+    assert devices.real_gpus() or "hipMemAdvise" in log.read_text().split()

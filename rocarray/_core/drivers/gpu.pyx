@@ -14,7 +14,9 @@ from rocarray._core.drivers.errors import DeviceError
 cdef list loaded_images = []
 
 ctypedef int (*AllocateManaged)(void** pointer, size_t nbytes, unsigned int flags) noexcept nogil
+ctypedef int (*Advise)(const void* pointer, size_t nbytes, int advice, int device) noexcept nogil
 cdef unsigned int ATTACH_GLOBAL = 1
+cdef int SET_COARSE_GRAIN = 100
 
 
 cdef inline double thread_count(const LaunchShape* shape) noexcept:
@@ -155,14 +157,27 @@ cdef class GpuDriver(Driver):
         """Return the address of memory that moves between the host and the devices as they use it, or 0 for none."""
         cdef void* pointer
         cdef int status
-        address = self.library.address(symbols.ALLOCATE_MANAGED[self.kind])
-        if address is None:
-            raise DeviceError(f"{self.library.path} has no {symbols.ALLOCATE_MANAGED[self.kind]}")
-        cdef AllocateManaged allocate = <AllocateManaged><size_t>address
+        cdef AllocateManaged allocate = <AllocateManaged><size_t>self._address(symbols.ALLOCATE_MANAGED[self.kind])
+        cdef Advise advise = <Advise><size_t>(self._address(symbols.HIP_ADVISE) if self.kind == "rocm" else 0)
+        nbytes = max(nbytes, <size_t>1)
         self.select(device)
         with nogil:
-            status = allocate(&pointer, max(nbytes, <size_t>1), ATTACH_GLOBAL)
-        return <size_t>pointer if self.allocated(status, "allocating managed memory") else 0
+            status = allocate(&pointer, nbytes, ATTACH_GLOBAL)
+        if not self.allocated(status, "allocating managed memory"):
+            return 0
+        if advise != NULL:  # HIP's starts fine-grained, where an MI200 drops atomic additions of floats
+            with nogil:
+                status = advise(pointer, nbytes, SET_COARSE_GRAIN, device)
+            if status:
+                self.free(device, pointer, nbytes)
+                self.check(status, "making managed memory coarse-grained")
+        return <size_t>pointer
+
+    def _address(self, str name):
+        address = self.library.address(name)
+        if address is None:
+            raise DeviceError(f"{self.library.path} has no {name}")
+        return address
 
     cdef int free(self, int device, void* pointer, size_t nbytes) except -1:
         return self.release(device, self.api.free, pointer, "freeing memory")

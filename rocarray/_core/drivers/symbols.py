@@ -134,5 +134,6 @@ HIP_5_PROPERTIES = PropertiesLayout(
 
 ROCTX = {"push": "roctxRangePushA", "pop": "roctxRangePop"}
 
-# Looked up at its first use, which few programs make.
+# Looked up at their first use, which few programs make.
 ALLOCATE_MANAGED = {"rocm": "hipMallocManaged", "cuda": "cuMemAllocManaged"}
+HIP_ADVISE = "hipMemAdvise"

@@ -176,6 +176,11 @@ hipError_t hipMallocManaged(void** pointer, size_t nbytes, unsigned flags) {
     return api([&] { *pointer = allocate(&current_device(), nbytes); });
 }
 
+hipError_t hipMemAdvise(const void* pointer, size_t nbytes, hipMemoryAdvise advice, int) {
+    NOTE_CALL;
+    return pointer && nbytes && advice == hipMemAdviseSetCoarseGrain ? hipSuccess : hipErrorInvalidValue;
+}
+
 hipError_t hipFree(void* pointer) {
     NOTE_CALL;
     return api([&] { release(pointer, false); });
