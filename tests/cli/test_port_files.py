@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from support import rocm_packages, run_script
-from support.processes import REPOSITORY
+from support.processes import INHERITED_PATH, REPOSITORY
 
 import rocarray
 from rocarray._cli.port import writing
@@ -165,9 +165,10 @@ def test_the_module_runs_as_a_command_and_runs_none_of_the_project(project):
     names = ["__init__.py", "conftest.py", "cupy.py", "difflib.py", "setup.py"]
     for name in names:
         Path(name).write_bytes(trap)
-    environment = {**os.environ, "PYTHONPATH": str(Path(rocarray.__file__).parents[1])}
+    path = os.pathsep.join([str(Path(rocarray.__file__).parents[1]), *INHERITED_PATH])
     command = [sys.executable, "-m", "rocarray", "port", "."]
-    result = subprocess.run(command, env=environment, capture_output=True, check=True)
+    result = subprocess.run(command, env={**os.environ, "PYTHONPATH": path}, capture_output=True)
+    assert result.returncode == 0, result.stderr.decode()
     assert result.stdout.count(b"+" + NEW) == len(names) and sorted(os.listdir()) == names
 
 
