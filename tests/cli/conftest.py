@@ -1,7 +1,5 @@
 """Runs `rocarray port` on a project in a temporary folder, which is the working one."""
 
-import multiprocessing
-import sys
 from typing import NamedTuple
 
 import pytest
@@ -14,10 +12,6 @@ class Outcome(NamedTuple):
     diff: bytes
     report: list[str]  # without the summary
     summary: str
-
-
-def run_command(*words):
-    sys.exit(main(words))
 
 
 @pytest.fixture
@@ -36,14 +30,13 @@ def port(project, capfdbinary):
         for name, content in dict(files).items():
             (project / name).parent.mkdir(parents=True, exist_ok=True)
             (project / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        # In a child, because loading cuda_compat gives ndarray more methods, which other tests would see.
-        child = multiprocessing.get_context("fork").Process(target=run_command, args=("port", str(path), *options))
-        child.start()
-        child.join()
+        try:
+            status = main(("port", str(path), *options))
+        except SystemExit as stop:
+            status = stop.code
         output = capfdbinary.readouterr()
-        assert b"Traceback" not in output.err, output.err.decode()
         *report, summary = output.err.decode().splitlines()
-        return Outcome(child.exitcode, output.out, report, summary)
+        return Outcome(status, output.out, report, summary)
 
     return run
 

@@ -49,6 +49,13 @@ def _holder(address: int) -> Device:
     raise BufferError(f"__cuda_array_interface__: the address {address:#x} is on no GPU that rocarray can use")
 
 
+def _integers(interface: Mapping[str, Any], field: str) -> tuple[int, ...]:
+    try:
+        return tuple(map(operator.index, interface[field]))
+    except TypeError:
+        raise TypeError(f"__cuda_array_interface__: {field} is {interface[field]!r}, not a tuple of integers") from None
+
+
 def consume(interface: Mapping[str, Any], owner: object) -> Strided:
     """Return an array on the memory that `owner`'s interface describes."""
     if missing := [key for key in ("version", "shape", "typestr", "data") if key not in interface]:
@@ -60,9 +67,10 @@ def consume(interface: Mapping[str, Any], owner: object) -> Strided:
     dtype = numpy.dtype(interface["typestr"])
     if not dtype.isnative:
         raise TypeError(f"__cuda_array_interface__: devices cannot read {dtype}, which has a foreign byte order")
-    shape, strides = tuple(map(operator.index, interface["shape"])), interface.get("strides")
-    if strides is not None:
-        strides = tuple(map(operator.index, strides))
+    shape = _integers(interface, "shape")
+    strides = None if interface.get("strides") is None else _integers(interface, "strides")
+    if not isinstance(interface["data"], tuple | list) or len(interface["data"]) != 2:
+        raise TypeError(f"__cuda_array_interface__: data is {interface['data']!r}, not an address and a read-only flag")
     address, read_only = interface["data"]
     address = 0 if 0 in shape else operator.index(address)
     device = _holder(address)

@@ -87,6 +87,8 @@ def test_the_producer_lives_as_long_as_the_view(gpu):
         ({"stream": 0}, ValueError, "no stream"),
         ({"strides": (8, 8)}, BufferError, "differ in length"),
         ({"shape": (-1,)}, ValueError, "negative"),
+        ({"shape": 3}, TypeError, "shape is 3"),
+        ({"data": 8}, TypeError, "data is 8"),
         ({"data": (0, False)}, BufferError, "no memory"),
     ],
 )
