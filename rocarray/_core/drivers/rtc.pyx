@@ -19,7 +19,10 @@ ctypedef int (*GetBytes)(void* program, char* data) noexcept nogil
 
 STANDARD = "-std=c++17"
 # Both round every operation by itself and keep subnormal numbers, as NumPy does.
-HIP_OPTIONS = (STANDARD, "-O3", "-ffp-contract=off", "-fno-gpu-flush-denormals-to-zero")
+HIP_OPTIONS = (
+    STANDARD, "-O3", "-ffp-contract=off", "-fno-gpu-flush-denormals-to-zero",
+    "-Xclang", "-no-enable-noundef-analysis",  # a shuffle may carry a struct's padding, or a lane's unset value
+)
 CUDA_OPTIONS = (
     "--std=c++17", "--fmad=false", "--ftz=false", "--prec-div=true", "--prec-sqrt=true",
     "--device-as-default-execution-space",
