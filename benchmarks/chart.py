@@ -1,6 +1,6 @@
 """Draw the speed-ups in measure.py's JSON as a bar chart. It needs Matplotlib, which is in the `chart` extra.
 
-python benchmarks/chart.py results.json docs/speed.svg
+python benchmarks/chart.py docs/speed.json docs/speed.svg
 """
 
 import argparse
@@ -48,7 +48,7 @@ def draw(report: dict[str, Any], groups: dict[str, dict[str, float]]) -> Figure:
         draw_group(axes, group, ratios)
     values = [1, *(value for ratios in groups.values() for value in ratios.values())]
     baseline, contender = (NAMES.get(name, name) for name in (report["modules"][0], report["modules"][-1]))
-    panels[-1].set(xscale="log", xlim=(min(values) / 1.5, max(values) * 1.5), xlabel=f"times as fast as {baseline}")
+    panels[-1].set(xscale="log", xlim=(min(values) / 2, max(values) * 1.5), xlabel=f"times as fast as {baseline}")
     panels[-1].xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     panels[-1].xaxis.set_major_formatter("{x:g}")
     panels[-1].minorticks_off()
@@ -61,7 +61,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("results", type=Path)
     parser.add_argument("chart", type=Path)
-    parser.add_argument("--groups", default="programs,applications,calls", help="those that were measured are drawn")
+    parser.add_argument("--groups", default="programs,applications,calls,libraries,kernels", help="those that were measured are drawn")
     args = parser.parse_args()
     report = json.loads(args.results.read_text())
     groups = {group: ratios for group in args.groups.split(",") if (ratios := speed_ups(report, group))}
