@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
 NAMES = {"cupy": "CuPy", "numpy": "NumPy"}
+GROUPS = "programs,applications,calls,libraries,kernels"
 FASTER, SLOWER = "#c8322f", "#8a8a8a"
 
 
@@ -61,7 +62,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("results", type=Path)
     parser.add_argument("chart", type=Path)
-    parser.add_argument("--groups", default="programs,applications,calls,libraries,kernels", help="those that were measured are drawn")
+    parser.add_argument("--groups", default=GROUPS, help="those that were measured are drawn")
     args = parser.parse_args()
     report = json.loads(args.results.read_text())
     groups = {group: ratios for group in args.groups.split(",") if (ratios := speed_ups(report, group))}
