@@ -58,7 +58,7 @@ class Writer:
             self.change_shape, self.read_after_write, self.write_after_read, self.write_after_write,
             self.reinterpret, self.write_over_itself, self.use_fold, self.fold_into_operand, self.overlap_own_output,
             self.read_dead_temporary, self.share_address, self.cross_streams, self.fold_differently, self.update_box,
-            self.use_rows,
+            self.use_rows, self.use_columns_as_rows, self.update_what_passes_read,
         ]  # fmt: skip
         steps = {
             self.compute: 8, self.update: 6, self.fold: 3, self.assemble: 2, self.alias: 2, self.cast: 1,
@@ -197,6 +197,19 @@ class Writer:
             self.write(*self.random.sample([top, row], 2))
             self.write(name, f"({name} - {self.random.choice([top, top, row, f'{top}[::-1]'])})")
             top = self.bind(f"{name}.min(axis=-1, keepdims=True)")
+
+    def use_columns_as_rows(self):
+        """In a square, the results for the columns have the shape of those for the rows."""
+        square = f"noise[{'0, ' * (len(self.shape) - 2)}:3, :3]"
+        self.bind(f"{square} - {square}.max(axis=0)[:, None]", reuse=False)
+
+    def update_what_passes_read(self):
+        """An array, and a value for each of its rows, are in memory before a fold and change on either side of it."""
+        name, row = self.bind(self.fresh(), reuse=False), self.bind(f"{self.fresh()}[..., :1].copy()", reuse=False)
+        self.emit(f"observe({row})")
+        self.emit(f"{name} *= {row}")
+        self.emit(f"{row} += {name}.max(axis=-1, keepdims=True)")
+        self.bind(f"{name} - {row}", reuse=False)
 
     def fold_into_operand(self):
         """Fold into an array that was just read, and then into the end of the fold's own input."""

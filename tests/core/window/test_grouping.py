@@ -118,6 +118,15 @@ def use_of_a_fold_along_the_other_axis(xp, a, b):
     return a[:, :18] - a[:, :18].max(axis=1)
 
 
+def use_of_columns_as_rows(xp, a, b):
+    return a[:, :18] - a[:, :18].max(axis=0)[:, None]
+
+
+def update_before_a_second_pass(xp, a, b):
+    a *= b
+    return a - a.max(axis=1, keepdims=True), a
+
+
 def rows_shifted_twice(xp, a, b):
     lowered = a - a.max(axis=1, keepdims=True)
     return lowered * b - lowered.min(axis=1)[:, None]
@@ -166,8 +175,12 @@ TWO_KERNELS = [
     *(read_after_shifted_write, write_after_shifted_read, write_after_shifted_write, read_as_another_type),
     *(read_reversed, read_broadcast, use_of_a_fold, overwrite_of_a_fold, folds_along_different_axes),
     *(box_that_reads_its_neighbours, reversed_use_of_a_fold, use_of_a_fold_along_the_other_axis),
+    use_of_columns_as_rows,
 ]
-ONE_KERNEL_ON_A_GPU = [rows_shifted_twice, work_on_each_row, rows_replace_what_they_read, box_of_a_result]
+ONE_KERNEL_ON_A_GPU = [
+    *(rows_shifted_twice, work_on_each_row, rows_replace_what_they_read, box_of_a_result),
+    update_before_a_second_pass,
+]
 
 
 def inputs(xp, shape=SHAPE, dtype="float32"):
