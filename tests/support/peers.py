@@ -1,11 +1,14 @@
 """The other libraries that tests compare with, or run under."""
 
 import importlib
-import os
+import importlib.util
 
-import pytest
+from support.rocm_packages import missing
 
 
 def need(module):
-    """Import a module. Without it the test is skipped, or under CI fails."""
-    return importlib.import_module(module) if os.environ.get("ROCARRAY_CI") else pytest.importorskip(module)
+    """Import a module. Without its package the test is skipped, or under CI fails."""
+    package = module.partition(".")[0]
+    if importlib.util.find_spec(package) is None:
+        missing(f"{package} is not installed")
+    return importlib.import_module(module)
