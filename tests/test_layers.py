@@ -25,6 +25,7 @@ LAYERS = [
     ["rocm", "cuda", "random", "fft", "emath", "lib", "linalg", "testing"],
     ["polynomial"],
     [""],
+    ["scipy"],
     ["cuda_compat"],
     ["_cli"],
 ]

@@ -14,7 +14,9 @@ Build = Callable[[ModuleType, float], Run]
 Operation = Callable[[ModuleType, Array, Array], Result]
 Shape = int | tuple[int, ...]
 
-GROUPS: dict[str, dict[str, Build]] = {"calls": {}, "kernels": {}, "libraries": {}, "programs": {}, "applications": {}}
+GROUPS: dict[str, dict[str, Build]] = {
+    group: {} for group in ("calls", "kernels", "libraries", "programs", "applications", "scipy")
+}
 BYTES_MOVED: dict[str, int] = {}  # a kernel's least bytes read plus written, for each element of `count(scale)`
 INPUTS: list[Array] = []  # the arrays made for the current workload, so that the harness can change them
 

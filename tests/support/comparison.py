@@ -1,6 +1,7 @@
 """Run a test under NumPy and under rocarray, and compare everything that it returns or raises."""
 
 import functools
+import importlib
 import inspect
 import warnings
 import zlib
@@ -10,6 +11,7 @@ import numpy
 import pytest
 
 import rocarray
+from support.peers import need
 from support.samples import Sampler
 
 # What NumPy raises at bad input. Anything else is a fault in the test, even if both sides agree on it.
@@ -22,6 +24,8 @@ def like_numpy(dtypes=None, layouts=None, *, raises=None, order=True, signed_zer
     The test runs once for each of `dtypes` and `layouts`, which become the defaults of `sample`. It may also ask for
     `dtype`, `layout`, and any fixture or pytest parameter. `ulp`, `rtol`, `atol`, `order` and `signed_zeros` go to
     `assert_same`. Any other keyword, such as `axis=[0, -1]`, is one more parameter.
+
+    A test that asks for `sp` is compared with SciPy: it gets `scipy` beside NumPy, and then `rocarray.scipy`.
 
     If NumPy refuses the input, rocarray must raise the same type. `raises=True` (or an exception type) requires that
     NumPy does refuse it, and `raises=False` that it does not.
@@ -42,6 +46,8 @@ def like_numpy(dtypes=None, layouts=None, *, raises=None, order=True, signed_zer
         def run(xp, given):
             sample = Sampler(xp, given.get("dtype", "float64"), given.get("layout", "C"), seed)
             given = {**given, "xp": xp, "sample": sample}
+            if "sp" in wanted:
+                given["sp"] = need("scipy") if xp is numpy else importlib.import_module("rocarray.scipy")
             return test(**{name: given[name] for name in wanted})
 
         @functools.wraps(test)
@@ -55,7 +61,7 @@ def like_numpy(dtypes=None, layouts=None, *, raises=None, order=True, signed_zer
                 with pytest.raises(_public_type(refusal)):
                     run(rocarray, given)
 
-        names = dict.fromkeys(["device", *settings, *(name for name in wanted if name not in ("xp", "sample"))])
+        names = dict.fromkeys(["device", *settings, *(name for name in wanted if name not in ("xp", "sp", "sample"))])
         compare.__signature__ = inspect.Signature([inspect.Parameter(n, inspect.Parameter.KEYWORD_ONLY) for n in names])
         for name, values in settings.items():
             compare = pytest.mark.parametrize(name, list(values), ids=_label)(compare)
