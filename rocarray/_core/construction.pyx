@@ -8,7 +8,7 @@ from rocarray._core.layout cimport copy_order, is_c_contiguous, is_f_contiguous,
 from rocarray._core.runtime.device cimport as_device
 from rocarray._core.runtime.stream cimport current_stream
 from rocarray._core.strided cimport MAX_DIMS, as_scalar, attach, new_array
-from rocarray._core.subclassing cimport as_type, as_type_of, is_plain, plain
+from rocarray._core.subclassing cimport as_type, as_type_of, is_plain, is_sealed, plain
 from rocarray._core.transfer cimport move
 from rocarray._core.views cimport copy_as, expand_dims, reinterpret, warn_of_lost_imaginary
 from rocarray._core.window.record cimport record_fill
@@ -16,6 +16,7 @@ from rocarray._core.window.record cimport record_fill
 import numpy
 
 from rocarray._core.conversion import shared_view
+from rocarray._core.upcalls import ROUTINES
 
 
 cdef Strided new_in_order(Device device, int code, int rank, const int64_t* extents, bint fortran):
@@ -141,6 +142,8 @@ cdef Strided cast(Strided array, int code, char order, object casting, bint copy
 cdef Strided on_device(Strided array, Device device, bint non_blocking):
     if array.buffer.device is device:
         return array
+    if is_sealed(array):
+        return ROUTINES["tensor.move"](array, device, non_blocking)
     cdef Strided result = move(array, device, non_blocking)
     return as_scalar(result) if array.is_scalar else result
 
@@ -167,7 +170,7 @@ cdef Strided convert(object value, object dtype, object order, object copy, bint
         if array is None:  # a sequence that holds arrays is assembled where they are
             array = as_operand(value, None if place is None else find_device(value) or place, dtype)
         if place is not None and place is not array.buffer.device:
-            array = move(array, place)
+            array = on_device(array, place, False) if is_sealed(array) else move(array, place)
         code = array.code if code < 0 else code
         if code == array.code and has_order(array, letter):
             return array

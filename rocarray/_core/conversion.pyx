@@ -6,7 +6,7 @@ from rocarray._core.dtypes cimport Constant, dtype_of, promote, to_constant, typ
 from rocarray._core.layout cimport as_tuple, parse_shape
 from rocarray._core.runtime.device cimport current_device
 from rocarray._core.strided cimport MAX_DIMS, new_array, new_view
-from rocarray._core.subclassing cimport is_plain, plain
+from rocarray._core.subclassing cimport is_plain, is_sealed, plain
 from rocarray._core.transfer cimport upload
 from rocarray._core.views cimport warn_of_lost_imaginary
 from rocarray._core.window.record cimport record_assembly, record_copy, record_fill
@@ -14,6 +14,7 @@ from rocarray._core.window.record cimport record_assembly, record_copy, record_f
 import numpy
 
 from rocarray._core.exchange import producers
+from rocarray._core.upcalls import ROUTINES
 
 cdef tuple HOST_DATA = (float, int, list, numpy.ndarray, numpy.generic, tuple, complex, range)
 
@@ -119,6 +120,8 @@ cdef Strided from_nested(object value, Device device, object dtype):
     if dtype is not None:
         warn_of_lost_imaginary(code, type_code(dtype))
         code = type_code(dtype)
+    if any([is_sealed(piece) for _, piece in pieces]):
+        return plain(ROUTINES["tensor.assemble"](pieces, as_tuple(extents, rank), dtype_of(code), device))
     result = new_array(device, code, rank, extents, NULL)
     if result.count == 0:
         return result

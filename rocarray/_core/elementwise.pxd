@@ -32,3 +32,8 @@ cdef class Elementwise:
         self, Operation operation, PyObject** operands, Strided out, Strided second, Strided mask, char order,
         Device device, bint scalars
     )
+
+
+# Takes over from `apply`, and may decline as it does, when an operand or `out` is a tensor.
+ctypedef object (*TensorCall)(Elementwise row, PyObject** operands, Strided out)
+cdef void register_tensor_call(TensorCall call) noexcept

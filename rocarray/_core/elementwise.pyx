@@ -12,7 +12,7 @@ from rocarray._core.dtypes cimport (
 from rocarray._core.layout cimport broadcast_extents, has_shape, parse_order, result_order, shape_text
 from rocarray._core.runtime.device cimport current_device
 from rocarray._core.strided cimport MAX_DIMS, as_scalar, new_array
-from rocarray._core.subclassing cimport is_derived, is_plain
+from rocarray._core.subclassing cimport is_derived, is_plain, is_tensor
 from rocarray._core.window.operation cimport MAX_OPERANDS
 from rocarray._core.window.record cimport Input, record
 
@@ -27,6 +27,12 @@ cdef enum:  # an operand's kind is its type code, or one of these for a Python s
 
 # For each type, a cheaper Operation by the value of a constant exponent; None until the type is met.
 cdef list CONSTANT_POWERS = [None] * TYPE_COUNT
+cdef TensorCall tensor_call = NULL
+
+
+cdef void register_tensor_call(TensorCall call) noexcept:
+    global tensor_call
+    tensor_call = call
 
 
 cpdef inline int kind_of(object operand) noexcept:
@@ -105,7 +111,7 @@ cdef class Elementwise:
         for position in range(self.nin):
             kinds[position] = kind_of(<object>operands[position])
             if kinds[position] < 0 or (kinds[position] < TYPE_COUNT and is_derived(<object>operands[position])):
-                return None
+                return tensor_call(self, operands, out) if is_tensor(<object>operands[position]) else None
             if self.nin == 1 and kinds[0] == WEAK_INT:  # with nothing to adapt to, it is as its array would be
                 if not surely_fits(<object>operands[0], INT64):
                     return None
@@ -118,7 +124,7 @@ cdef class Elementwise:
             operation = promotion.resolve(self.name, tuple([kinds[position] for position in range(self.nin)]))
             self.operations[index] = operation
         if out is not None and (kind_rank(out.code) < kind_rank(operation.codes[self.nin]) or not is_plain(out)):
-            return None
+            return tensor_call(self, operands, out) if is_tensor(out) else None
         if self.needs_care(operation, operands, kinds):
             return None
         return self.execute(operation, operands, out, None, None, b"K", None, not self.selects)

@@ -9,6 +9,7 @@ from rocarray._core.dtypes cimport dtype_of, promote, type_code
 from rocarray._core.layout cimport as_tuple, has_shape, normalize_axis
 from rocarray._core.runtime.device cimport Device
 from rocarray._core.strided cimport MAX_DIMS, Strided, new_array, new_view
+from rocarray._core.subclassing cimport is_sealed, is_tensor
 from rocarray._core.transfer cimport download_into
 from rocarray._core.views cimport new_like, ravel, warn_of_lost_imaginary
 from rocarray._core.window.record cimport record_assembly, record_copy
@@ -16,6 +17,7 @@ from rocarray._core.window.record cimport record_assembly, record_copy
 import numpy
 
 from rocarray._core.ufunc_calls import as_target
+from rocarray._core.upcalls import ROUTINES
 
 
 cdef int joined_shape(list arrays, int axis, int64_t* extents) except -1:
@@ -125,6 +127,9 @@ def concatenate(arrays, /, axis=0, out=None, *, dtype=None, casting="same_kind")
         raise ValueError("need at least one array to concatenate")
     if out is not None and dtype is not None:
         raise TypeError("concatenate() only takes `out` or `dtype` as an argument, but both were provided.")
+    for item in arrays:
+        if is_tensor(item):
+            return ROUTINES["tensor.concatenate"](arrays, axis, out, dtype, casting)
     cdef Device device = find_device(arrays if out is None else (arrays, out))
     cdef list operands = flattened(arrays, device) if axis is None else [as_operand(item, device) for item in arrays]
 
@@ -161,6 +166,8 @@ def concatenate(arrays, /, axis=0, out=None, *, dtype=None, casting="same_kind")
 
 def rotate(Strided array not None, list shifts not None):
     """Return a copy in which each axis is rolled by its entry in `shifts`, which is in `range(extent)`."""
+    if is_sealed(array):
+        return ROUTINES["tensor.rotate"](array, shifts)
     cdef int64_t extents[MAX_DIMS]
     cdef int64_t offsets[MAX_DIMS]
     cdef int64_t source, target

@@ -11,6 +11,7 @@ from rocarray._core.runtime cimport trace
 from rocarray._core.runtime.device cimport Device
 from rocarray._core.runtime.stream cimport Stream, current_stream
 from rocarray._core.strided cimport MAX_DIMS, Strided, as_scalar, new_view
+from rocarray._core.subclassing cimport is_sealed
 from rocarray._core.vendor.blas cimport HALF, SINGLE, Blas, Factor, Matrices, Precision, Product
 from rocarray._core.vendor.blas cimport column_pitch, row_pitch, transpose_product, transposed
 from rocarray._core.views cimport copy_as, new_like
@@ -20,6 +21,7 @@ from rocarray._core.window.record cimport Input, record_copy, record_fill, recor
 from rocarray._core import matmul_kernels
 from rocarray._core.codegen.folds import sum_of_products
 from rocarray._core.codegen.types import TYPE_CHARS
+from rocarray._core.upcalls import ROUTINES
 from rocarray._core.vendor.providers import BLAS
 
 cdef enum:
@@ -37,6 +39,8 @@ LEAST_SYRK_SHAPE = (2048, 512)
 
 cpdef Strided multiply(Strided a, Strided b, int code=-1, Strided out=None, str order="K"):
     """Return a @ b, computed in the type `code` (by default the operands' common one). Casts are unchecked."""
+    if is_sealed(a) or is_sealed(b) or (out is not None and is_sealed(out)):
+        return ROUTINES["tensor.multiply"](a, b, code, out, order)
     cdef Device device = a.buffer.device
     cdef Shape shape
     cdef Constant zero = Constant([0, 0])

@@ -28,7 +28,10 @@ from types import GenericAlias
 
 from rocarray._core import foreign, pickling, placement, printing, protocols
 from rocarray._core.exchange import cuda_interface, dlpack
+from rocarray._core.subclassing import UNPLACED
 from rocarray._core.upcalls import ROUTINES
+
+cdef object NO_SHAPE = UNPLACED
 
 
 # With `c_api_binop_methods`, one method serves an operator and its reflection: the array may be either operand.
@@ -47,6 +50,8 @@ cdef class ndarray(Strided):
         self, shape, dtype=None, buffer=None, offset=0, strides=None, order=None, *, device=None, memptr=None
     ):
         cdef Strided model
+        if shape is NO_SHAPE:
+            return
         if buffer is None and strides is None and memptr is None and type(offset) is int:
             model = allocate(shape, dtype, order, device)
         elif memptr is not None or isinstance(buffer, DataPointer) or offset is None or type(offset) in (tuple, list):

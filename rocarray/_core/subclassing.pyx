@@ -1,23 +1,46 @@
 """Instances of subclasses of `ndarray`. Nothing beneath its methods sees one: each is traded for a plain view."""
 
-from cpython.object cimport PyObject, PyObject_Call
+from cpython.object cimport Py_TPFLAGS_HEAPTYPE, PyObject, PyObject_Call, PyObject_TypeCheck
 
 from rocarray._core.strided cimport attach, new_view
 
+UNPLACED = object()  # in place of a shape, it stops `ndarray.__new__` from allocating
+cdef tuple UNPLACED_ARGUMENTS = (UNPLACED,)
+cdef type tensor_type = None
+
+
+def register_tensor_type(type kind):
+    """Name `nn.Tensor`, which is loaded at first use."""
+    global tensor_type
+    tensor_type = kind
+
+
+cdef bint is_tensor(object value) noexcept:
+    return tensor_type is not None and PyObject_TypeCheck(value, <PyTypeObject*>tensor_type)
+
+
+cdef Strided unplaced(type kind):
+    cdef PyTypeObject* compiled = <PyTypeObject*>kind
+    while compiled.tp_flags & Py_TPFLAGS_HEAPTYPE:  # the `__new__` of a class written in Python is not called
+        compiled = compiled.tp_base
+    return <Strided>compiled.tp_new(kind, <PyObject*>UNPLACED_ARGUMENTS, NULL)
+
 
 cpdef Strided plain(Strided array):
-    """Return the array itself if it is an `ndarray`, or else a view that is one."""
+    """Return the array itself if it is an `ndarray` or a tensor whose gradient is being recorded, or a plain view."""
     if is_plain(array):
         return array
+    if is_sealed(array):
+        return array._as_operand()
     return new_view(array, array.code, array.rank, array.extents, array.steps, array.offset)
 
 
 cpdef Strided as_type(Strided array, type kind, object parent):
     """Return an instance of `kind` to take the place of a new array. Its `__array_finalize__` is given `parent`."""
-    cdef tuple no_arguments = ()
     if type(array) is kind and is_plain(array):
         return array
-    cdef Strided instance = (<PyTypeObject*>Strided).tp_new(kind, <PyObject*>no_arguments, NULL)
+    array.buffer.check()  # a view of a sealed tensor that no derivative accounts for
+    cdef Strided instance = unplaced(kind)
     attach(instance, array.buffer, array.code, array.rank, array.extents, array.steps, array.offset)
     instance.writeable, instance.owner = array.writeable, array.owner
     # As in NumPy, a view's base is not traced back past an array of another type.
@@ -32,7 +55,7 @@ cpdef object as_type_of(object result, object parent):
     """Give a new view or copy of `parent` its subclass, if it has one. A scalar and a subclass's instance stay."""
     if not is_derived(parent) or not isinstance(result, Strided) or (<Strided>result).is_scalar or is_derived(result):
         return result
-    return as_type(<Strided>result, type(parent), parent)
+    return as_type(<Strided>result, tensor_type if is_tensor(parent) else type(parent), parent)
 
 
 cdef int finalize(Strided instance, object parent) except -1:
@@ -46,6 +69,14 @@ def any_derived(values):
     """Return whether there is an instance of a subclass among the values."""
     for value in values:
         if is_derived(value):
+            return True
+    return False
+
+
+def any_tensor(values):
+    """Return whether there is an `nn.Tensor` among the values."""
+    for value in values:
+        if is_tensor(value):
             return True
     return False
 

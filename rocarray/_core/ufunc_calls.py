@@ -15,7 +15,7 @@ from rocarray._core.dtypes import device_dtype, dtype_kind, type_code
 from rocarray._core.elementwise import Elementwise, kind_of
 from rocarray._core.runtime.device import Device, current_device
 from rocarray._core.strided import Strided
-from rocarray._core.subclassing import all_plain, any_derived, as_type_of, plain
+from rocarray._core.subclassing import all_plain, any_derived, any_tensor, as_type_of, plain
 from rocarray._core.transfer import download, download_into, upload
 from rocarray._core.views import expand_dims
 from rocarray._core.window.operation import Operation
@@ -272,6 +272,8 @@ def select(condition: Any, x: Any, y: Any) -> Any:
     if y is ABSENT:
         raise ValueError("where: either both or neither of x and y should be given")
     device = device_for(condition, x, y)
+    if any_tensor((condition, x, y)):
+        return upcalls.ROUTINES["tensor.where"](condition, x, y, device)
     operands = [as_input(value, device) for value in (condition, x, y)]
     operation = promotion.resolve("_where", tuple(map(kind_of, operands)))
     zero = numpy.zeros((), device_dtype(operation.definition.outputs))

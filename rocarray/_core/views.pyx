@@ -9,9 +9,11 @@ from rocarray._core.layout cimport (
     parse_order, parse_shape, result_order, shape_text,
 )
 from rocarray._core.strided cimport MAX_DIMS, as_scalar, new_array, new_view
+from rocarray._core.subclassing cimport is_sealed
 from rocarray._core.window.record cimport record_copy
 
 from rocarray._core.caller import warn_of_discarded_imaginary
+from rocarray._core.upcalls import ROUTINES
 
 
 cdef extern from *:
@@ -24,6 +26,8 @@ cdef Strided new_like(Strided array, int code, char order):
 
 
 cdef Strided copy_as(Strided array, int code, char order):
+    if is_sealed(array):
+        return ROUTINES["tensor.copy"](array, dtype_of(code), chr(order))
     cdef Strided result = new_like(array, code, order)
     record_copy(result, array)
     return result
@@ -69,6 +73,8 @@ cpdef Strided restride(Strided array, tuple shape, tuple strides, int64_t offset
 
 cpdef Strided broadcast_to(Strided array, object shape):
     """Return a read-only view in which `array` repeats to fill `shape`."""
+    if is_sealed(array):
+        return ROUTINES["tensor.broadcast_to"](array, shape)
     cdef int64_t extents[MAX_DIMS]
     cdef int64_t steps[MAX_DIMS]
     cdef int rank = parse_shape(shape, extents)
@@ -87,6 +93,8 @@ cpdef Strided broadcast_to(Strided array, object shape):
 
 cpdef Strided transpose(Strided array, object axes=None):
     """Return a view with the axes in the given order, or reversed."""
+    if is_sealed(array):
+        return ROUTINES["tensor.transpose"](array, axes)
     cdef int order[MAX_DIMS]
     cdef int64_t given[MAX_DIMS]
     cdef int position
@@ -103,6 +111,8 @@ cpdef Strided transpose(Strided array, object axes=None):
 
 cpdef Strided swap_axes(Strided array, object first, object second):
     """Return a view with two axes exchanged."""
+    if is_sealed(array):
+        return ROUTINES["tensor.swap_axes"](array, first, second)
     cdef int order[MAX_DIMS]
     cdef int axis, one = normalize_axis(first, array.rank), other = normalize_axis(second, array.rank)
     for axis in range(array.rank):
@@ -113,6 +123,8 @@ cpdef Strided swap_axes(Strided array, object first, object second):
 
 cpdef Strided squeeze(Strided array, object axis=None):
     """Return a view without the given axes of extent 1, or without all of them."""
+    if is_sealed(array):
+        return ROUTINES["tensor.squeeze"](array, axis)
     cdef int kept[MAX_DIMS]
     cdef int position, rank = 0
     if array.rank == 0 and type(axis) is int and axis in (0, -1):  # NumPy allows these for a 0-d array
@@ -131,6 +143,8 @@ cpdef Strided squeeze(Strided array, object axis=None):
 
 cpdef Strided expand_dims(Strided array, object axis):
     """Return a view with a new axis of extent 1 at each of the given places."""
+    if is_sealed(array):
+        return ROUTINES["tensor.expand_dims"](array, axis)
     cdef int order[MAX_DIMS]
     cdef int position, taken = 0
     cdef Py_ssize_t rank = array.rank + (len(axis) if isinstance(axis, (tuple, list)) else 1)
@@ -235,6 +249,8 @@ cdef inline bint reads_as_fortran(Strided array, char order) noexcept:
 
 cpdef Strided reshape(Strided array, object shape, object order=None, object copy=None):
     """Return the elements in another shape: a view where there is one, unless `copy` says otherwise."""
+    if is_sealed(array):
+        return ROUTINES["tensor.reshape"](array, shape, order, copy)
     cdef int64_t extents[MAX_DIMS]
     cdef int64_t steps[MAX_DIMS]
     cdef char letter = parse_order(order, b"C")
@@ -253,6 +269,8 @@ cpdef Strided reshape(Strided array, object shape, object order=None, object cop
 
 cpdef Strided ravel(Strided array, object order=None, bint copy=False):
     """Return the elements as one contiguous axis: a view where there is one, unless `copy`."""
+    if is_sealed(array):
+        return ROUTINES["tensor.ravel"](array, order, copy)
     cdef int axes[MAX_DIMS]
     cdef int64_t steps[MAX_DIMS]
     cdef int64_t step = item_size(array.code)

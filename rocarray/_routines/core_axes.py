@@ -45,7 +45,7 @@ class Generalized:
             raise TypeError(f"{self.name}() got an unexpected keyword argument {min(unknown)!r}")
         device = ufunc_calls.device_for(x1, x2, out)
         target = None if out is None else ufunc_calls.as_target(out, device)
-        result = self._on_arrays(as_operand(x1, device), as_operand(x2, device), target, keywords)
+        result = self.on_arrays(as_operand(x1, device), as_operand(x2, device), target, keywords)
         result = result if target is None else ufunc_calls.deliver(target, out)
         if not any_derived((x1, x2, out)):
             return result
@@ -58,7 +58,8 @@ class Generalized:
             return False
         return out is None or (type(out) is ndarray and out.dtype == a.dtype == b.dtype)
 
-    def _on_arrays(self, a: Any, b: Any, out: Any, keywords: dict[str, Any]) -> Any:
+    def on_arrays(self, a: Any, b: Any, out: Any, keywords: dict[str, Any]) -> Any:
+        """Compute the product of two arrays on one device, giving no operand a say."""
         code = self._type_code(a, b, out, keywords)
         order = result_order(self.name, keywords.get("order"), a, b)
         ranks = self.ranks or (min(a.ndim, 2), min(b.ndim, 2), (a.ndim > 1) + (b.ndim > 1))

@@ -69,6 +69,7 @@ _MATMUL = Generalized("matmul", None, multiply)
 _MATVEC = Generalized("matvec", (2, 1, 1), _matvec)
 _VECMAT = Generalized("vecmat", (1, 2, 1), _vecmat)
 _VECDOT = Generalized("vecdot", (1, 1, 0), _vecdot)
+GENERALIZED = {product.name: product for product in (_MATMUL, _MATVEC, _VECMAT, _VECDOT)}
 
 for _function, _product in ((vecdot, _VECDOT), (vecmat, _VECMAT), (matvec, _MATVEC), (matmul, _MATMUL)):
     vars(_function).update(nin=2, nout=1, nargs=3)  # a subclass's `__array_ufunc__` is handed these as ufuncs

@@ -22,6 +22,7 @@ cdef class Buffer:
     cdef size_t nbytes
     cdef Device device
     cdef Py_ssize_t arrays  # how many live arrays view it
+    cdef size_t writes  # how many operations have been given it to write: a value is unchanged while this is
     cdef bint escaped  # exported: other code may read or write it at any time
     cdef bint counts  # not memory: each element's value is its own offset
     cdef Deferred pending  # the window that holds work on it, or None

@@ -128,12 +128,14 @@ cdef class Buffer:
             self.allocate(stream)
         if self.stream is not stream or self.readers is not None:
             self.order(stream, write)
+        self.writes += write
         cdef unsigned long thread = PyThread_get_thread_ident()
         self.borrower = thread if self.borrower in (0, thread) else ANYONE
         return self.pointer
 
     cdef char* export(self) except? NULL:
         cdef char* pointer = self.borrow(current_stream(self.device), True, "export")
+        self.writes -= 1  # giving out the address changes nothing, and what others do with it cannot be counted
         self.escaped = True
         return pointer
 

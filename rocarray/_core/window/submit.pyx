@@ -127,6 +127,7 @@ cdef inline bint append(Call* call, Window window, object line) noexcept:
             Py_XINCREF(access.buffer)
             hold(array.buffer, window)
             escaped |= array.buffer.escaped
+            array.buffer.writes += position >= call.inputs
         if call.is_fold and position == call.inputs:
             access.words = NULL
             continue

@@ -1,0 +1,55 @@
+"""What autograd says when it cannot give a right gradient."""
+
+
+def no_derivative(name: str) -> RuntimeError:
+    """A tensor that requires a gradient has reached code that would lose it."""
+    return RuntimeError(
+        f"{name} has no derivative, and was given a tensor that requires a gradient. If none is "
+        "wanted here, pass tensor.detach() or use nn.no_grad(). To supply one, write an nn.Function."
+    )
+
+
+def plain_target() -> RuntimeError:
+    """A tensor that requires a gradient is being written into an array that cannot carry it."""
+    return RuntimeError(
+        "a tensor that requires a gradient cannot be written into a plain or an integer array, which would lose it. "
+        "Write `a = a + t` for `a += t`, make the target a floating-point nn.Tensor, or write tensor.detach()."
+    )
+
+
+def complex_result(name: str) -> RuntimeError:
+    """A recorded operation has left the real numbers."""
+    return RuntimeError(f"{name} has no derivative when its result is complex: gradients are of real tensors only")
+
+
+def outdated(name: str) -> RuntimeError:
+    """A tensor's record no longer describes its values."""
+    return RuntimeError(
+        f"this result of {name} has been changed in place through another view of its memory, which its derivative "
+        "does not account for. Change a copy, or assign to the tensor itself, as in t[i] = x. A raw kernel counts as "
+        "writing to each pointer that is not const."
+    )
+
+
+def leaf_changed() -> RuntimeError:
+    """A leaf is the target of a recorded operation."""
+    return RuntimeError(
+        "a leaf that requires a gradient, or a view of one, cannot be changed in place while gradients are recorded. "
+        "Change a copy, or use nn.no_grad()."
+    )
+
+
+def shared_target() -> RuntimeError:
+    """A tensor would begin to require a gradient, and its other views would not."""
+    return RuntimeError(
+        "a tensor that requires a gradient cannot be written into one that requires none and shares its memory with "
+        "another array, which would lose it. Write to a copy, and write `t[i] = t[i] + x` for `t[i] += x`."
+    )
+
+
+def hidden_input(name: str) -> RuntimeError:
+    """A Function has used a tensor of which its `backward` cannot know."""
+    return RuntimeError(
+        f"{name}.forward used a tensor that requires a gradient and is not one of its arguments: pass it to apply() "
+        "by itself, not inside a list"
+    )
