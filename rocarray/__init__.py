@@ -33,6 +33,8 @@ __version__ = "0.1.0"
 
 # These and the further routines load at first use. Type checkers see them through the imports below.
 _SUBMODULES = ("cuda", "emath", "fft", "lib", "linalg", "polynomial", "random", "testing")
+# These are not NumPy's, so `import *` leaves them out, and unloaded.
+_PACKAGES = ("amp", "backends", "distributed", "nn", "optim", "parallel", "scipy")
 
 
 def _public(namespace: dict[str, _typing.Any]) -> dict[str, _typing.Any]:
@@ -49,7 +51,7 @@ def _load_further() -> None:
 
 
 def _load_submodule(name: str) -> _typing.Any:
-    return _importlib.import_module(f"rocarray.{name}") if name in (*_SUBMODULES, "cuda_compat") else None
+    return _importlib.import_module(f"rocarray.{name}") if name in (*_SUBMODULES, *_PACKAGES, "cuda_compat") else None
 
 
 if _typing.TYPE_CHECKING:
@@ -60,8 +62,10 @@ if _typing.TYPE_CHECKING:
     from rocarray import fft as fft
     from rocarray import lib as lib
     from rocarray import linalg as linalg
+    from rocarray import nn as nn
     from rocarray import polynomial as polynomial
     from rocarray import random as random
+    from rocarray import scipy as scipy
     from rocarray import testing as testing
     from rocarray._routines.further import *
 else:  # hidden from type checkers, to which `__getattr__` would make every misspelling look valid
@@ -71,7 +75,7 @@ else:  # hidden from type checkers, to which `__getattr__` would make every miss
         return sorted({*globals(), *_SUBMODULES})
 
     def __getattr__(name: str) -> _typing.Any:
-        if name in _SUBMODULES:
+        if name in _SUBMODULES or name in _PACKAGES:
             return _load_submodule(name)
         if name == "bfloat16":  # it needs an extra, so it is not in `__all__`
             try:

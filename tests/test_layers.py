@@ -25,7 +25,12 @@ LAYERS = [
     ["rocm", "cuda", "random", "fft", "emath", "lib", "linalg", "testing"],
     ["polynomial"],
     [""],
-    ["scipy"],
+    ["scipy", "backends"],
+    ["nn._autograd"],
+    ["amp"],
+    ["nn"],
+    ["optim", "distributed"],
+    ["parallel"],
     ["cuda_compat"],
     ["_cli"],
 ]

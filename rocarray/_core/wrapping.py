@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 from rocarray._core import foreign, promotion
 from rocarray._core.caller import warn
 from rocarray._core.construction import is_scalar
-from rocarray._core.subclassing import any_derived, any_tensor, as_type_of, dispatcher, foremost, plain
+from rocarray._core.subclassing import any_derived, as_type_of, dispatcher, foremost, plain
 from rocarray._core.upcalls import ROUTINES
 
 _Routine = TypeVar("_Routine", bound=Callable[..., Any])

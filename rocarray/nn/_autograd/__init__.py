@@ -4,7 +4,14 @@ from rocarray._core.upcalls import ROUTINES
 from rocarray.nn._autograd import calls, elementwise, products, shapes  # noqa: F401 - `elementwise` enters its own
 from rocarray.nn._autograd.function import Function
 from rocarray.nn._autograd.graph import after_backward
-from rocarray.nn._autograd.modes import autocast_dtype, current_modes, enable_grad, is_grad_enabled, no_grad, set_grad_enabled
+from rocarray.nn._autograd.modes import (
+    autocast_dtype,
+    current_modes,
+    enable_grad,
+    is_grad_enabled,
+    no_grad,
+    set_grad_enabled,
+)
 from rocarray.nn._autograd.tensor import Tensor
 from rocarray.nn._autograd.tracking import (
     autocast_narrow,

@@ -80,7 +80,9 @@ def _call(ufunc: Any, inputs: tuple[Any, ...], outs: tuple[Any, ...], keywords: 
     stored = []
     for result, out in zip(results, outs, strict=True):
         if mask is not True:
-            result = select(ufunc_calls.as_mask(mask, result.device), result, zeros_like(result) if out is None else out)
+            result = select(
+                ufunc_calls.as_mask(mask, result.device), result, zeros_like(result) if out is None else out
+            )
         stored.append(store(name, result, out, keywords.get("casting", "same_kind")))
     return tuple(stored) if ufunc.nout > 1 else stored[0]
 
@@ -109,7 +111,7 @@ def array_ufunc(ufunc: Any, method: str, inputs: tuple[Any, ...], keywords: dict
         return NotImplemented
     ours = foreign.OUR_UFUNCS.get(ufunc, ufunc)
     if ours not in foreign.OUR_UFUNCS.values():
-        raise TypeError(f"rocarray has no counterpart of the ufunc {name}, and does not move tensors to the host unasked")
+        raise TypeError(f"rocarray has no counterpart of the ufunc {name}, and leaves tensors where they are")
     device = ufunc_calls.device_for(inputs, outs, keywords.get("where"))
     if method == "__call__":
         inputs = tuple(_operand(value, device) for value in inputs)

@@ -17,7 +17,7 @@ _LN2, _LN10 = math.log(2), math.log(10)
 def _rule(rows: str, *pullbacks: Callable[..., Any] | None, widens: bool = False) -> None:
     """Enter a pullback for each input. Its parameters' names say what is saved for it: inputs x, y and z, or out."""
     places = {"x": 0, "y": 1, "z": 2, "out": len(pullbacks)}
-    names = [() if each is None or each is unchanged else list(inspect.signature(each).parameters) for each in pullbacks]
+    names = [() if each is None else list(inspect.signature(each).parameters) for each in pullbacks]
     picks = tuple(tuple(places[name] for name in each[1:]) for each in names)
     for row in rows.split():
         define_ufunc(row, pullbacks, picks, widens)

@@ -112,7 +112,9 @@ def is_grad_enabled() -> bool:
 def current_modes() -> Setting:
     """Return a context that brings back this thread's present grad mode and autocast, later or on another thread."""
     now = modes()
-    return Fixed(recording=now.recording, narrow_on_gpus=now.narrow_on_gpus, narrow_on_cpu=now.narrow_on_cpu, casts=None)
+    return Fixed(
+        recording=now.recording, narrow_on_gpus=now.narrow_on_gpus, narrow_on_cpu=now.narrow_on_cpu, casts=None
+    )
 
 
 def autocast_dtype() -> Any:

@@ -47,7 +47,12 @@ def multiply(a: Any, b: Any, code: int = -1, out: Any = None, order: str = "K") 
         if (narrow_a is not a or narrow_b is not b) and narrow_a.dtype == narrow_b.dtype:
             a, b, code = narrow_a, narrow_b, -1
     x, y = values(a), values(b)
-    saved = x if needs_grad(b) else None, y if needs_grad(a) else None, (x.ndim, y.ndim), (_by_columns(x), _by_columns(y))
+    saved = (
+        x if needs_grad(b) else None,
+        y if needs_grad(a) else None,
+        (x.ndim, y.ndim),
+        (_by_columns(x), _by_columns(y)),
+    )
     return track(core.multiply(x, y, code, None, order), "matmul", (a, b), _PULLBACKS, saved)
 
 

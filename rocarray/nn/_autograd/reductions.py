@@ -97,14 +97,18 @@ def reduce(name: str, tensor: Any, axis: Any, dtype: Any, out: Any, keepdims: bo
     if not needs_grad(tensor):
         return untracked(result)
     saved = () if name == "add" else (x, None if name == "multiply" else result, initial)
-    return track(result, name + ".reduce", (tensor,), (_FOLDS[name],), (x.shape, _axes(axis, x.ndim), _mask(where, x), *saved))
+    return track(
+        result, name + ".reduce", (tensor,), (_FOLDS[name],), (x.shape, _axes(axis, x.ndim), _mask(where, x), *saved)
+    )
 
 
 def mean(tensor: Any, axis: Any, dtype: Any, out: Any, keepdims: bool, where: Any) -> Any:
     """Do what `mean` does."""
     x = values(tensor)
     result = x.mean(axis, dtype, None, keepdims, where=where)
-    return store("mean", track(result, "mean", (tensor,), (_mean,), (x.shape, _axes(axis, x.ndim), _mask(where, x))), out)
+    return store(
+        "mean", track(result, "mean", (tensor,), (_mean,), (x.shape, _axes(axis, x.ndim), _mask(where, x))), out
+    )
 
 
 def _variance(g: Any, axes: _Shape, mask: Any, ddof: float, x: Any, centre: Any, root: Any) -> Any:

@@ -75,7 +75,9 @@ class Tensor(Tracked):
     __array_priority__ = 10.0
     __hash__ = object.__hash__
 
-    def __new__(cls, data: Any, dtype: DTypeLike | None = None, *, requires_grad: bool = False, device: Any = None) -> Any:
+    def __new__(
+        cls, data: Any, dtype: DTypeLike | None = None, *, requires_grad: bool = False, device: Any = None
+    ) -> Any:
         tensor = tracking.instance_of(cls, values(asarray(values(data), dtype, device=device)))
         tensor.requires_grad = requires_grad
         return tensor

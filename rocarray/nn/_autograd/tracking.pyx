@@ -450,7 +450,7 @@ cdef class Context(Node):
             gradients = self.function.backward(self, given)
         else:
             gradients = self.function.backward(self, *[
-                given[position] if position in given else None if form is None else zeros(form[0], form[1], device=form[2])
+                given[position] if position in given else form and zeros(form[0], form[1], device=form[2])
                 for position, form in enumerate(self.outputs)
             ])
         if not isinstance(gradients, (tuple, list)):
