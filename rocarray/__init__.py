@@ -8,6 +8,7 @@ import typing as _typing
 
 import numpy as _numpy
 
+from rocarray import _interop
 from rocarray import rocm as rocm
 from rocarray._core import dtypes as _dtypes
 from rocarray._core import upcalls as _upcalls
@@ -95,3 +96,4 @@ else:  # hidden from type checkers, to which `__getattr__` would make every miss
 _upcalls.register(globals())
 _upcalls.ROUTINES.load_rest = _load_further
 _upcalls.ROUTINES.load_submodule = _load_submodule
+_interop.install()

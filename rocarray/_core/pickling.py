@@ -1,6 +1,7 @@
 """The pickle format. Stored pickles must open for ever: docs/arrays.md describes it, and a change is a new version."""
 
 import pickle
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy
@@ -16,6 +17,7 @@ from rocarray._core.subclassing import as_type, plain
 from rocarray._core.transfer import upload
 
 VERSION = 1
+_reasons_to_use_current_device: list[Callable[[], bool]] = []
 
 
 def describe(array: Strided, is_scalar: bool, protocol: int) -> tuple[Any, ...]:
@@ -37,13 +39,33 @@ def restore(array: Strided, state: tuple[Any, ...]) -> None:
     become(array, _unpickle_array(*state))
 
 
-def _fields(array: Strided, is_scalar: bool, protocol: int) -> tuple[Any, ...]:
+def use_current_device_when(condition: Callable[[], bool]) -> None:
+    """Make arrays be unpickled on the current device, whichever they came from, while `condition()` holds."""
+    _reasons_to_use_current_device.append(condition)
+
+
+def take_apart(array: Strided) -> tuple[str, tuple[int, ...], tuple[int, ...], memoryview]:
+    """Return the dtype's name, the shape, the axes from outermost to innermost, and the bytes in that order."""
     host = array.get()
     axes = tuple(sorted(range(host.ndim), key=lambda axis: -host.strides[axis]))
     elements = host.transpose(axes).ravel().view(numpy.uint8)
-    data = pickle.PickleBuffer(elements.data) if protocol >= 5 else elements.tobytes()
-    dtype = "bfloat16" if is_bfloat16(host.dtype) else host.dtype.str
-    return VERSION, dtype, host.shape, axes, data, is_scalar, str(array.device)
+    return "bfloat16" if is_bfloat16(host.dtype) else host.dtype.str, host.shape, axes, elements.data
+
+
+def assemble(
+    dtype: Any, shape: Sequence[int], axes: Sequence[int], data: Any, is_scalar: bool, device: Device
+) -> Strided:
+    """Undo `take_apart`."""
+    dtype = device_dtype(dtype) if dtype == "bfloat16" else dtype
+    host = numpy.frombuffer(data, dtype).reshape([shape[axis] for axis in axes]).transpose(numpy.argsort(axes))
+    array = upload(host, device)
+    return to_scalar(array) if is_scalar else array
+
+
+def _fields(array: Strided, is_scalar: bool, protocol: int) -> tuple[Any, ...]:
+    dtype, shape, axes, elements = take_apart(array)
+    data = pickle.PickleBuffer(elements) if protocol >= 5 else elements.tobytes()
+    return VERSION, dtype, shape, axes, data, is_scalar, str(array.device)
 
 
 def _home(name: str) -> Device:
@@ -51,6 +73,8 @@ def _home(name: str) -> Device:
     # A forked worker that fails to unpickle its task dies, and its pool then waits for ever.
     if registry.is_inherited(name.partition(":")[0]):
         return Device.cpu()
+    if any(condition() for condition in _reasons_to_use_current_device):
+        return current_device()
     try:
         return as_device(name)
     except DeviceError:
@@ -64,10 +88,7 @@ def _unpickle_array(version: int, *fields: Any) -> Strided:
             f"this array was pickled in format {version!r}, and this rocarray reads format {VERSION}: upgrade rocarray"
         )
     dtype, shape, axes, data, is_scalar, device_name = fields
-    dtype = device_dtype(dtype) if dtype == "bfloat16" else dtype
-    host = numpy.frombuffer(data, dtype).reshape([shape[axis] for axis in axes]).transpose(numpy.argsort(axes))
-    array = upload(host, _home(device_name))
-    return to_scalar(array) if is_scalar else array
+    return assemble(dtype, shape, axes, data, is_scalar, _home(device_name))
 
 
 def _unpickle_subclass(kind: type) -> Strided:

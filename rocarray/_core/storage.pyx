@@ -1,5 +1,6 @@
 """What routines may know of the memory behind an array, and do with it."""
 
+from rocarray._core.runtime.deferred cimport Deferred
 from rocarray._core.strided cimport Strided, attach
 from rocarray._core.window.record cimport record_assembly
 
@@ -22,6 +23,13 @@ def has_other_views(Strided array not None):
 def is_exported(Strided array not None):
     """Return whether other code may hold the address of the array's memory."""
     return array.buffer.escaped
+
+
+def launch_pending(Strided array not None, str cause not None):
+    """Launch any deferred work on the array's memory, without waiting for the device."""
+    cdef Deferred work = array.buffer.pending
+    if work is not None:
+        work.flush(cause)
 
 
 def become(Strided array not None, Strided other not None):

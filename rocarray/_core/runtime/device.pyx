@@ -35,9 +35,9 @@ cdef enum:
     HOST_ALIGNMENT = 64
 
 # Other programs need the host's memory too, so only this much that no array uses is kept for later.
-cdef size_t HOST_CACHE_LIMIT = 1 << 30
+cdef size_t host_cache_limit = 1 << 30
 cdef size_t HOST_CACHE_SHARE = 16
-cdef size_t PINNED_CACHE_LIMIT = 1 << 30
+cdef size_t pinned_cache_limit = 1 << 30
 
 cdef dict devices = {}  # by full name
 cdef Device default_device = None
@@ -134,13 +134,24 @@ cdef Device open_device(Driver driver, int index, str name):
     device.queues = set()
     device.keeping = set()
     if device.is_host:
-        limit = min(HOST_CACHE_LIMIT, device.capacity // HOST_CACHE_SHARE)
+        limit = min(host_cache_limit, device.capacity // HOST_CACHE_SHARE)
         device.pool = new_pool(driver, index, False, HOST_ALIGNMENT, limit)
         device.pinned_pool = device.pool
     else:
         device.pool = new_pool(driver, index, False, GPU_ALIGNMENT, SIZE_MAX)
-        device.pinned_pool = new_pool(driver, index, True, GPU_ALIGNMENT, PINNED_CACHE_LIMIT)
+        device.pinned_pool = new_pool(driver, index, True, GPU_ALIGNMENT, pinned_cache_limit)
     return device
+
+
+def share_host_memory(size_t nbytes):
+    """Size the caches of host memory, pinned too, for a process that may use only this much of it."""
+    global host_cache_limit, pinned_cache_limit
+    cdef Device device
+    cdef size_t limit = nbytes // HOST_CACHE_SHARE
+    host_cache_limit = min(host_cache_limit, limit)
+    pinned_cache_limit = min(pinned_cache_limit, limit)
+    for device in devices.values():
+        device.pinned_pool.idle_limit = min(device.pinned_pool.idle_limit, limit)
 
 
 cdef Device find_device(str kind, object index):
