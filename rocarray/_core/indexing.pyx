@@ -6,11 +6,13 @@ from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
 from rocarray._core.conversion cimport as_operand, find_device
-from rocarray._core.dtypes cimport Constant, dtype_of, from_constant, is_integer, item_size, scalar_code, to_constant
+from rocarray._core.dtypes cimport (
+    BOOL, Constant, dtype_of, from_constant, is_integer, item_size, scalar_code, to_constant,
+)
 from rocarray._core.layout cimport same_view, shape_text
 from rocarray._core.runtime.device cimport Device
 from rocarray._core.runtime.stream cimport Stream, current_stream
-from rocarray._core.strided cimport MAX_DIMS, as_scalar, new_array, new_view
+from rocarray._core.strided cimport MAX_DIMS, as_scalar, attach, new_array, new_view
 from rocarray._core.subclassing cimport plain
 from rocarray._core.transfer cimport read_element
 from rocarray._core.views cimport copy_as, warn_of_lost_imaginary
@@ -162,10 +164,21 @@ cdef object get_item(Strided array, object key):
     return copy_as(view, view.code, b"K") if kind == COPY or array.is_scalar else view
 
 
+cdef int set_scalar(Strided scalar, object key, object value) except -1:
+    """Do `x[x < 0] = 0`, which Dask and SciPy do to any result that is not a number on the host."""
+    if not isinstance(key, Strided) or (<Strided>key).code != BOOL or scalar.buffer.escaped:
+        raise TypeError(f"a {dtype_of(scalar.code)} scalar does not support item assignment")
+    cdef Strided changed = copy_as(scalar, scalar.code, b"K")  # other scalars may share its memory
+    set_item(changed, key, value)
+    attach(scalar, changed.buffer, scalar.code, 0, NULL, NULL, changed.offset)
+    scalar.writeable = False
+    return 0
+
+
 cdef int set_item(Strided array, object key, object value) except -1:
     cdef Selection selection
     if array.is_scalar:
-        raise TypeError(f"a {dtype_of(array.code)} scalar does not support item assignment")
+        return set_scalar(array, key, value)
     require_writeable(array)
     cdef int kind = select(array, key, &selection)
     if kind == ADVANCED:

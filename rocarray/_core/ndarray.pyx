@@ -372,6 +372,10 @@ cdef class ndarray(Strided):
         """Return the elements as a new NumPy array."""
         return download(self)
 
+    def to_numpy(self):
+        """The same as `numpy`, under the name that xarray and Matplotlib look for."""
+        return download(self)
+
     def item(self, *index):
         """Return one element as a Python number."""
         return read_item(self, index)

@@ -74,9 +74,24 @@ def call_function(
     if ours is None:
         raise _lacking(name)
     keywords = {key: value for key, value in keywords.items() if value is not _OMITTED}
+    if function is numpy.broadcast_arrays and any(map(_fits_no_device, arguments)):
+        return _broadcast_each_where_it_is(ours, arguments, keywords)
     if find_device((arguments, tuple(keywords.values()))) is None and _takes_like(ours):
         keywords = {**keywords, "like": array}  # NumPy has taken that argument out
     return ours(*arguments, **keywords)
+
+
+def _fits_no_device(value: Any) -> bool:
+    on_host = isinstance(value, str | list | tuple | numpy.ndarray | numpy.generic | None)
+    return on_host and find_device(value) is None and numpy.asarray(value).dtype.kind in "OSUTMm"
+
+
+def _broadcast_each_where_it_is(ours: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
+    """Matplotlib's `bar` broadcasts its data with labels and None. Only their shapes need to meet."""
+    kept = {place: numpy.asarray(value) for place, value in enumerate(arguments) if _fits_no_device(value)}
+    stand_ins = (numpy.zeros(kept[place].shape, bool) if place in kept else x for place, x in enumerate(arguments))
+    results = ours(*stand_ins, **keywords)
+    return tuple(numpy.broadcast_to(kept[place], x.shape) if place in kept else x for place, x in enumerate(results))
 
 
 def _takes_like(function: Any) -> bool:

@@ -1,6 +1,7 @@
 """The entry point that Dask loads when its setting `array.backend` is "rocarray"."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import dask.array
@@ -16,7 +17,7 @@ _to_rocarray = Dispatch("to_rocarray")
 
 @_to_rocarray.register(object)
 def _convert(chunk: Any, **keywords: Any) -> rocarray.ndarray:
-    if isinstance(chunk, numpy.ma.MaskedArray):
+    if isinstance(chunk, numpy.ma.MaskedArray):  # `asarray` would drop the mask
         raise TypeError("to_backend: rocarray has no masked arrays. Use dask.array.ma.filled first.")
     return rocarray.asarray(chunk, **keywords)
 
@@ -54,5 +55,5 @@ class Backend(ArrayBackendEntrypoint):
     def to_backend(data: dask.array.Array, **keywords: Any) -> dask.array.Array:
         if isinstance(data._meta, rocarray.ndarray) and not keywords:
             return data
-        # Left to infer the result's type, Dask would hide the error for a type that no device has.
-        return data.map_blocks(_convert, meta=_convert(data._meta, **keywords), **keywords)
+        convert = partial(_convert, **keywords)
+        return data.map_blocks(convert, meta=convert(data._meta))  # a chunk that cannot be converted raises here

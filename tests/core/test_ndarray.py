@@ -135,6 +135,20 @@ def test_what_stays_a_scalar_and_what_becomes_a_writeable_array(xp):
     return scalar, kinds, results
 
 
+def test_a_scalar_is_assigned_through_a_mask_and_nothing_else_changes(device):
+    source = rocarray.array([-1.0, 2.0])
+    low, high = source
+    relatives = [low.T, low.real, low[()], low.astype("f8", copy=False).view("f8"), low + 0]
+    others = [other for other in relatives if other is not low]
+    low[low < 0] = 5
+    high[high < 0] = 5
+    assert (low, high) == (5, 2) and rocarray.isscalar(low) and not low.flags.writeable
+    assert source.tolist() == [-1, 2] and others and all(other == -1 for other in others)
+    with pytest.raises(ValueError):
+        low[low > 0] = [1, 2]
+    assert low == 5
+
+
 def test_a_scalar_cannot_be_written(device):
     scalar = rocarray.ones(2)[0]
     with pytest.raises(TypeError, match="item assignment"):

@@ -87,3 +87,11 @@ def test_strict_transfers_forbid_only_implicit_copies(device):
 @like_numpy(raises=False)
 def test_numpys_marker_for_an_omitted_argument_is_understood(xp):
     return numpy.sum(xp.arange(6), keepdims=numpy._NoValue, initial=numpy._NoValue, where=numpy._NoValue)
+
+
+def test_numpy_broadcasts_our_arrays_with_what_no_device_holds(device):
+    ours, number, nothing, labels = numpy.broadcast_arrays(rocarray.arange(2), 0.5, None, [["a"], ["b"], ["c"]])
+    assert ours.device is number.device is device and ours.tolist() == [[0, 1]] * 3
+    assert nothing.tolist() == [[None] * 2] * 3 and labels.tolist() == [["a", "a"], ["b", "b"], ["c", "c"]]
+    with pytest.raises(ValueError, match="broadcast"):
+        numpy.broadcast_arrays(rocarray.arange(2), ["a", "b", "c"])

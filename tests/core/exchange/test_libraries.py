@@ -4,7 +4,8 @@ from types import SimpleNamespace
 
 import numpy
 import pytest
-from support import assert_same, devices
+from support import assert_same, devices, run_script
+from support.peers import need
 
 import rocarray
 from rocarray import rocm
@@ -15,7 +16,7 @@ LARGE, STEPS = 1 << 24, 50  # work that is still running when the other library 
 
 @pytest.fixture
 def torch(device):
-    library = pytest.importorskip("torch")
+    library = need("torch")
     if device.kind != "cpu" and not (devices.real_gpus() and library.cuda.is_available()):
         pytest.skip("PyTorch cannot use this GPU")
     return library
@@ -57,6 +58,43 @@ def test_torch_takes_bfloat16_scalars_and_empty_arrays(device, torch):
     tensor = torch.from_dlpack(rocarray.array([1.5, -2], "bfloat16"))
     assert tensor.dtype == torch.bfloat16
     assert rocarray.from_dlpack(tensor * 2).astype("f4").tolist() == [3, -4]
+
+
+def test_torch_sees_writes_that_were_deferred_and_we_see_its_own(device, torch):
+    ours = rocarray.zeros(5)
+    ours += 2
+    tensor = torch.from_dlpack(ours)
+    assert tensor.tolist() == [2] * 5
+    ours[1:] *= 3
+    assert tensor.tolist() == [2, 6, 6, 6, 6]
+    earlier = ours + 0
+    tensor -= 1
+    assert earlier.tolist() == [2, 6, 6, 6, 6] and ours.tolist() == [1, 5, 5, 5, 5]
+
+
+EITHER_ORDER = """
+    import importlib, sys
+    def square(name):
+        xp = importlib.import_module(name)
+        place = {"device": "cuda"} if name == "torch" and sys.argv[1] != "cpu" else {}
+        x = xp.ones((8, 8), dtype=xp.float32, **place)
+        return xp, x @ x  # loads its runtime and its BLAS
+    (first, a), (second, b) = map(square, sys.argv[2:])
+    shared = second.from_dlpack(a)
+    shared += b
+    print(float(a.sum()), float(first.from_dlpack(b).sum()))
+"""
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("order", [1, -1], ids=["ours first", "theirs first"])
+@pytest.mark.parametrize("library", ["torch", "cupy"])
+def test_either_library_may_start_first(device, request, library, order):
+    if library == "cupy" and device.kind == "cpu":
+        pytest.skip("CuPy has no CPU arrays")
+    request.getfixturevalue(library)
+    result = run_script(EITHER_ORDER, device, *["rocarray", library][::order], device=str(device))
+    assert result.stdout == "1024.0 512.0\n"
 
 
 def test_torch_and_our_streams_wait_for_each_other(gpu, torch):
