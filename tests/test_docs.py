@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from support import cpu_only, one_gpu, run_script
+from support.peers import need, need_dask_entry_point
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 BLOCK = re.compile(r"^```python\n(.*?)^```$", re.MULTILINE | re.DOTALL)
@@ -25,6 +26,9 @@ every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 def run_page(page, device, folder):
     text = page.read_text(encoding="utf-8")
+    if page.name == "dask.md":
+        need("distributed")
+        need_dask_entry_point()
     blocks = list(BLOCK.finditer(text))
     assert len(blocks) == text.count("```python"), "a block is indented or not closed, and would not be run"
     source = ""

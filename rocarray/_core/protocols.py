@@ -10,9 +10,11 @@ import numpy
 from rocarray._core import foreign
 from rocarray._core.conversion import find_device
 from rocarray._core.runtime.settings import strict_transfers
+from rocarray._core.storage import room_around
 from rocarray._core.strided import Strided
 from rocarray._core.transfer import download, share_with_numpy
 from rocarray._core.upcalls import ROUTINES
+from rocarray._core.views import restride
 
 _OMITTED = vars(numpy)["_NoValue"]  # the default in NumPy's signatures, which wrappers pass on
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
@@ -36,7 +38,23 @@ def to_numpy(array: Strided, dtype: Any, copy: bool | None) -> Any:
             f"an array of shape {array.shape} on {array.device} would be copied to NumPy implicitly, "
             "which ROCARRAY_STRICT_TRANSFERS forbids. Use .get() where the copy is intended."
         )
+    if array.ndim and array.size and _is_for_as_strided():
+        return _download_with_surroundings(array)
     return numpy.asarray(download(array), dtype)
+
+
+def _is_for_as_strided() -> bool:
+    """NumPy's `as_strided` has no dispatch. It would apply our strides to a packed copy, and read past its end."""
+    caller = sys._getframe(1).f_back  # of `__array__`, which has no frame
+    return caller is not None and caller.f_code is numpy.lib.stride_tricks.as_strided.__code__
+
+
+def _download_with_surroundings(array: Any) -> Any:
+    """Return a view, with the array's strides, of a copy of all the memory that it is a view of."""
+    before, after = room_around(array)
+    first: Any = restride(array, (1,), (array.itemsize,))
+    memory = download(restride(first.view(numpy.uint8), (before + after,), (1,), -before))
+    return numpy.ndarray(array.shape, array.dtype, memory, before, array.strides)
 
 
 def _lacking(name: str) -> TypeError:

@@ -25,5 +25,6 @@ dispatch.to_numpy_dispatch.register(ndarray, ndarray.get)
 def _count(chunk: ndarray, axis: Any = None, keepdims: bool = False, dtype: DTypeLike = float, **_: Any) -> ndarray:
     """How many elements a reduction over `axis` folds into each of its results."""
     axes = range(chunk.ndim) if axis is None else normalize_axis_tuple(axis, chunk.ndim)
-    shape = [1 if place in axes else extent for place, extent in enumerate(chunk.shape) if keepdims or place not in axes]
+    kept = (place for place in range(chunk.ndim) if keepdims or place not in axes)
+    shape = [1 if place in axes else chunk.shape[place] for place in kept]
     return full(shape, math.prod(chunk.shape[place] for place in axes), dtype, device=chunk.device)

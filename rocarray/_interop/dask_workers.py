@@ -34,7 +34,8 @@ def _serialize(array: ndarray) -> tuple[dict[str, Any], list[memoryview]]:
 @dask_deserialize.register(ndarray)
 def _deserialize(header: dict[str, Any], frames: list[Any]) -> Any:
     device = Device.cpu() if header["on cpu"] else current_device()
-    array = pickling.assemble(header["dtype"], header["stored shape"], header["axes"], *frames, header["scalar"], device)
+    (data,) = frames
+    array = pickling.assemble(header["dtype"], header["stored shape"], header["axes"], data, header["scalar"], device)
     return array if array.shape == tuple(header["shape"]) else broadcast_to(array, header["shape"])
 
 

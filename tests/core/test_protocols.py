@@ -95,3 +95,12 @@ def test_numpy_broadcasts_our_arrays_with_what_no_device_holds(device):
     assert nothing.tolist() == [[None] * 2] * 3 and labels.tolist() == [["a", "a"], ["b", "b"], ["c", "c"]]
     with pytest.raises(ValueError, match="broadcast"):
         numpy.broadcast_arrays(rocarray.arange(2), ["a", "b", "c"])
+
+
+@like_numpy(raises=False)
+def test_numpys_as_strided_finds_the_elements_at_our_strides(xp):
+    grid = xp.arange(60.0).reshape(6, 10)
+    views = [grid[1::2, 1:], grid[::-1, ::-3], grid.T, grid[2:3, :4], (grid * 1j).imag]
+    same = [numpy.lib.stride_tricks.as_strided(view, view.shape, view.strides) for view in views]
+    beyond = numpy.lib.stride_tricks.as_strided(grid[2, :2], (3, 4), (-80, 8))
+    return [result.tolist() for result in (*same, beyond)]

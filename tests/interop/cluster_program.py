@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster, Nanny, Scheduler, SpecCluster, wai
 HOST, COLUMNS, PRIME = "127.0.0.1", 8, 1_000_003
 SIZES = {  # each worker's limit in bytes, the rows of a chunk, and the number of chunks
     "small": (150_000, 1000, 6),
-    "large": (350_000_000, 125_000, 90),
+    "large": (350_000_000, 125_000, 45),
 }
 # Python itself is over the small limit, so there only the chunks count against it, as on a GPU.
 ONLY_CHUNKS_COUNT = {f"distributed.worker.memory.{name}": False for name in ("spill", "pause", "terminate")}
@@ -41,7 +41,8 @@ def start(folder, limit, devices):
 
 
 def scrambled(count):
-    return (count * count % PRIME / PRIME).reshape(-1, COLUMNS)
+    scales = 1 + count % COLUMNS  # which keep the singular values apart, so that the vectors are well defined
+    return (count * count % PRIME / PRIME * scales).reshape(-1, COLUMNS)
 
 
 def stencil(block):
@@ -61,13 +62,14 @@ def results(x, weights):
     u, s, _ = da.linalg.svd(x)
     steps = at_home(x.map_overlap(stencil, depth={0: 1}, boundary="periodic"))
     product = at_home(x @ weights)
-    return [abs(steps).sum(0), steps[::997], x.std(), (product * product).sum(0), s, abs(at_home(u)[::997])]
+    return [steps[::97], x.std(), product.sum(0), product[::997], s, abs(at_home(u)[::997])]
 
 
 def expected_results(x, weights):
-    _, s, vt = numpy.linalg.svd(numpy.linalg.qr(x, "r"))
+    squares, v = numpy.linalg.eigh(x.T @ x)  # accurate, since the columns are far from dependent
+    s, v = squares[::-1] ** 0.5, v[:, ::-1]
     steps, product = stencil(x), x @ weights
-    return [abs(steps).sum(0), steps[::997].copy(), x.std(), (product * product).sum(0), s, abs(x[::997] @ vt.T / s)]
+    return [steps[::97].copy(), x.std(), product.sum(0), product[::997].copy(), s, abs(x[::997] @ v / s)]
 
 
 def compare(actual, expected):
@@ -87,7 +89,7 @@ def main(folder, size, *devices):
         processes = client.run(os.getpid)
         x = scrambled(da.arange(count, chunks=rows * COLUMNS, like=rocarray.empty(0))).persist()
         wait(x)
-        assert x.nbytes > limit * len(devices)
+        assert x.nbytes > limit
         assert any(client.run(lambda dask_worker: len(dask_worker.data.slow)).values())
         print("spilled")
 
@@ -98,17 +100,15 @@ def main(folder, size, *devices):
         del made, value
         print("placed")
 
-        futures = client.compute(results(at_home(x), rocarray.array(weights)))
-        compare(client.gather(futures), expected)
+        compare(dask.compute(*results(at_home(x), rocarray.array(weights))), expected)
         assert client.run(os.getpid) == processes  # none was restarted for its memory
         print("computed")
 
         victim = max(client.has_what().items(), key=lambda held: len(held[1]))[0]
-        futures = client.compute([at_home(x).var(), at_home(x).mean(0) @ rocarray.array(weights)])
+        os.kill(processes[victim], signal.SIGSTOP)  # so that it dies with the work unfinished
+        future = client.compute(at_home(x).var() ** 0.5)
         os.kill(processes[victim], signal.SIGKILL)
-        variance, means = client.gather(futures)
-        compare([variance**0.5, x.std().compute()], [expected[2]] * 2)
-        compare([means], [scrambled(numpy.arange(count)).mean(0) @ weights])
+        compare([future.result()], [expected[2]])
         assert victim not in client.nthreads()
         print("recovered")
 

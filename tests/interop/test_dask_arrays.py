@@ -1,11 +1,9 @@
 """`dask.array` on chunks of ours, in one process."""
 
-import importlib.metadata
-
 import numpy
 import pytest
-from support import assert_same, cpu_and_one_gpu, cpu_only, rocm_packages
-from support.peers import need
+from support import assert_same, cpu_and_one_gpu, cpu_only
+from support.peers import need, need_dask_entry_point
 
 import rocarray
 from rocarray import rocm
@@ -23,8 +21,7 @@ def da(device, strict):
 
 @pytest.fixture
 def backend(da):
-    if "rocarray" not in importlib.metadata.entry_points(group="dask.array.backends").names:
-        rocm_packages.missing("rocarray is not installed, so Dask cannot find its entry point")
+    need_dask_entry_point()
     with need("dask").config.set({"array.backend": "rocarray"}):
         yield
 

@@ -22,7 +22,8 @@ def picture(x):
     axes[3].hist(x[:, 0])
     axes[4].contourf(x)
     axes[5].bar(x[:, 0], x[:, 1])
-    for one in axes:
+    figure.add_subplot(projection="3d", facecolor="none").plot_surface(x, x[::-1], x[:, ::-1])
+    for one in figure.axes:
         one.set_axis_off()
     canvas = need("matplotlib.backends.backend_agg").FigureCanvasAgg(figure)
     canvas.draw()

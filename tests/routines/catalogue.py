@@ -270,7 +270,7 @@ _OURS = {
         show_config | f("dicts")
     """,
     "ndarray": """
-        clone cpu get numpy | f(v)
+        clone cpu get numpy to_numpy | f(v)
         to | f(v, v.device)
         cuda rocm | f(v) if v.device.kind == f.__name__ else None
         is_integer | f(v[0])

@@ -1,6 +1,7 @@
 """The other libraries that tests compare with, or run under."""
 
 import importlib
+import importlib.metadata
 import importlib.util
 
 from support.rocm_packages import missing
@@ -12,3 +13,9 @@ def need(module):
     if importlib.util.find_spec(package) is None:
         missing(f"{package} is not installed")
     return importlib.import_module(module)
+
+
+def need_dask_entry_point():
+    """Dask finds our array backend only where rocarray is installed, not in a checkout that is merely built."""
+    if "rocarray" not in importlib.metadata.entry_points(group="dask.array.backends").names:
+        missing("rocarray is not installed, so Dask cannot find its entry point")
