@@ -6,6 +6,7 @@ from rocarray._interop.imports import load_after
 _ADAPTERS = {
     "dask": "rocarray._interop.dask_values",
     "dask.array": "rocarray._interop.dask_chunks",
+    "distributed.shuffle._core": "rocarray._interop.dask_shards",
     "distributed.worker": "rocarray._interop.dask_workers",
     "einops._backends": "rocarray._interop.einops_backend",
 }

@@ -98,6 +98,10 @@ def main(folder, size, *devices):
         for value in (made, client.scatter(rocarray.zeros(3), workers=[first]), rocarray.arange(3)):
             assert client.submit(is_at_home, value, workers=[second]).result()
         del made, value
+        for height in (4, 40_000):  # Dask sends small shards together, and large ones each as a message's frame
+            values = numpy.arange(height * 4.0).reshape(-1, 4)
+            by_rows = da.from_array(rocarray.array(values), (height // 2, 4))
+            compare([at_home(by_rows.rechunk((height, 1), method="p2p")).compute()], [values])
         print("placed")
 
         compare(dask.compute(*results(at_home(x), rocarray.array(weights))), expected)
@@ -108,7 +112,7 @@ def main(folder, size, *devices):
         os.kill(processes[victim], signal.SIGSTOP)  # so that it dies with the work unfinished
         future = client.compute(at_home(x).var() ** 0.5)
         os.kill(processes[victim], signal.SIGKILL)
-        compare([future.result()], [expected[2]])
+        compare([future.result()], [expected[1]])
         assert victim not in client.nthreads()
         print("recovered")
 
