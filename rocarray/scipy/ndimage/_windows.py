@@ -1,0 +1,162 @@
+"""Runs filters whose windows have any shape: gives the image margins, then launches a kernel of image_windows.h."""
+
+import functools
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy
+
+from rocarray._core.codegen.types import C_TYPES, TYPE_CHARS
+from rocarray._core.construction import asarray, blank
+from rocarray._core.dtypes import type_code
+from rocarray._core.ndarray import ndarray
+from rocarray._core.primitives.blocks import constants, parts_of
+from rocarray._core.primitives.kernel import Written, kernel
+from rocarray.scipy.ndimage._arguments import Edge, dense, type_name
+from rocarray.scipy.ndimage._networks import network_source, wires_for
+
+_LEAST_LEADING = 2  # so images of up to three axes share their kernels
+_SLACK = 64  # no run is longer
+
+
+class Window(NamedTuple):
+    """A window, and what lies beyond the image. The first result's window starts `before` the image's corner."""
+
+    shape: tuple[int, ...]
+    before: Sequence[int]
+    edge: Edge
+    cval: Any
+    footprint: numpy.ndarray | None = None  # None is the whole box
+
+
+def _name(dtype: numpy.dtype) -> str:
+    return C_TYPES[TYPE_CHARS[type_code(dtype)]]
+
+
+def _run_length(array: ndarray, itemsize: int) -> int:
+    if array.device.kind == "cpu":
+        return 32 if itemsize >= 4 else 64
+    return 8 if itemsize <= 4 else 4
+
+
+def _row_axis(*differences: Sequence[int]) -> int:
+    """The last axis on which any of these is not zero. It and those after it make a row."""
+    return max((axis for axis, values in enumerate(zip(*differences, strict=True)) if any(values)), default=0)
+
+
+def _leading(axes: Sequence[tuple[int, ...]], unit: tuple[int, ...]) -> tuple[int, list[int]]:
+    """How many axes a kernel has before the rows, and their members as arguments."""
+    axes = [*[unit] * (_LEAST_LEADING - len(axes)), *axes]
+    return len(axes), [value for axis in axes for value in axis]
+
+
+@functools.cache
+def pad_source(source: str, value: str, keys: bool, leading: int, run: int) -> str:
+    """The kernel `pad`, for these C++ types."""
+    sizes = constants(KEYS=keys, LEADING=leading, RUN=run)
+    return f'using In = {source};\nusing Value = {value};\n{sizes}#include "image_pad.h"\n'
+
+
+@functools.cache
+def window_source(header: str, filter: str, item: str, result: str, leading: int, run: int, extra: str = "") -> str:
+    """The kernel `filter_windows`, for a filter in this header and these C++ types."""
+    sizes = constants(LEADING=leading, RUN=run)
+    return f'using Item = {item};\nusing Out = {result};\n{sizes}{extra}#include "{header}"\nRA_WINDOWS({filter})\n'
+
+
+def with_margins(
+    array: ndarray,
+    shape: Sequence[int],
+    before: Sequence[int],
+    edge: Edge,
+    cval: Any,
+    dtype: numpy.dtype,
+    keys: bool = False,
+) -> ndarray:
+    """Return an array that is not empty, cast to `dtype` and continued to `shape`. With `keys` it holds their bits."""
+    array, size = dense(array), math.prod(shape)
+    out = blank(size + _SLACK, dtype, None, array.device)
+    axis = _row_axis(before, [padded - length for padded, length in zip(shape, array.shape, strict=True)])
+    axes = list(zip(array.shape, shape, before, strict=True))
+    count, leading = _leading(axes[:axis], (1, 1, 0))
+    run, row = _run_length(array, 1), math.prod(shape[axis:])
+    fill = numpy.zeros(2, numpy.uint64)
+    if edge == Edge.FILLED:
+        with numpy.errstate(all="ignore"):
+            fill.view(dtype)[0] = numpy.asarray(cval).astype(dtype)
+    entry = kernel(array.device, pad_source(_name(array.dtype), _name(dtype), keys, count, run), "pad")
+    lanes = parts_of(row, run)
+    geometry = row, lanes, *leading, *axes[axis], row // shape[axis]
+    entry.for_each(size // row * lanes, array, Written(out), *geometry, edge, *fill.tolist(), cost=run)
+    return out[:size].reshape(shape)
+
+
+def _offsets(window: Window, strides: Sequence[int]) -> numpy.ndarray:
+    offsets = numpy.zeros(1, numpy.int64)
+    for size, stride in zip(window.shape, strides, strict=True):
+        offsets = (offsets[:, None] + numpy.arange(0, size * stride, stride)).ravel()
+    return offsets if window.footprint is None else offsets[window.footprint.ravel()]
+
+
+class _Filter(NamedTuple):
+    header: str
+    function: str
+    value: numpy.dtype  # of the image with its margins
+    run: int
+    weights: ndarray | None = None
+    rank: int | None = None  # of the wanted element. With it, the image is held as keys.
+    extra: str = ""
+
+
+def _apply(filter: _Filter, array: ndarray, window: Window, out: ndarray) -> ndarray:
+    if not out.size:
+        return out
+    if not array.ndim:
+        _apply(filter, array[None], window._replace(shape=(1,), before=[0]), out[None])
+        return out
+    shape = [length + size - 1 for length, size in zip(out.shape, window.shape, strict=True)]
+    keys = filter.rank is not None
+    padded = with_margins(array, shape, window.before, window.edge, window.cval, filter.value, keys)
+    strides = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+    offsets = asarray(_offsets(window, strides), device=array.device)
+    axis = _row_axis([size - 1 for size in window.shape])
+    count, leading = _leading(list(zip(out.shape[:axis], strides, strict=False)), (1, 0))
+    row = math.prod(out.shape[axis:])
+    lanes = parts_of(row, filter.run)
+    item = f"u{8 * filter.value.itemsize}" if keys else _name(filter.value)
+    text = window_source(filter.header, filter.function, item, _name(out.dtype), count, filter.run, filter.extra)
+    arguments = padded, Written(out), offsets, filter.weights, offsets.size, filter.rank, row, lanes, *leading
+    entry = kernel(array.device, text, "filter_windows")
+    entry.for_each(out.size // row * lanes, *arguments, cost=filter.run * offsets.size)
+    return out
+
+
+def _own_type(array: ndarray, out: ndarray) -> numpy.dtype:
+    """The type in which to compare an image's elements, once both types are known to be supported."""
+    type_name(array.dtype), type_name(out.dtype)
+    return numpy.dtype(numpy.uint8) if array.dtype == bool else array.dtype
+
+
+def weighted_sums(array: ndarray, window: Window, weights: ndarray, out: ndarray, *, sparse: bool) -> ndarray:
+    """Fill `out` with sums of products in the type of the weights. If `sparse`, weights of zero are skipped."""
+    run = _run_length(array, weights.itemsize)
+    filter = _Filter("image_folds.h", f"weighted<{int(sparse)}>", weights.dtype, run, asarray(weights, None, "C"))
+    return _apply(filter, array, window, out)
+
+
+def extremes(array: ndarray, window: Window, least: bool, out: ndarray, heights: ndarray | None = None) -> ndarray:
+    """Fill `out` with the least or greatest of each window, after adding any `heights`, one for each element of it."""
+    value = _own_type(array, out)
+    function = f"{'extreme' if heights is None else 'raised'}<{'Least' if least else 'Greatest'}>"
+    run = _run_length(array, value.itemsize if heights is None else 8)
+    return _apply(_Filter("image_folds.h", function, value, run, heights), array, window, out)
+
+
+def ranked(array: ndarray, window: Window, count: int, rank: int, out: ndarray) -> ndarray:
+    """Fill `out` with the element of this rank among the `count` of each window."""
+    value = _own_type(array, out)
+    wires = wires_for(count, rank, value.itemsize)
+    extra = f"using Value = {_name(value)};\n" + (network_source(wires) if wires else "")
+    run = 64 // value.itemsize if array.device.kind == "cpu" else 1 if wires else 4
+    return _apply(_Filter("image_ranks.h", "ranked", value, run, None, rank, extra), array, window, out)
