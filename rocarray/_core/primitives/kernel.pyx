@@ -154,3 +154,30 @@ def call_on_views(str name not None, function, *arguments):
     stream.call(functools.partial(function, *passed))
     if token is not None:
         trace.end_kernel(token, name, [name], [trace.source_line()], nbytes)
+
+
+def call_on_addresses(str name not None, Device device not None, function, *arguments):
+    """Call a library's `function` with the current stream and the arguments, arrays and None as addresses."""
+    cdef Stream stream = current_stream(device)
+    cdef Strided array
+    cdef size_t nbytes = 0
+    cdef bint write
+    cdef list passed = [stream]
+    for argument in arguments:
+        write = type(argument) is Written
+        if write or isinstance(argument, Strided):
+            array = (<Written>argument).array if write else <Strided>argument
+            if array.buffer.device is not device:
+                raise ValueError(f"{name} runs on {device}, and cannot use an array on {array.buffer.device}")
+            argument = <size_t>address(array, stream, write, name)
+            nbytes += <size_t>array.count * item_size(array.code)
+        passed.append(0 if argument is None else argument)
+    token = trace.begin_kernel(stream)
+    function(*passed)
+    if token is not None:
+        trace.end_kernel(token, name, [name], [trace.source_line()], nbytes)
+
+
+def starts_aligned(Strided array not None, size_t alignment):
+    """Whether the first element's address is a multiple of `alignment`, or will be when the pool has given it one."""
+    return (<size_t>array.buffer.pointer + array.offset) % alignment == 0

@@ -1,0 +1,143 @@
+"""Maximum and average pooling, and their gradients.
+
+The arrays have been checked. They have a floating-point type, and two or three axes to an image.
+"""
+
+import functools
+import math
+from typing import NamedTuple
+
+from rocarray._core.codegen.types import C_TYPES, computed
+from rocarray._core.dnn import plans
+from rocarray._core.dnn.layout import Array, dense, has_channels_last, new_images
+from rocarray._core.primitives.kernel import Written, call_on_addresses, kernel
+from rocarray._core.vendor.dnn.problems import Extents, Pooling, Steps
+
+SHORT_INDICES = 2**31  # below this, kernels count in 32 bits
+
+
+class Windows(NamedTuple):
+    """How images are pooled. Without `steps` the pooling is adaptive: the windows divide the image evenly."""
+
+    maximum: bool
+    outputs: Extents
+    window: Extents = ()
+    steps: Steps | None = None
+    counts_padding: bool = False
+    divisor: int | None = None
+
+
+class Pooled(NamedTuple):
+    """A result, and what its gradient needs: the maxima's indices from our kernel, or a library's three arrays."""
+
+    output: Array
+    saved: tuple[Array | None, ...]
+
+
+def source(char: str, rank: int, adaptive: bool, short: bool) -> str:
+    """The text of the four kernels."""
+    types = f"using Element = {C_TYPES[char]};\nusing Real = {C_TYPES[computed(char)]};\n"
+    constants = f"constexpr int RANK = {rank};\nconstexpr bool ADAPTIVE = {adaptive:d};\n"
+    return f'{types}using Index = i{32 if short else 64};\n{constants}#include "pooling.h"\n'
+
+
+def _divisor(value: int) -> tuple[int, int, int]:
+    """Return what lets a kernel divide numbers below 2**31 by a multiplication."""
+    shift = (value - 1).bit_length()
+    return value, ((1 << shift) - value << 32) // value + 1, shift
+
+
+@functools.lru_cache(256)
+def _geometry(shape: Extents, windows: Windows, channels_last: bool) -> tuple[int, tuple[int | float, ...]]:
+    """Return a bound on the numbers that a kernel computes, and its arguments after the arrays."""
+    ones = (1,) * len(windows.outputs)
+    steps = windows.steps or Steps(ones, (0,) * len(ones), ones)
+    arguments = [windows.counts_padding, float(windows.divisor or 0), *_divisor(shape[1] if channels_last else 1)]
+    bound = max(math.prod(shape), math.prod(shape[:2] + windows.outputs), math.prod(windows.window))
+    axes = zip(shape[2:], windows.outputs, windows.window or ones, *steps, strict=True)
+    for extent, outputs, width, stride, padding, dilation in axes:
+        reach = (width - 1) * dilation + 1
+        arguments += [*_divisor(extent), *_divisor(outputs), *_divisor(stride), reach, padding, dilation]
+        bound = max(bound, extent + 2 * padding + reach + stride + dilation if windows.steps else extent * outputs)
+    return bound, tuple(arguments)
+
+
+def _launch(windows: Windows, shape: Extents, last: bool, read: Array, target: Array, indices: Array, way: str) -> None:
+    bound, arguments = _geometry(shape, windows, last)
+    text = source(target.dtype.char, len(shape) - 2, windows.steps is None, bound < SHORT_INDICES)
+    entry = kernel(target.device, text, f"{'max' if windows.maximum else 'average'}_pool{way}")
+    cost = 20 + 4 * max(read.size // target.size, 1)
+    entry.for_each(target.size, dense(read, last), Written(target), indices, *arguments, cost=cost)
+
+
+def _problem(shape: Extents, char: str, windows: Windows, last: bool) -> Pooling | None:
+    """Describe the pooling, if a library's rules for windows give the same result as ours."""
+    steps = windows.steps
+    if steps is None or last or windows.divisor or max(steps.dilation) > 1:
+        return None
+    if _geometry(shape, windows, last)[0] > plans.MAX_ELEMENTS:
+        return None
+    axes = zip(shape[2:], windows.outputs, windows.window, steps.stride, steps.padding, strict=True)
+    if any((outputs - 1) * stride + width > extent + 2 * padding for extent, outputs, width, stride, padding in axes):
+        return None
+    output_shape = shape[:2] + windows.outputs
+    return Pooling(windows.maximum, char, shape, output_shape, windows.window, steps, windows.counts_padding)
+
+
+def _operation(windows: Windows) -> str:
+    return "max_pooling" if windows.maximum else "average_pooling"
+
+
+def _pool_by_library(x: Array, y: Array, windows: Windows, last: bool) -> Pooled | None:
+    problem = _problem(x.shape, x.dtype.char, windows, last)
+    if problem is None or (library := plans.library_for(x.device, _operation(windows))) is None:
+        return None
+    x, workspace = dense(x, False), None
+
+    def run(plan: "plans.Plan") -> None:
+        nonlocal workspace
+        workspace = plans.new_workspace(x.device, plan.workspace_bytes)
+        call_on_addresses(_operation(windows), x.device, library.pool, plan, x, Written(y), plans.written(workspace))
+
+    return Pooled(y, (x, y, workspace)) if plans.attempt(library, problem, library.plan_pooling, run) else None
+
+
+def _spread_by_library(dx: Array, dy: Array, windows: Windows, x: Array, y: Array, workspace: Array) -> bool:
+    problem = _problem(x.shape, x.dtype.char, windows, False)
+    if problem is None or (library := plans.library_for(x.device, _operation(windows))) is None:
+        return False
+
+    def run(plan: "plans.Plan") -> None:
+        arguments = (plan, x, y, dense(dy, False), Written(dx), workspace)
+        call_on_addresses(f"{_operation(windows)} gradient", x.device, library.pool_backward, *arguments)
+
+    return plans.attempt(library, problem, library.plan_pooling, run)
+
+
+def pool(x: Array, windows: Windows, differentiable: bool = False, with_indices: bool = False) -> Pooled:
+    """Pool images, in their layout. `with_indices` makes the one saved array the place of each maximum in its image."""
+    last = has_channels_last(x)
+    y = new_images(x.shape[:2] + windows.outputs, x.dtype, x.device, last)
+    if y.size and not with_indices and (pooled := _pool_by_library(x, y, windows, last)):
+        return pooled
+    indices = None
+    if windows.maximum and (differentiable or with_indices):
+        short = not y.size or _geometry(x.shape, windows, last)[0] < SHORT_INDICES
+        indices = new_images(y.shape, "i" if short else "l", x.device, last)
+    if y.size:
+        _launch(windows, x.shape, last, x, y, plans.written(indices), "")
+    return Pooled(y, (indices,))
+
+
+def pool_gradient(shape: Extents, channels_last: bool, windows: Windows, saved: tuple[Array, ...], dy: Array) -> Array:
+    """Return the gradient of an input with this shape and layout."""
+    dx = new_images(shape, dy.dtype, dy.device, channels_last)
+    if not dy.size:
+        dx[...] = 0
+        return dx
+    if len(saved) > 1:
+        if _spread_by_library(dx, dy, windows, *saved):
+            return dx
+        saved = pool(saved[0], windows, with_indices=True).saved if windows.maximum else (None,)
+    _launch(windows, shape, channels_last, dy, dx, saved[0], "_backward")
+    return dx

@@ -1,0 +1,5 @@
+"""Settings of the libraries beneath `rocarray.nn`."""
+
+from rocarray.backends import miopen
+
+__all__ = ["miopen"]
