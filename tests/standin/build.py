@@ -16,6 +16,7 @@ CACHE = REPOSITORY / "build" / "standin"
 
 # The parts that all releases share are compiled as one unit: most of the time goes into reading the headers.
 RUNTIME_PARTS = ("errors", "devices", "memory", "streams", "graphs", "kernels", "ocml")
+MIOPEN_PARTS = ("miopen", "miopen_convolution", "miopen_pooling", "miopen_batch_norm")
 ARCHITECTURES = ("gfx942", "gfx1100")
 ROCBLAS_SONAMES = {5: 0, 7: 5}
 BLAS = "libblas.so.3"
@@ -102,6 +103,7 @@ class Build:
             blas = pool.submit(self.shared_object, "rocblas", ["rocblas", "rocblas_workspace"])
             fft = pool.submit(self.shared_object, "rocfft", ["rocfft"])
             solver = pool.submit(self.shared_object, "rocsolver", ["rocsolver"])
+            miopen = pool.submit(self.shared_object, "miopen", MIOPEN_PARTS)
             others = [
                 pool.submit(link, f"libhiprtc.so.{release}", SOURCES / "hiprtc.cpp"),
                 pool.submit(link, "libroctx64.so.4", SOURCES / "roctx.cpp"),
@@ -111,5 +113,6 @@ class Build:
             link("librocfft.so.0", SOURCES / "rocfft_release.cpp", fft.result(), prefix / "lib" / runtime)
             beneath = [*prefix.glob("lib/librocblas.so*"), prefix / "lib" / runtime, f"-l:{LAPACK}"]
             link("librocsolver.so.0", solver.result(), "-Wl,--no-as-needed", *beneath)
+            link("libMIOpen.so.1", miopen.result(), prefix / "lib" / runtime)
             for library in others:
                 library.result()

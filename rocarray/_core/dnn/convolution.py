@@ -94,7 +94,9 @@ def _solve_at_once(
             if not last:
                 warn(f"{error}. It runs as matrix products instead, which is slower", RuntimeWarning)
     if last:
-        result[...] = _solve(unknown, [each for each in arrays if each is not result], result.shape, steps, groups, False)
+        result[...] = _solve(
+            unknown, [each for each in arrays if each is not result], result.shape, steps, groups, False
+        )
     else:
         columns.solve(unknown, x, w, y, steps, groups)
 
@@ -115,7 +117,13 @@ def _run(
         except MemoryError:
             if plan.workspace_bytes == 0:
                 raise
+            _require_memory(device, operands)
             plan, limit = None, plan.workspace_bytes // 2
+
+
+def _require_memory(device: Device, operands: list[Array]) -> None:
+    """Raise if it is the operands that do not fit, for then less workspace would not help."""
+    call_on_addresses("convolution operands", device, lambda *addresses: None, *operands)
 
 
 def _search(
@@ -133,6 +141,7 @@ def _search(
         except MemoryError:
             if size == 0:
                 raise
+            _require_memory(device, operands)
             limit = size // 2
         else:
             plans.remember(library, problem, plan)

@@ -123,7 +123,9 @@ def _parameter(vector: Array | None, x: Array, otherwise: int) -> Array:
     return dense(vector.astype(char, copy=False), False)
 
 
-def normalize(x: Array, weight: Array | None, bias: Array | None, epsilon: float, running: Running | None) -> Normalized:
+def normalize(
+    x: Array, weight: Array | None, bias: Array | None, epsilon: float, running: Running | None
+) -> Normalized:
     """Normalize with the statistics of the batch, which has several elements to a channel."""
     char, channels, device = computed(x.dtype.char), x.shape[1], x.device
     results = []
@@ -160,7 +162,9 @@ def gradients(
     def run(library: "plans.Library", plan: "plans.Plan") -> None:
         results[:] = blank(x.shape, x.dtype, "C", device), *(blank(channels, mean.dtype, "C", device) for _ in range(2))
         inputs = (dense(x, False), dense(dy, False), _parameter(weight, x, 1), epsilon, mean, inverse)
-        call_on_addresses("batch_norm gradient", device, library.normalize_backward, plan, *inputs, *map(Written, results))
+        call_on_addresses(
+            "batch_norm gradient", device, library.normalize_backward, plan, *inputs, *map(Written, results)
+        )
 
     if _by_library(x, run):
         return results[0], results[1], results[2]

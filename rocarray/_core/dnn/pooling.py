@@ -28,7 +28,7 @@ class Windows(NamedTuple):
 
 
 class Pooled(NamedTuple):
-    """A result, and what its gradient needs: the maxima's indices from our kernel, or a library's three arrays."""
+    """A result, and what the gradient of a maximum needs: the indices from our kernel, or a library's three arrays."""
 
     output: Array
     saved: tuple[Array | None, ...]
@@ -99,7 +99,9 @@ def _pool_by_library(x: Array, y: Array, windows: Windows, last: bool) -> Pooled
         workspace = plans.new_workspace(x.device, plan.workspace_bytes)
         call_on_addresses(_operation(windows), x.device, library.pool, plan, x, Written(y), plans.written(workspace))
 
-    return Pooled(y, (x, y, workspace)) if plans.attempt(library, problem, library.plan_pooling, run) else None
+    if not plans.attempt(library, problem, library.plan_pooling, run):
+        return None
+    return Pooled(y, (x, y, workspace) if windows.maximum else ())
 
 
 def _spread_by_library(dx: Array, dy: Array, windows: Windows, x: Array, y: Array, workspace: Array) -> bool:
@@ -108,7 +110,7 @@ def _spread_by_library(dx: Array, dy: Array, windows: Windows, x: Array, y: Arra
         return False
 
     def run(plan: "plans.Plan") -> None:
-        arguments = (plan, x, y, dense(dy, False), Written(dx), workspace)
+        arguments = (plan, x, y, dy, Written(dx), workspace)
         call_on_addresses(f"{_operation(windows)} gradient", x.device, library.pool_backward, *arguments)
 
     return plans.attempt(library, problem, library.plan_pooling, run)
@@ -126,7 +128,7 @@ def pool(x: Array, windows: Windows, differentiable: bool = False, with_indices:
         indices = new_images(y.shape, "i" if short else "l", x.device, last)
     if y.size:
         _launch(windows, x.shape, last, x, y, plans.written(indices), "")
-    return Pooled(y, (indices,))
+    return Pooled(y, () if indices is None else (indices,))
 
 
 def pool_gradient(shape: Extents, channels_last: bool, windows: Windows, saved: tuple[Array, ...], dy: Array) -> Array:
@@ -135,9 +137,12 @@ def pool_gradient(shape: Extents, channels_last: bool, windows: Windows, saved: 
     if not dy.size:
         dx[...] = 0
         return dx
-    if len(saved) > 1:
-        if _spread_by_library(dx, dy, windows, *saved):
-            return dx
-        saved = pool(saved[0], windows, with_indices=True).saved if windows.maximum else (None,)
-    _launch(windows, shape, channels_last, dy, dx, saved[0], "_backward")
+    dy = dense(dy, channels_last)
+    if not windows.maximum:  # a library asks for the input and the output, and reads neither
+        if channels_last or not _spread_by_library(dx, dy, windows, dx, dy, None):
+            _launch(windows, shape, channels_last, dy, dx, None, "_backward")
+    elif len(saved) == 1:
+        _launch(windows, shape, channels_last, dy, dx, saved[0], "_backward")
+    elif not _spread_by_library(dx, dy, windows, *saved):
+        _launch(windows, shape, False, dy, dx, pool(saved[0], windows, with_indices=True).saved[0], "_backward")
     return dx

@@ -80,6 +80,8 @@ def batch_norm(
     if not training:
         return _WithGivenStatistics.apply(input, weight, bias, float(eps), running)
     if input.size == channels:
-        raise ValueError(f"batch_norm: training needs more than one value for each channel, not the shape {input.shape}")
+        raise ValueError(
+            f"batch_norm: training needs more than one value for each channel, not the shape {input.shape}"
+        )
     averages = normalization.Running(running[0], running[1], float(momentum)) if running else None
     return _WithBatchStatistics.apply(input, weight, bias, float(eps), averages)

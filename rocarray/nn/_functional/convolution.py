@@ -61,8 +61,8 @@ class _Convolve(Function):
 
 def _operands(name: str, rank: int, input: Any, weight: Any, bias: Any, groups: Any, transposed: bool) -> list[Any]:
     """Return the three arrays, as autocast makes them, once their types and channels agree."""
-    arrays = [autocast_narrow(each) for each in on_one_device(name, input=input, weight=weight, bias=bias)]
-    input, weight, bias = arrays
+    arrays = on_one_device(name, ("input", "weight"), input=input, weight=weight, bias=bias)
+    input, weight, bias = arrays = [autocast_narrow(each) for each in arrays]
     is_batched(name, input, rank)
     if weight.ndim != rank + 2 or 0 in weight.shape[2:]:
         raise ValueError(f"{name}: the weight must have {rank + 2} axes and some taps, but its shape is {weight.shape}")
@@ -91,7 +91,9 @@ def _form(rank: int, steps: Steps, groups: int, surplus: Extents, image: Extents
     return _Form(rank, steps, groups, surplus, image)
 
 
-def _convolve(rank: int, input: Any, weight: Any, bias: Any, stride: Any, padding: Any, dilation: Any, groups: Any) -> Any:
+def _convolve(
+    rank: int, input: Any, weight: Any, bias: Any, stride: Any, padding: Any, dilation: Any, groups: Any
+) -> Any:
     name = f"conv{rank}d"
     (groups,) = per_axis(name, "groups", groups, 1, 1)
     input, weight, bias = _operands(name, rank, input, weight, bias, groups, False)

@@ -26,11 +26,13 @@ def per_axis(name: str, what: str, value: Any, rank: int, least: int) -> tuple[i
     return sizes * rank if len(sizes) == 1 else sizes
 
 
-def on_one_device(name: str, **operands: Any) -> list[Any]:
+def on_one_device(name: str, required: tuple[str, ...] = ("input",), **operands: Any) -> list[Any]:
     """Return floating-point arrays and tensors as they are, and host data on their device. None stays None."""
-    device = next(filter(None, (each.device if isinstance(each, ndarray) else None for each in operands.values())), None)
+    device = next((each.device for each in operands.values() if isinstance(each, ndarray)), None)
     arrays = []
     for what, operand in operands.items():
+        if operand is None and what in required:
+            raise TypeError(f"{name}: {what} must be an array, not None")
         if operand is not None:
             if not isinstance(operand, ndarray):
                 operand = as_operand(operand, device or find_device(operand))

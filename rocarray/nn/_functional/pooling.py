@@ -65,7 +65,9 @@ def _windows(
         if ceil_mode and (count - 1) * step >= extent + margin:  # that window would start in the padding
             count -= 1
         if count < 1:
-            raise ValueError(f"{name}: no window of {size} fits in an image of {image} with a padding of {steps.padding}")
+            raise ValueError(
+                f"{name}: no window of {size} fits in an image of {image} with a padding of {steps.padding}"
+            )
         outputs.append(count)
     return Windows(True, tuple(outputs), size, steps)
 
