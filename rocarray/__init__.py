@@ -58,6 +58,7 @@ def _load_submodule(name: str) -> _typing.Any:
 if _typing.TYPE_CHECKING:
     from ml_dtypes import bfloat16 as bfloat16
 
+    from rocarray import backends as backends
     from rocarray import cuda as cuda
     from rocarray import emath as emath
     from rocarray import fft as fft

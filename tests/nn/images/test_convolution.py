@@ -15,7 +15,7 @@ from support.images import (
 )
 
 import rocarray
-from rocarray import amp, nn
+from rocarray import nn
 from rocarray._core.dnn import columns
 from rocarray.backends import miopen
 
@@ -118,7 +118,7 @@ def test_with_no_channels_the_result_is_the_bias():
 
 def test_autocast_narrows_the_operands_and_not_their_gradients(device):
     x, w = (nn.Tensor(normal(*shape), requires_grad=True) for shape in [(2, 3, 6, 6), (4, 3, 3, 3)])
-    with amp.autocast(device.kind, dtype=numpy.float16):
+    with rocarray.amp.autocast(device.kind, dtype=numpy.float16):
         y = function("conv2d")(x, w)
     y.backward(rocarray.ones(y.shape, "e"))
     assert (y.dtype, x.grad.dtype, w.grad.dtype) == ("e", "f", "f")

@@ -107,9 +107,9 @@ def test_workspace_keeps_to_its_limit(library, benchmark):
 
 def test_workspace_goes_back_to_the_pool(library):
     x, w = rocarray.asarray(X), rocarray.asarray(W)
-    before = rocarray.rocm.memory_stats()["allocated"]
+    before = rocarray.rocm.memory_stats()["allocated_bytes"]
     conv2d(x, w)
-    assert rocarray.rocm.memory_stats()["allocated"] == before
+    assert rocarray.rocm.memory_stats()["allocated_bytes"] == before
 
 
 def test_the_cache_of_plans_is_bounded(library, monkeypatch):
