@@ -1,4 +1,4 @@
-"""How convolutions, pooling and batch normalization use MIOpen, and cuDNN on NVIDIA GPUs. These hold for all threads."""
+"""How convolutions, pooling and batch normalization use MIOpen, and cuDNN on NVIDIA GPUs. Threads share these."""
 
 import contextlib as _contextlib
 import sys as _sys

@@ -49,7 +49,7 @@ def is_batched(name: str, input: Any, rank: int) -> bool:
     """Return whether the input has an axis for the batch before its channels."""
     if input.ndim not in (rank + 1, rank + 2):
         raise ValueError(
-            f"{name}: the input must have {rank + 2} axes, or {rank + 1} without a batch, but its shape is {input.shape}"
+            f"{name}: the input must have {rank + 2} axes, or {rank + 1} without a batch, not the shape {input.shape}"
         )
     if 0 in input.shape[-rank:]:
         raise ValueError(f"{name}: an input of shape {input.shape} has empty images")

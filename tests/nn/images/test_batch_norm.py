@@ -4,7 +4,7 @@ import numpy
 import pytest
 from support import cpu_only
 from support.fusion import fused
-from support.images import (
+from support.image_layers import (
     assert_close,
     assert_derivatives,
     channels_last,

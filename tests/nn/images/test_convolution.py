@@ -3,7 +3,7 @@
 import numpy
 import pytest
 from support import cpu_and_one_gpu, cpu_only
-from support.images import (
+from support.image_layers import (
     assert_close,
     assert_derivatives,
     channels_last,

@@ -6,7 +6,7 @@ import numpy
 import pytest
 import standin
 from support import one_gpu, run_script
-from support.images import assert_close, function, kernel_names, like_torch, normal
+from support.image_layers import assert_close, function, kernel_names, like_torch, normal
 
 import rocarray
 from rocarray import nn

@@ -3,7 +3,15 @@
 import numpy
 import pytest
 from support import cpu_and_one_gpu, cpu_only
-from support.images import assert_derivatives, channels_last, function, kernel_names, like_torch, normal, scattered
+from support.image_layers import (
+    assert_derivatives,
+    channels_last,
+    function,
+    kernel_names,
+    like_torch,
+    normal,
+    scattered,
+)
 
 import rocarray
 from rocarray import nn
