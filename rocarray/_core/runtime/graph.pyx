@@ -162,3 +162,8 @@ cdef class Graph:
                 stream.queue.follow(self.last_stream.queue)
             self.last_stream = stream
             self.recording.launch(stream)
+
+
+def is_capturing(Device device not None):
+    """Return whether this thread is capturing a graph on the device."""
+    return bool(device.captures) and current_stream(device).capture is not None
