@@ -60,6 +60,7 @@ if _typing.TYPE_CHECKING:
 
     from rocarray import backends as backends
     from rocarray import cuda as cuda
+    from rocarray import distributed as distributed
     from rocarray import emath as emath
     from rocarray import fft as fft
     from rocarray import lib as lib

@@ -9,8 +9,9 @@ from rocarray._core.drivers.driver cimport DEVICE_TO_HOST, HOST_TO_DEVICE
 from rocarray._core.dtypes cimport dtype_of, item_size, type_code
 from rocarray._core.layout cimport as_tuple, copy_order, is_dense, parse_order, stride_order
 from rocarray._core.runtime.copying cimport copy_bytes
+from rocarray._core.runtime.peers cimport copy_across
 from rocarray._core.runtime.pinned cimport PinnedMemory, allocate_pinned
-from rocarray._core.runtime.stream cimport Stream, current_stream
+from rocarray._core.runtime.stream cimport Stream, current_stream, refuse_capture
 from rocarray._core.runtime.trace cimport tracing
 from rocarray._core.strided cimport MAX_DIMS, new_array
 from rocarray._core.window.record cimport record_copy
@@ -234,13 +235,37 @@ cpdef object download(Strided array, object order="K"):
     return out
 
 
+cdef Strided move_across(Strided array, Device device):
+    """Return a copy on another GPU of the same kind."""
+    cdef int axes[MAX_DIMS]
+    cdef Device home = array.buffer.device
+    cdef const int* order = copy_order(b"K", array, axes)
+    cdef Strided packed, result = new_array(device, array.code, array.rank, array.extents, order)
+    refuse_capture(home, "copying to another device")
+    refuse_capture(device, "copying from another device")
+    if array.count == 0:
+        return result
+    if any([array.extents[axis] > 1 and array.steps[axis] != result.steps[axis] for axis in range(array.rank)]):
+        packed = packed_if_room(array, order)
+        if packed is array:
+            return upload(download(array), device, False)
+        array = packed
+    cdef Stream sender = current_stream(home), receiver = current_stream(device)
+    cdef char* to = result.buffer.borrow(receiver, True, "copy between devices")
+    cdef char* source = array.buffer.borrow(sender, False, "copy between devices") + array.offset
+    copy_across(receiver, to, sender, source, result.buffer.nbytes)
+    return result
+
+
 cpdef Strided move(Strided array, Device device, bint non_blocking=False):
-    """Return a copy on another device. Between two GPUs it passes through the host."""
+    """Return a copy on another device. Between GPUs of two makers it passes through the host."""
     cdef int axes[MAX_DIMS]
     cdef Strided result
     if array.buffer.device.is_host:
         settle(array, False)
         return upload(host_view(array), device, non_blocking)
+    if device.driver is array.buffer.device.driver:
+        return move_across(array, device)
     if not device.is_host:
         return upload(download(array), device, non_blocking)
     result = new_array(device, array.code, array.rank, array.extents, copy_order(b"K", array, axes))

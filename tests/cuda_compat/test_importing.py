@@ -36,9 +36,9 @@ def test_install_gives_one_module_for_each_name():
         assert cupy.cuda.memory.__name__ == "rocarray.cuda_compat.cuda.memory"
         assert pickle.loads(pickle.dumps(cupy.asarray)) is cupy.asarray
         assert pickle.loads(pickle.dumps(cupy.flip)) is cupy.flip
-        assert importlib.util.find_spec("cupy") and importlib.util.find_spec("cupy.cuda.nccl") is None
+        assert importlib.util.find_spec("cupy") and importlib.util.find_spec("cupy.cuda.nvrtc") is None
         for statement, advice in [
-            ("import cupy.cuda.cufft", "use cupy.fft"), ("from cupy.cuda import nccl", "no collectives"),
+            ("import cupy.cuda.cufft", "use cupy.fft"), ("from cupyx import distributed", "rocarray.distributed"),
             ("from cupy import _core", "private"), ("import cupy._names", "private"),
             ("import cupy_backends.cuda", "cupy.cuda.runtime"), ("from cupyx import cutensor", "einsum"),
         ]:

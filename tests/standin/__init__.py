@@ -8,11 +8,15 @@ memory model or speed. It is as unforgiving as HIP's rules allow:
 - Fresh device and shared memory holds NaNs. Allocations have guard pages, and margins that are checked for writes.
 - Blocks and threads run in both orders, and all threads must reach each barrier and shuffle. Misaligned accesses trap.
 - Memory, streams, events and kernels work only on their own device. Launch limits and the rules of capture hold.
+- RCCL works between processes, through files. A transfer blocks its stream until the peer's matching one has run.
 
 A fault in a kernel is reported, once, by the next call that waits. These variables are read:
 
     HIP_VISIBLE_DEVICES, ROCR_VISIBLE_DEVICES, HIP_LAUNCH_BLOCKING   as in ROCm
     STANDIN_MEMORY_BYTES, STANDIN_PINNED_BYTES   each device's memory, and the largest pinned allocation
+    STANDIN_DEVICES     the devices by their lanes, in place of 64,32
+    STANDIN_PEER_ACCESS 0 for devices that cannot reach each other's memory
+    STANDIN_ABORT_HANGS 1 makes ncclCommAbort never return, as has been reported of the real one
     STANDIN_ROCTX_LOG   a file that gets a line for each range pushed or popped
     STANDIN_NO_CONVERGENCE   1 makes rocSOLVER's iterative routines fail on the last matrix of each call
     MIOPEN_DEBUG_CONV_GEMM, MIOPEN_DEBUG_CONV_DIRECT   0 takes that algorithm away, as in MIOpen

@@ -110,6 +110,7 @@ class Build:
             ]
             link(runtime, SOURCES / "release.cpp", core.result())
             link(f"librocblas.so.{ROCBLAS_SONAMES[release]}", blas.result(), prefix / "lib" / runtime, f"-l:{BLAS}")
+            others.append(pool.submit(link, "librccl.so.1", SOURCES / "rccl.cpp", prefix / "lib" / runtime))
             link("librocfft.so.0", SOURCES / "rocfft_release.cpp", fft.result(), prefix / "lib" / runtime)
             beneath = [*prefix.glob("lib/librocblas.so*"), prefix / "lib" / runtime, f"-l:{LAPACK}"]
             link("librocsolver.so.0", solver.result(), "-Wl,--no-as-needed", *beneath)

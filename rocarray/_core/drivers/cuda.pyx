@@ -7,6 +7,7 @@ from rocarray._core.drivers.api cimport CudaApi
 from rocarray._core.drivers.binding cimport bind
 from rocarray._core.drivers.function_api cimport CUDA_SHARED_MEMORY_OPT_IN
 from rocarray._core.drivers.gpu cimport GpuDriver
+from rocarray._core.drivers.peer_api cimport CUDA_TOO_MANY_PEERS, PEER_ALREADY_ENABLED, CudaPeerApi
 
 from pathlib import Path
 
@@ -21,6 +22,7 @@ cdef class CudaDriver(GpuDriver):
     """Works in each device's primary context, so memory and streams are shared with CuPy and PyTorch."""
 
     cdef CudaApi cuda
+    cdef CudaPeerApi peers
     cdef void** contexts  # each is NULL until its device is first used
     cdef int major
 
@@ -31,11 +33,12 @@ cdef class CudaDriver(GpuDriver):
         self.library = load_library(
             "NVIDIA's driver",
             [Path("libcuda.so.1")],  # only the loader's own choice is sure to match the kernel's module
-            [*symbols.CUDA_GPU.values(), *symbols.CUDA.values()],
+            [*symbols.CUDA_GPU.values(), *symbols.CUDA.values(), *symbols.CUDA_PEERS.values()],
             "Install a driver for CUDA 12 or newer; start a container with `--gpus all`.",
         )
         bind(&self.api, sizeof(self.api), self.library, symbols.CUDA_GPU.values())
         bind(&self.cuda, sizeof(self.cuda), self.library, symbols.CUDA.values())
+        bind(&self.peers, sizeof(self.peers), self.library, symbols.CUDA_PEERS.values())
         self.start("NVIDIA's driver", "CUDA_LAUNCH_BLOCKING")
         self.api.version(&number)
         self.major = number // 1000
@@ -74,6 +77,30 @@ cdef class CudaDriver(GpuDriver):
         if status == api.SUCCESS and context != self.contexts[device]:
             status = self.cuda.set_context(self.contexts[device])
         return 0 if status in (api.SUCCESS, api.DEINITIALIZED) else self.check(status, "selecting a device")
+
+    def enable_peer(self, int device, int peer):
+        """Let a device reach another's memory, if the machine allows it. Returns whether it does."""
+        cdef int possible, status
+        self.check(self.peers.can_reach(&possible, self.handle(device), self.handle(peer)), "asking for peer access")
+        if not possible:
+            return False
+        self.select(peer)  # which gives it a context
+        self.select(device)
+        with nogil:
+            status = self.peers.enable(self.contexts[peer], 0)
+        if status not in (PEER_ALREADY_ENABLED, CUDA_TOO_MANY_PEERS):
+            self.check(status, "enabling peer access")
+        return status != CUDA_TOO_MANY_PEERS
+
+    def copy_to_peer(self, int device, int peer, size_t to, size_t source, size_t nbytes, size_t stream):
+        """Copy from a device to an enabled peer, on a stream of the first."""
+        cdef int status
+        self.select(device)
+        with nogil:
+            status = self.peers.copy(
+                <void*>to, self.contexts[peer], <void*>source, self.contexts[device], nbytes, <void*>stream
+            )
+        self.check(status, "copying to another device")
 
     cdef str describe(self, int status):
         cdef const char* name

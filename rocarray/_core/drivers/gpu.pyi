@@ -1,3 +1,5 @@
+from collections.abc import Callable
+
 from rocarray._core.drivers.driver import Driver
 from rocarray._core.drivers.library import Library
 
@@ -8,3 +10,4 @@ class GpuDriver(Driver):
     forked: bool
     def device_holding(self, asking: int, address: int) -> int | None: ...
     def require(self, device: int) -> None: ...
+    def spoil(self, device: int, refuse: Callable[[], None] | None) -> None: ...

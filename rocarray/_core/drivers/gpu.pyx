@@ -12,6 +12,7 @@ from rocarray._core.drivers.errors import DeviceError
 
 # HIP may read a code object again after loading it, and modules are never unloaded.
 cdef list loaded_images = []
+cdef dict spoiled = {}  # by driver and device: what raises the error for work that was cut short there
 
 ctypedef int (*AllocateManaged)(void** pointer, size_t nbytes, unsigned int flags) noexcept nogil
 ctypedef int (*Advise)(const void* pointer, size_t nbytes, int advice, int device) noexcept nogil
@@ -22,6 +23,12 @@ cdef int SET_COARSE_GRAIN = 100
 cdef inline double thread_count(const LaunchShape* shape) noexcept:
     cdef double grid = <double>shape.grid[0] * shape.grid[1] * shape.grid[2]  # an integer could overflow
     return grid * shape.block[0] * shape.block[1] * shape.block[2]
+
+
+cdef inline int refuse_spoiled(GpuDriver driver, int device) except -1:
+    if spoiled and (driver, device) in spoiled:
+        spoiled[driver, device]()
+    return 0
 
 
 cdef class GpuDriver(Driver):
@@ -88,7 +95,18 @@ cdef class GpuDriver(Driver):
         self.select(device)
         with nogil:
             status = call(handle)
-        return self.check(status, action)
+        self.check(status, action)
+        return refuse_spoiled(self, device)
+
+    def spoil(self, int device, refuse):
+        """Make every wait for a device end by calling `refuse`, which raises, until that is None again.
+
+        An aborted collective looks finished to the driver, and what was computed from it must not be read.
+        """
+        if refuse is None:
+            spoiled.pop((self, device), None)
+        else:
+            spoiled[self, device] = refuse
 
     cdef int release(self, int device, int (*call)(void*) noexcept nogil, void* handle, str action) except -1:
         """Give something back. Destructors call this, also in a forked child and while the process exits."""
@@ -143,7 +161,8 @@ cdef class GpuDriver(Driver):
         self.select(device)
         with nogil:
             status = self.api.synchronize()
-        return self.check(status, "waiting for the device")
+        self.check(status, "waiting for the device")
+        return refuse_spoiled(self, device)
 
     cdef void* allocate(self, int device, size_t nbytes) except? NULL:
         cdef void* pointer

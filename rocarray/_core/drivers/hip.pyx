@@ -3,6 +3,7 @@
 from rocarray._core.drivers.api cimport HIP_LAUNCH_END, SUCCESS, HipApi, HipPropertiesApi
 from rocarray._core.drivers.binding cimport bind
 from rocarray._core.drivers.gpu cimport GpuDriver
+from rocarray._core.drivers.peer_api cimport PEER_ALREADY_ENABLED, HipPeerApi
 
 import struct
 
@@ -24,6 +25,7 @@ cdef class HipDriver(GpuDriver):
 
     cdef HipApi hip
     cdef HipPropertiesApi query
+    cdef HipPeerApi peers
     cdef object layout
 
     def __init__(self):
@@ -33,13 +35,14 @@ cdef class HipDriver(GpuDriver):
         self.library = load_library(
             "ROCm's HIP runtime",
             discovery.rocm_candidates(discovery.HIP),
-            [*symbols.HIP_GPU.values(), *symbols.HIP.values()],
+            [*symbols.HIP_GPU.values(), *symbols.HIP.values(), *symbols.HIP_PEERS.values()],
             discovery.rocm_remedy(discovery.HIP, "ROCm (the package rocm-hip-runtime, or Debian's libamdhip64-dev)"),
             objection=lambda library: None if _properties_layout(library) else "lacks hipGetDeviceProperties",
         )
         self.layout = _properties_layout(self.library)
         bind(&self.api, sizeof(self.api), self.library, symbols.HIP_GPU.values())
         bind(&self.hip, sizeof(self.hip), self.library, symbols.HIP.values())
+        bind(&self.peers, sizeof(self.peers), self.library, symbols.HIP_PEERS.values())
         bind(&self.query, sizeof(self.query), self.library, [self.layout.symbol])
         self.start("HIP", "HIP_LAUNCH_BLOCKING")
         self.version = "unknown"
@@ -61,6 +64,26 @@ cdef class HipDriver(GpuDriver):
         if self.hip.get_device(&current) == SUCCESS and current == device:
             return 0
         return self.check(self.hip.set_device(device), "selecting a device")
+
+    def enable_peer(self, int device, int peer):
+        """Let a device reach another's memory, if the machine allows it. Returns whether it does."""
+        cdef int possible, status
+        self.select(device)
+        self.check(self.peers.can_reach(&possible, device, peer), "asking for peer access")
+        if possible:
+            with nogil:
+                status = self.peers.enable(peer, 0)
+            self.check(SUCCESS if status == PEER_ALREADY_ENABLED else status, "enabling peer access")
+            self.forget_error()
+        return possible != 0
+
+    def copy_to_peer(self, int device, int peer, size_t to, size_t source, size_t nbytes, size_t stream):
+        """Copy from a device to an enabled peer, on a stream of the first."""
+        cdef int status
+        self.select(device)
+        with nogil:
+            status = self.peers.copy(<void*>to, peer, <void*>source, device, nbytes, <void*>stream)
+        self.check(status, "copying to another device")
 
     cdef str describe(self, int status):
         return f"{self.hip.error_string(status).decode()} ({self.hip.error_name(status).decode()})"

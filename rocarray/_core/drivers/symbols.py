@@ -1,4 +1,4 @@
-"""The vendors' names for what api.pxd and function_api.pxd declare. Each table lists one struct's members in order."""
+"""The vendors' names for what the *api.pxd files declare. Each table lists one struct's members in order."""
 
 from typing import NamedTuple
 
@@ -56,6 +56,11 @@ _NAMES = {
     "add": ("hiprtcAddNameExpression", "nvrtcAddNameExpression"),
     "lowered": ("hiprtcGetLoweredName", "nvrtcGetLoweredName"),
 }
+_PEERS = {
+    "can_reach": ("hipDeviceCanAccessPeer", "cuDeviceCanAccessPeer"),
+    "enable": ("hipDeviceEnablePeerAccess", "cuCtxEnablePeerAccess"),
+    "copy": ("hipMemcpyPeerAsync", "cuMemcpyPeerAsync"),
+}
 
 
 def by_vendor(table: dict[str, tuple[str, str]]) -> tuple[dict[str, str], dict[str, str]]:
@@ -67,6 +72,7 @@ HIP_GPU, CUDA_GPU = by_vendor(_GPU)
 HIP_RTC, CUDA_RTC = by_vendor(_RTC)
 HIP_FUNCTIONS, CUDA_FUNCTIONS = by_vendor(_FUNCTIONS)
 HIP_NAMES, CUDA_NAMES = by_vendor(_NAMES)
+HIP_PEERS, CUDA_PEERS = by_vendor(_PEERS)
 
 HIP = {
     "get_device": "hipGetDevice",

@@ -11,6 +11,7 @@ from rocarray._core.drivers import symbols
 def test_parameters_come_from_the_driver_and_large_shared_memory_is_asked_for_once(tmp_path):
     stub = "".join(Path(__file__).with_name(name).read_text() for name in ("cuda_stub.c", "cuda_kernel_stub.c"))
     bound = [*symbols.CUDA_GPU.values(), *symbols.CUDA.values(), *symbols.CUDA_FUNCTIONS.values()]
+    bound += symbols.CUDA_PEERS.values()
     stub += "".join(f"int {name}() {{ return 801; }}\n" for name in bound if f"{name}(" not in stub)
     command = ["c++", "-shared", "-fPIC", "-x", "c", "-", "-o", tmp_path / "libcuda.so.1"]
     subprocess.run(command, input=stub, text=True, check=True)

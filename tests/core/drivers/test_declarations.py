@@ -11,6 +11,7 @@ from rocarray._core.drivers.functions import ATTRIBUTES
 
 OURS = Declarations("drivers")
 FOR_USERS = Declarations("drivers", "function_api")
+PEERS = Declarations("drivers", "peer_api")
 HIP_HEADERS = ["hip/hip_runtime_api.h", "hip/hiprtc.h"]
 
 SHARED_CONSTANTS = {
@@ -65,6 +66,8 @@ def test_hip(version, layout):
         *FOR_USERS.functions("FunctionApi", symbols.HIP_FUNCTIONS),
         *FOR_USERS.functions("NamesApi", symbols.HIP_NAMES),
         *FOR_USERS.values(HIP_USER_CONSTANTS),
+        *PEERS.functions("HipPeerApi", symbols.HIP_PEERS),
+        *PEERS.values({"PEER_ALREADY_ENABLED": "hipErrorPeerAccessAlreadyEnabled"}),
         *layout_conditions(layout),
     ]
     assert failures(HIP_HEADERS, conditions, rocm_packages.require(version).compiler_flags) == []
@@ -79,6 +82,9 @@ def test_cuda():
         *FOR_USERS.functions("CudaSettingsApi", symbols.CUDA_SETTINGS),
         *FOR_USERS.functions("CudaParametersApi", symbols.CUDA_PARAMETERS),
         *FOR_USERS.values(CUDA_USER_CONSTANTS),
+        *PEERS.functions("CudaPeerApi", symbols.CUDA_PEERS),
+        *PEERS.values({"PEER_ALREADY_ENABLED": "CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED"}),
+        *PEERS.values({"CUDA_TOO_MANY_PEERS": "CUDA_ERROR_TOO_MANY_PEERS"}),
     ]
     assert failures(["cuda.h"], conditions, cuda_flags("cuda.h")) == []
 

@@ -172,7 +172,8 @@ def test_nvrtc_gives_machine_code_or_else_ptx():
 
 def test_cuda_returns_to_its_context_in_any_thread(tmp_path):
     stub = Path(__file__).with_name("cuda_stub.c").read_text()
-    unused = [name for name in [*symbols.CUDA_GPU.values(), *symbols.CUDA.values()] if f"{name}(" not in stub]
+    bound = [*symbols.CUDA_GPU.values(), *symbols.CUDA.values(), *symbols.CUDA_PEERS.values()]
+    unused = [name for name in bound if f"{name}(" not in stub]
     source = stub + "".join(f"int {name}() {{ return 801; }}\n" for name in unused)
     command = ["c++", "-shared", "-fPIC", "-x", "c", "-", "-o", tmp_path / "libcuda.so.1"]
     subprocess.run(command, input=source, text=True, check=True)

@@ -1,4 +1,4 @@
-// The two GPUs, and which of them the environment lets a process see.
+// The GPUs, which of them the environment lets a process see, and their access to each other.
 #include <sstream>
 
 #include "runtime.h"
@@ -25,8 +25,13 @@ std::vector<Device*> choose(const std::vector<Device*>& devices, const char* lis
 }
 
 std::vector<Device*> find_devices() {
-    std::vector<Device*> all = {new_device("Stand-in CDNA", "gfx942:sramecc+:xnack-", 64, 3),
-                                new_device("Stand-in RDNA", "gfx1100", 32, 2)};
+    std::vector<Device*> all;
+    std::istringstream widths(getenv("STANDIN_DEVICES") ? getenv("STANDIN_DEVICES") : "64,32");
+    for (unsigned width; widths >> width; widths.ignore()) {
+        all.push_back(width == 64 ? new_device("Stand-in CDNA", "gfx942:sramecc+:xnack-", 64, 3)
+                                  : new_device("Stand-in RDNA", "gfx1100", 32, 2));
+        all.back()->bus = all.size();
+    }
     const char* hip_list = getenv("HIP_VISIBLE_DEVICES");
     return choose(choose(all, getenv("ROCR_VISIBLE_DEVICES")), hip_list ? hip_list : getenv("CUDA_VISIBLE_DEVICES"));
 }
@@ -84,5 +89,21 @@ hipError_t hipGetDevice(int* index) {
     return api([&] {
         current_device();
         *index = selected;
+    });
+}
+
+hipError_t hipDeviceCanAccessPeer(int* possible, int index, int peer) {
+    NOTE_CALL;
+    return api([&] { *possible = &device_at(index) != &device_at(peer) && setting("STANDIN_PEER_ACCESS", 1); });
+}
+
+hipError_t hipDeviceEnablePeerAccess(int peer, unsigned flags) {
+    NOTE_CALL;
+    return api([&] {
+        require(flags == 0, hipErrorInvalidValue, "the flags must be 0");
+        require(&device_at(peer) != &current_device() && setting("STANDIN_PEER_ACCESS", 1), hipErrorInvalidDevice,
+                "the device cannot reach that one");
+        require(current_device().peers.insert(&device_at(peer)).second, hipErrorPeerAccessAlreadyEnabled,
+                "access was enabled before");
     });
 }

@@ -30,6 +30,8 @@ constexpr StatusText STATUS_TEXTS[] = {
     STATUS(hipErrorNotFound, "named symbol not found"),
     STATUS(hipErrorNotReady, "device not ready"),
     STATUS(hipErrorIllegalAddress, "an illegal memory access was encountered"),
+    STATUS(hipErrorPeerAccessAlreadyEnabled, "peer access is already enabled"),
+    STATUS(hipErrorPeerAccessNotEnabled, "peer access has not been enabled"),
     STATUS(hipErrorLaunchFailure, "unspecified launch failure"),
     STATUS(hipErrorNotSupported, "operation not supported"),
     STATUS(hipErrorStreamCaptureUnsupported, "operation not permitted when stream is capturing"),

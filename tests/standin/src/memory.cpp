@@ -110,6 +110,8 @@ void copy(void* to, const void* from, size_t nbytes, hipMemcpyKind kind, Stream&
     require(kind == actual, hipErrorInvalidValue, "the direction does not fit the pointers");
     require(target == stream.device || source == stream.device, hipErrorInvalidValue,
             "the memory belongs to another device than the stream");
+    require(!target || !source || target == source || source->peers.count(target), hipErrorPeerAccessNotEnabled,
+            "the memory is on two devices");  // HIP would stage it, which is nothing to rely on
     uintptr_t low = std::min(uintptr_t(to), uintptr_t(from)), high = std::max(uintptr_t(to), uintptr_t(from));
     require(high - low >= nbytes, hipErrorInvalidValue, "the source and the destination overlap");
     enqueue(stream, [=] {
@@ -229,4 +231,14 @@ hipError_t hipMemcpyDtoHAsync(void* to, hipDeviceptr_t from, size_t nbytes, hipS
 hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t to, hipDeviceptr_t from, size_t nbytes, hipStream_t stream) {
     NOTE_CALL;
     return api([&] { copy(to, from, nbytes, hipMemcpyDeviceToDevice, local_stream(stream)); });
+}
+
+hipError_t hipMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device, size_t nbytes,
+                              hipStream_t stream) {
+    NOTE_CALL;
+    return api([&] {
+        require_on_device(device_at(to_device), to, nbytes);
+        require_on_device(device_at(from_device), from, nbytes);
+        copy(to, from, nbytes, hipMemcpyDeviceToDevice, local_stream(stream));
+    });
 }

@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,22 +24,30 @@ struct Refusal {
     std::string why;
 };
 
+// Thrown by work that waits for another rank. It stays at the front of its stream, and is tried again.
+struct Blocked {};
+
 std::recursive_mutex& lock();
+void let_others_run();  // streams.cpp
 hipError_t report(const Refusal& refusal);
 
 inline void require(bool condition, hipError_t status, const char* why) {
     if (!condition) throw Refusal{status, why};
 }
 
-// The body of an API function, which may throw a Refusal.
+// The body of an API function, which may throw a Refusal. One that is Blocked starts again, after a pause unlocked.
 template <class Body>
 hipError_t api(Body body) {
-    std::lock_guard<std::recursive_mutex> held(lock());
-    try {
-        body();
-        return hipSuccess;
-    } catch (const Refusal& refusal) {
-        return report(refusal);
+    for (;; usleep(300)) {
+        std::lock_guard<std::recursive_mutex> held(lock());
+        try {
+            body();
+            return hipSuccess;
+        } catch (const Refusal& refusal) {
+            return report(refusal);
+        } catch (const Blocked&) {
+            let_others_run();
+        }
     }
 }
 
@@ -88,9 +97,11 @@ struct Device {
     unsigned wave_size;
     int compute_units;
     size_t capacity = 0, used = 0;
+    int bus = 0;                                   // the same in every process, unlike its index
     bool reachable = true;                         // whether its memory is mapped at the moment
     std::vector<std::shared_ptr<Stream>> streams;  // the first is the default one
     std::unique_ptr<Refusal> fault;                // from work that ran, not yet reported
+    std::set<const Device*> peers;                 // those that it has been given access to
 };
 
 std::vector<Device*>& visible_devices();

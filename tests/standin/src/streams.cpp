@@ -31,8 +31,21 @@ void run_until(Stream& stream, size_t position) {
             work();
         } catch (const Refusal& fault) {
             if (!stream.device->fault) stream.device->fault = std::make_unique<Refusal>(fault);
+        } catch (const Blocked&) {
+            stream.waiting.push_front(std::move(work));
+            throw;
         }
         stream.done++;
+    }
+}
+
+// Returns whether it got there without having to wait for another rank.
+bool try_until(Stream& stream, size_t position) {
+    try {
+        run_until(stream, position);
+        return true;
+    } catch (const Blocked&) {
+        return false;
     }
 }
 
@@ -52,7 +65,8 @@ void poll(Stream& stream, size_t position) {
         stream.polled = position;
         throw Refusal{hipErrorNotReady, "work is waiting"};
     }
-    wait_for(stream, position);
+    require(try_until(stream, position), hipErrorNotReady, "work is waiting for another rank");
+    raise_fault(*stream.device);
 }
 
 Event& uncaptured_event(hipEvent_t handle) {
@@ -80,8 +94,14 @@ void enqueue(Stream& stream, Work work) {
     if (stream.capture) return capture_work(stream, std::move(work));
     stream.waiting.push_back(std::move(work));
     stream.issued++;
-    if (blocking) wait_for(stream, stream.issued);
-    if (stream.waiting.size() > QUEUE_LIMIT) run_until(stream, stream.done + 1);
+    if (blocking && try_until(stream, stream.issued)) raise_fault(*stream.device);
+    if (stream.waiting.size() > QUEUE_LIMIT) try_until(stream, stream.done + 1);
+}
+
+// What blocks one stream may be lying in another, since a process can hold several ranks.
+void let_others_run() {
+    for (Device* device : visible_devices())
+        for (auto& stream : device->streams) try_until(*stream, stream->issued);
 }
 
 void drain(Device& device) {
