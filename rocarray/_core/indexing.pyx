@@ -6,9 +6,7 @@ from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
 from rocarray._core.conversion cimport as_operand, find_device
-from rocarray._core.dtypes cimport (
-    BOOL, Constant, dtype_of, from_constant, is_integer, item_size, scalar_code, to_constant,
-)
+from rocarray._core.dtypes cimport Constant, dtype_of, from_constant, is_integer, item_size, scalar_code, to_constant
 from rocarray._core.layout cimport same_view, shape_text
 from rocarray._core.runtime.device cimport Device
 from rocarray._core.runtime.stream cimport Stream, current_stream
@@ -165,9 +163,9 @@ cdef object get_item(Strided array, object key):
 
 
 cdef int set_scalar(Strided scalar, object key, object value) except -1:
-    """Do `x[x < 0] = 0`, which Dask and SciPy do to any result that is not a number on the host."""
-    if not isinstance(key, Strided) or (<Strided>key).code != BOOL or scalar.buffer.escaped:
-        raise TypeError(f"a {dtype_of(scalar.code)} scalar does not support item assignment")
+    """NumPy refuses this. But the Array API has no scalars, and Dask and SciPy assign to a reduction's result."""
+    if scalar.buffer.escaped:
+        raise TypeError("a scalar whose address has been given out does not support item assignment: copy it first")
     cdef Strided changed = copy_as(scalar, scalar.code, b"K")  # other scalars may share its memory
     set_item(changed, key, value)
     attach(scalar, changed.buffer, scalar.code, 0, NULL, NULL, changed.offset)

@@ -135,7 +135,7 @@ def test_what_stays_a_scalar_and_what_becomes_a_writeable_array(xp):
     return scalar, kinds, results
 
 
-def test_a_scalar_is_assigned_through_a_mask_and_nothing_else_changes(device):
+def test_item_assignment_changes_a_scalar_and_nothing_else(device):
     source = rocarray.array([-1.0, 2.0])
     low, high = source
     relatives = [low.T, low.real, low[()], low.astype("f8", copy=False).view("f8"), low + 0]
@@ -146,11 +146,14 @@ def test_a_scalar_is_assigned_through_a_mask_and_nothing_else_changes(device):
     assert source.tolist() == [-1, 2] and others and all(other == -1 for other in others)
     with pytest.raises(ValueError):
         low[low > 0] = [1, 2]
-    assert low == 5
+    low[...] -= 1
+    high[()] = 7
+    assert (low, high) == (4, 7)
 
 
-def test_a_scalar_cannot_be_written(device):
+def test_a_scalars_memory_cannot_be_written(device):
     scalar = rocarray.ones(2)[0]
+    assert scalar.data.ptr
     with pytest.raises(TypeError, match="item assignment"):
         scalar[()] = 2
     with pytest.raises(ValueError, match="scalars"):

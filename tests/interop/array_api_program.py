@@ -32,6 +32,7 @@ FURTHER = {
     "LogisticRegression": lambda x, y, labels: LogisticRegression().fit(x, labels).predict_proba(x),
     "train_test_split": lambda x, y, labels: train_test_split(x, random_state=0)[0],
     "rbf_kernel": lambda x, y, labels: metrics.pairwise.rbf_kernel(x),
+    "wilcoxon": lambda x, y, labels: stats.wilcoxon(y, method="asymptotic", correction=True).zstatistic,
     "kurtosis": lambda x, y, labels: stats.kurtosis(y),
     "variation": lambda x, y, labels: stats.variation(y),
     "logsumexp": lambda x, y, labels: special.logsumexp(x, axis=0),

@@ -122,6 +122,25 @@ def test_tokens_follow_the_contents(da, device):
     assert len({*tokens, tokenize(x)}) == len(different) + 1
 
 
+class Measured(rocarray.ndarray):
+    def __reduce__(self):
+        function, arguments, state = super().__reduce__()
+        return function, arguments, (state, self.unit)
+
+    def __setstate__(self, state):
+        super().__setstate__(state[0])
+        self.unit = state[1]
+
+
+@cpu_only
+def test_the_token_of_a_subclass_follows_what_it_pickles(da, device):
+    arrays = [rocarray.ones(2).view(Measured) for _ in range(3)]
+    for array, unit in zip(arrays, ["m", "m", "s"], strict=True):
+        array.unit = unit
+    first, same, other = map(need("dask.tokenize").tokenize, arrays)
+    assert first == same != other
+
+
 def test_size_counts_distinct_elements_and_launches_deferred_work(da, device):
     sizeof = need("dask.sizeof").sizeof
     x = rocarray.zeros((10, 20), "f4")
