@@ -52,7 +52,8 @@ def _load_further() -> None:
 
 
 def _load_submodule(name: str) -> _typing.Any:
-    return _importlib.import_module(f"rocarray.{name}") if name in (*_SUBMODULES, *_PACKAGES, "cuda_compat") else None
+    known = (*_SUBMODULES, *_PACKAGES, "cuda_compat", "scipy.special")
+    return _importlib.import_module(f"rocarray.{name}") if name in known else None
 
 
 if _typing.TYPE_CHECKING:

@@ -42,7 +42,8 @@ def delegate(owners: list[Any], ufunc: numpy.ufunc, method: str, inputs: Iterabl
                 f"{ufunc.__name__}: {type(owner).__name__!r} does not support ufuncs (__array_ufunc__=None)"
             )
     for owner in owners:
-        recognized = OUR_UFUNCS.get(ufunc, ufunc) if isinstance(owner, Strided) else ufunc
+        gets_ours = isinstance(owner, Strided) or not isinstance(ufunc, numpy.ufunc)  # NumPy may have none
+        recognized = OUR_UFUNCS.get(ufunc, ufunc) if gets_ours else ufunc
         result = _handler(owner)(owner, recognized, method, *inputs, **keywords)
         if result is not NotImplemented:
             return result

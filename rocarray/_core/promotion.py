@@ -14,10 +14,13 @@ from rocarray._core.window.operation import Operation, operation
 
 PUBLIC_NAMES = tuple(name for name in OPS if not name.startswith("_"))
 COMPARISONS = frozenset(("equal", "not_equal", "less", "less_equal", "greater", "greater_equal"))
+FURTHER_MODELS: dict[str, Any] = {}  # for each ufunc that NumPy lacks, what has its `resolve_dtypes`
 
 
 def model(name: str) -> numpy.ufunc:
-    """NumPy's ufunc for a row of the table."""
+    """NumPy's ufunc for a row of the table, or what stands in for it."""
+    if name in FURTHER_MODELS:
+        return FURTHER_MODELS[name]
     return getattr(umath, "clip") if name == "_clip" else getattr(numpy, name)  # noqa: B009 (NumPy's stubs omit it)
 
 

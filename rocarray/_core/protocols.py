@@ -72,6 +72,8 @@ def call_ufunc(ufunc: Any, method: str, inputs: tuple[Any, ...], keywords: dict[
     ours = ROUTINES.find(name) if getattr(numpy, name, None) is ufunc else foreign.OUR_UFUNCS.get(ufunc)
     if ours is None and ufunc in foreign.OUR_UFUNCS.values():  # as a subclass passes it on
         ours = ufunc
+    if ours is None and getattr(sys.modules.get("scipy.special"), name, None) is ufunc:
+        ours = ROUTINES.find(f"scipy.special.{name}")
     if method != "__call__":
         name, ours = f"{name}.{method}", getattr(ours, method, None)
     if ours is None:

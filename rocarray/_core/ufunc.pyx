@@ -31,7 +31,7 @@ ctypedef object (*Entry)(ufunc, PyObject**, size_t, PyObject*)
 cdef dict KEYWORDS = dict(where=True, casting="same_kind", order="K", dtype=None, subok=True, signature=None)
 cdef str USAGE = ", ".join([f"{name}={value!r}" for name, value in KEYWORDS.items()])
 cdef str NOTES = """\
-The arguments and the result are those of `numpy.{name}`, computed on the operands' device. Lists and NumPy arrays
+The arguments and the result are those of `{name}`, computed on the operands' device. Lists and NumPy arrays
 are copied to that device at the call, and a NumPy array given as `out` is filled from it.
 """
 
@@ -165,13 +165,14 @@ cdef list input_names(Elementwise row):
     return ["x"] if row.nin == 1 else [f"x{position + 1}" for position in range(row.nin)]
 
 
-cdef ufunc new_ufunc(str name):
+def new_ufunc(str name, str module="rocarray", str original="numpy"):
+    """Return the ufunc for a row of the table, as `module` has it after the example of `original`."""
     cdef ufunc function = ufunc(ufunc_calls.row(name))
     function.__name__ = function.__qualname__ = name
-    function.__module__ = "rocarray"
+    function.__module__ = module
     usage = f"{name}({', '.join(input_names(function.row))}, /, out=None, *, {USAGE})"
     summary = promotion.model(name).__doc__.split("\n\n", 2)[1:2]
-    function.__doc__ = "\n\n".join([usage, *summary, NOTES.format(name=name)])
+    function.__doc__ = "\n\n".join([usage, *summary, NOTES.format(name=f"{original}.{name}")])
     return function
 
 

@@ -10,7 +10,7 @@ class _Routines(dict[str, Callable[..., Any]]):
 
     def find(self, name: str) -> Callable[..., Any] | None:
         if name not in self and "." in name and self.load_submodule:
-            self.load_submodule(name.partition(".")[0])
+            self.load_submodule("scipy.special" if name.startswith("scipy.special.") else name.partition(".")[0])
         if name not in self and (load_rest := self.load_rest):
             load_rest()
             self.load_rest = None

@@ -7,7 +7,7 @@ from rocarray._core.codegen.op import Op
 from rocarray._core.codegen.types import COMPLEX, FLOATS, HALVES, INTEGERS
 from rocarray._core.codegen.types import TYPE_CHARS as ALL
 
-__all__ = ["CONSTANT_POWERS", "OPS", "Op", "copy_loop"]
+__all__ = ["CONSTANT_POWERS", "FURTHER_OPS", "OPS", "Op", "copy_loop"]
 
 EXACT = "?" + INTEGERS
 INEXACT = FLOATS + COMPLEX
@@ -173,7 +173,15 @@ _ROWS = (
     Op("_where", _each("?TT->T", ALL), "math::select(a, stored_b, stored_c)"),
     Op("_clip", _each("TTT->T", ALL), {HALVES: "math::minimum(c, math::maximum(b, a))", ALL: "math::clip(a, b, c)"}),
 )
-OPS: dict[str, Op] = {op.name: op for op in _ROWS}
+FURTHER_OPS: dict[str, Op] = {}  # those that NumPy lacks, which their own modules add
+
+
+class _Table(dict[str, Op]):
+    def __missing__(self, name: str) -> Op:
+        return FURTHER_OPS[name]
+
+
+OPS: dict[str, Op] = _Table({op.name: op for op in _ROWS})  # it lists only the rows above
 
 
 def _whole_power(exponent: int, product: str, cost: int) -> Op:

@@ -78,6 +78,8 @@ def _math_header(definition: Loop | Fold) -> str | None:
     text = " ".join(field for field in definition if isinstance(field, str))
     if "draw::" in text:
         return "random.h"
+    if family := re.search(r"special::(\w+)::", text):
+        return f"special_{family[1]}.h"
     names = set(re.findall(r"math::(\w+)", text))
     if names <= _BASIC:
         return "basic_math.h" if names else None

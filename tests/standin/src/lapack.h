@@ -8,7 +8,7 @@
 // Fortran takes everything by address, and after that the lengths of its strings.
 #define FORTRAN(letter, orgqr, syevd)                                                                                 \
     extern "C" void letter##getrf_(), letter##getrs_(), letter##potrf_(), letter##geqrf_(), letter##orgqr##_(),       \
-        letter##syevd##_(), letter##gesvd_();
+        letter##syevd##_(), letter##gesvd_(), letter##trtrs_();
 FORTRAN(s, orgqr, syevd)
 FORTRAN(d, orgqr, syevd)
 FORTRAN(c, ungqr, heevd)
@@ -36,12 +36,12 @@ const void* address(const A& argument) {
     else return &argument;
 }
 
-// Returns `info`, which is the last parameter of them all. No routine here has more than two strings.
+// Returns `info`, which is the last parameter of them all. No routine here has more than three strings.
 template <class... A>
 int call(Routine routine, const A&... arguments) {
     int info = 0;
-    using Exact = void (*)(decltype(address(arguments))..., int*, size_t, size_t);
-    reinterpret_cast<Exact>(routine)(address(arguments)..., &info, 1, 1);
+    using Exact = void (*)(decltype(address(arguments))..., int*, size_t, size_t, size_t);
+    reinterpret_cast<Exact>(routine)(address(arguments)..., &info, 1, 1, 1);
     return info;
 }
 

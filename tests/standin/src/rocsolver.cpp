@@ -136,6 +136,24 @@ void getrs(rocblas_handle handle, rocblas_operation on_a, int n, int sides, void
     submit(handle, count, work, b, a, pivots);
 }
 
+// This one is rocBLAS's. It is here for the sake of Batch.
+template <class T>
+void trsm(rocblas_handle handle, rocblas_side side, rocblas_fill fill, rocblas_operation on_a,
+          rocblas_diagonal diagonal, int m, int n, const void* alpha, const void* A, int lda, long a_step, void* B,
+          int ldb, long b_step, int count) {
+    unsigned operation = on_a - rocblas_operation_none, unit = diagonal - rocblas_diagonal_non_unit;
+    require(operation < 3 && unit < 2, rocblas_status_invalid_value);
+    require(!handle->scalars_on_device && side == rocblas_side_left, rocblas_status_not_implemented);
+    require(*static_cast<const T*>(alpha) == T(1), rocblas_status_not_implemented);
+    char triangle = triangle_of(fill);
+    auto a = matrices<T>(const_cast<void*>(A), m, m, lda, a_step), b = matrices<T>(B, m, n, ldb, b_step);
+    auto work = [=](int i) {  // a zero on the diagonal goes unreported
+        if (lapack::call(ROUTINE(trtrs, trtrs), triangle, "NTC"[operation], "NU"[unit], m, n, a[i], lda, b[i], ldb))
+            b.destroy(i);
+    };
+    submit(handle, count, work, b, a);
+}
+
 template <class T>
 void potrf(rocblas_handle handle, rocblas_fill fill, int n, void* A, int lda, long a_step, int* info, int count) {
     char triangle = triangle_of(fill);
@@ -220,11 +238,11 @@ void gesvd(rocblas_handle handle, rocblas_svect left_wanted, rocblas_svect right
 #define STRIDE(name) , rocblas_stride name
 #define NO_STRIDE(name) 0
 #define DEFINE(name, body, PARAMETERS, ARGUMENTS, Declared, R)                                                        \
-    rocblas_status rocsolver_##name(rocblas_handle handle, PARAMETERS(Declared, R, DROPPED)) {                        \
+    rocblas_status name(rocblas_handle handle, PARAMETERS(Declared, R, DROPPED)) {                                    \
         NOTE_CALL;                                                                                                    \
         return blas(handle, [&] { body(handle, ARGUMENTS(NO_STRIDE), 1); });                                          \
     }                                                                                                                 \
-    rocblas_status rocsolver_##name##_strided_batched(rocblas_handle handle, PARAMETERS(Declared, R, STRIDE),         \
+    rocblas_status name##_strided_batched(rocblas_handle handle, PARAMETERS(Declared, R, STRIDE),                     \
                                                       int count) {                                                    \
         NOTE_CALL;                                                                                                    \
         return blas(handle, [&] { body(handle, ARGUMENTS(LIST), count); });                                           \
@@ -235,6 +253,10 @@ void gesvd(rocblas_handle handle, rocblas_svect left_wanted, rocblas_svect right
 #define GETRS(T, R, STEP) \
     rocblas_operation on_a, int n, int sides, T *A, int lda STEP(a), const int *ipiv STEP(p), T *B, int ldb STEP(b)
 #define TO_GETRS(STEP) on_a, n, sides, A, lda, STEP(a), ipiv, STEP(p), B, ldb, STEP(b)
+#define TRSM(T, R, STEP)                                                                                              \
+    rocblas_side side, rocblas_fill fill, rocblas_operation on_a, rocblas_diagonal diagonal, int m, int n,            \
+        const T *alpha, const T *A, int lda STEP(a), T *B, int ldb STEP(b)
+#define TO_TRSM(STEP) side, fill, on_a, diagonal, m, n, alpha, A, lda, STEP(a), B, ldb, STEP(b)
 #define POTRF(T, R, STEP) rocblas_fill fill, int n, T *A, int lda STEP(a), int *info
 #define TO_POTRF(STEP) fill, n, A, lda, STEP(a), info
 #define GEQRF(T, R, STEP) int m, int n, T *A, int lda STEP(a), T *ipiv STEP(p)
@@ -249,12 +271,13 @@ void gesvd(rocblas_handle handle, rocblas_svect left_wanted, rocblas_svect right
     left, right, m, n, A, lda, STEP(a), S, STEP(s), U, ldu, STEP(u), V, ldv, STEP(v), E, STEP(e), mode, info
 
 #define ROUTINES(letter, Declared, R, T, q_name, eigen_name)                                                          \
-    DEFINE(letter##getrf, getrf<T>, GETRF, TO_GETRF, Declared, R)                                                     \
-    DEFINE(letter##getrs, getrs<T>, GETRS, TO_GETRS, Declared, R)                                                     \
-    DEFINE(letter##potrf, potrf<T>, POTRF, TO_POTRF, Declared, R)                                                     \
-    DEFINE(letter##geqrf, geqrf<T>, GEQRF, TO_GEQRF, Declared, R)                                                     \
-    DEFINE(letter##eigen_name, syevd<T>, SYEVD, TO_SYEVD, Declared, R)                                                \
-    DEFINE(letter##gesvd, gesvd<T>, GESVD, TO_GESVD, Declared, R)                                                     \
+    DEFINE(rocsolver_##letter##getrf, getrf<T>, GETRF, TO_GETRF, Declared, R)                                         \
+    DEFINE(rocsolver_##letter##getrs, getrs<T>, GETRS, TO_GETRS, Declared, R)                                         \
+    DEFINE(rocblas_##letter##trsm, trsm<T>, TRSM, TO_TRSM, Declared, R)                                               \
+    DEFINE(rocsolver_##letter##potrf, potrf<T>, POTRF, TO_POTRF, Declared, R)                                         \
+    DEFINE(rocsolver_##letter##geqrf, geqrf<T>, GEQRF, TO_GEQRF, Declared, R)                                         \
+    DEFINE(rocsolver_##letter##eigen_name, syevd<T>, SYEVD, TO_SYEVD, Declared, R)                                    \
+    DEFINE(rocsolver_##letter##gesvd, gesvd<T>, GESVD, TO_GESVD, Declared, R)                                         \
     rocblas_status rocsolver_##letter##q_name(rocblas_handle handle, int m, int n, int k, Declared* A, int lda,       \
                                               Declared* ipiv) {                                                       \
         NOTE_CALL;                                                                                                    \

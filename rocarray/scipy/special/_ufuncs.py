@@ -1,0 +1,46 @@
+"""The special functions' rows of the table of operations. Their C++ is in `_core/kernels/special_*.h`."""
+
+from rocarray.scipy.special._definition import define as _define
+
+erf = _define("error", "erf", "fdFD", "The error function.", cost=40)
+erfc = _define("error", "erfc", "fdFD", "The complementary error function, 1 - erf(x).")
+erfcx = _define("error", "erfcx", "fdFD", "exp(x**2) * erfc(x), which does not underflow for large x.")
+erfinv = _define("error", "erfinv", "fd", "The inverse of erf.")
+erfcinv = _define("error", "erfcinv", "fd", "The inverse of erfc.")
+ndtr = _define("error", "ndtr", "fdFD", "The standard normal distribution's mass below x.")
+log_ndtr = _define("error", "log_ndtr", "fdFD", "The logarithm of ndtr, accurate in both tails.", cost=90)
+ndtri = _define("error", "ndtri", "fd", "The inverse of ndtr: the standard normal distribution's quantile.")
+
+gamma = _define("gamma", "gamma", "fdFD", "The gamma function: gamma(n + 1) is the factorial of n.", cost=100)
+gammaln = _define("gamma", "gammaln", "fd", "The logarithm of the magnitude of gamma(x).", cost=100)
+loggamma = _define("gamma", "loggamma", "fdFD", "The logarithm of gamma, cut along the negative axis.", cost=100)
+gammasgn = _define("gamma", "gammasgn", "fd", "The sign of gamma(x).", cost=8)
+rgamma = _define("gamma", "rgamma", "fdFD", "1 / gamma(x), which is 0 at the poles.", cost=100)
+psi = digamma = _define("gamma", "psi", "fdFD", "The digamma function, the derivative of gammaln.", cost=100)
+beta = _define("gamma", "beta", "fd", "gamma(x1) * gamma(x2) / gamma(x1 + x2).", nin=2, cost=400)
+betaln = _define("gamma", "betaln", "fd", "The logarithm of the magnitude of beta(x1, x2).", nin=2, cost=400)
+
+gammainc = _define("incomplete", "gammainc", "fd", "The gamma distribution of shape x1 below x2.", nin=2, cost=600)
+gammaincc = _define("incomplete", "gammaincc", "fd", "The gamma distribution of shape x1 above x2.", nin=2, cost=600)
+gammaincinv = _define("incomplete", "gammaincinv", "fd", "The x at which gammainc(x1, x) is x2.", nin=2, cost=3000)
+gammainccinv = _define("incomplete", "gammainccinv", "fd", "The x at which gammaincc(x1, x) is x2.", nin=2, cost=3000)
+
+j0 = _define("bessel", "j0", "fd", "The Bessel function of the first kind and order 0.", cost=100)
+j1 = _define("bessel", "j1", "fd", "The Bessel function of the first kind and order 1.", cost=100)
+y0 = _define("bessel", "y0", "fd", "The Bessel function of the second kind and order 0.", cost=100)
+y1 = _define("bessel", "y1", "fd", "The Bessel function of the second kind and order 1.", cost=100)
+i0 = _define("bessel", "i0", "fd", "The modified Bessel function of the first kind and order 0.")
+i1 = _define("bessel", "i1", "fd", "The modified Bessel function of the first kind and order 1.")
+k0 = _define("bessel", "k0", "fd", "The modified Bessel function of the second kind and order 0.")
+k1 = _define("bessel", "k1", "fd", "The modified Bessel function of the second kind and order 1.")
+i0e = _define("bessel", "i0e", "fd", "exp(-abs(x)) * i0(x).")
+i1e = _define("bessel", "i1e", "fd", "exp(-abs(x)) * i1(x).")
+k0e = _define("bessel", "k0e", "fd", "exp(x) * k0(x).")
+k1e = _define("bessel", "k1e", "fd", "exp(x) * k1(x).")
+
+expit = _define("logistic", "expit", "fd", "The logistic function, 1 / (1 + exp(-x)).", cost=28)
+log_expit = _define("logistic", "log_expit", "fd", "The logarithm of expit, accurate in both tails.")
+logit = _define("logistic", "logit", "fd", "The inverse of expit, log(x / (1 - x)).", cost=40)
+xlogy = _define("logistic", "xlogy", "fdFD", "x1 * log(x2), or 0 where x1 is 0.", nin=2, cost=28)
+xlog1py = _define("logistic", "xlog1py", "fdFD", "x1 * log1p(x2), or 0 where x1 is 0.", nin=2, cost=33)
+entr = _define("logistic", "entr", "fd", "-x * log(x), a term of an entropy. It is 0 at 0, and -inf below.", cost=28)
