@@ -2,6 +2,7 @@
 
 # ruff: noqa: F403
 
+import functools as _functools
 import importlib as _importlib
 import sys as _sys
 import typing as _typing
@@ -36,6 +37,7 @@ __version__ = "0.1.0"
 _SUBMODULES = ("cuda", "emath", "fft", "lib", "linalg", "polynomial", "random", "testing")
 # These are not NumPy's, so `import *` leaves them out, and unloaded.
 _PACKAGES = ("amp", "backends", "distributed", "nn", "optim", "parallel", "scipy")
+_SHORTCUTS = ("batch_norm", "randn", "relu")  # into `nn`, and left out likewise
 
 
 def _public(namespace: dict[str, _typing.Any]) -> dict[str, _typing.Any]:
@@ -56,6 +58,11 @@ def _load_submodule(name: str) -> _typing.Any:
     return _importlib.import_module(f"rocarray.{name}") if name in known else None
 
 
+@_functools.cache
+def _shortcut(name: str) -> _typing.Any:
+    return getattr(_importlib.import_module("rocarray.nn._shortcuts"), name)
+
+
 if _typing.TYPE_CHECKING:
     from ml_dtypes import bfloat16 as bfloat16
 
@@ -67,11 +74,13 @@ if _typing.TYPE_CHECKING:
     from rocarray import lib as lib
     from rocarray import linalg as linalg
     from rocarray import nn as nn
+    from rocarray import optim as optim
     from rocarray import polynomial as polynomial
     from rocarray import random as random
     from rocarray import scipy as scipy
     from rocarray import testing as testing
     from rocarray._routines.further import *
+    from rocarray.nn._shortcuts import *
 else:  # hidden from type checkers, to which `__getattr__` would make every misspelling look valid
 
     def __dir__() -> list[str]:
@@ -81,6 +90,8 @@ else:  # hidden from type checkers, to which `__getattr__` would make every miss
     def __getattr__(name: str) -> _typing.Any:
         if name in _SUBMODULES or name in _PACKAGES:
             return _load_submodule(name)
+        if name in _SHORTCUTS:
+            return _shortcut(name)
         if name == "bfloat16":  # it needs an extra, so it is not in `__all__`
             try:
                 return _dtypes.device_dtype(name).type
