@@ -66,6 +66,7 @@ def _shortcut(name: str) -> _typing.Any:
 if _typing.TYPE_CHECKING:
     from ml_dtypes import bfloat16 as bfloat16
 
+    from rocarray import amp as amp
     from rocarray import backends as backends
     from rocarray import cuda as cuda
     from rocarray import distributed as distributed

@@ -18,6 +18,7 @@ from rocarray._core.runtime.device cimport Device, as_device, current_device
 from rocarray._core.runtime.pinned cimport PinnedMemory, allocate_pinned
 from rocarray._core.runtime.stream cimport Stream, current_stream, refuse_capture
 from rocarray._core.strided cimport MAX_DIMS, Strided, new_array, new_view
+from rocarray._core.subclassing cimport is_sealed, plain
 from rocarray.capi cimport RocarrayDevice, RocarrayScope
 
 from rocarray._core.construction import asarray
@@ -60,7 +61,7 @@ cdef Device to_device(RocarrayDevice* device):
 cdef Strided to_array(str caller, value):
     if not isinstance(value, Strided):
         raise TypeError(f"{caller}: expected a rocarray array, not {type(value).__module__}.{type(value).__name__}")
-    return <Strided>value
+    return plain(<Strided>value) if is_sealed(<Strided>value) else <Strided>value
 
 
 cdef int to_code(str caller, int dtype) except -1:

@@ -8,7 +8,7 @@ from rocarray._core.layout cimport copy_order, is_c_contiguous, is_f_contiguous,
 from rocarray._core.runtime.device cimport as_device
 from rocarray._core.runtime.stream cimport current_stream
 from rocarray._core.strided cimport MAX_DIMS, as_scalar, attach, new_array
-from rocarray._core.subclassing cimport as_type, as_type_of, is_plain, is_sealed, plain
+from rocarray._core.subclassing cimport as_type, as_type_of, is_plain, is_sealed, is_tensor, plain
 from rocarray._core.transfer cimport move
 from rocarray._core.views cimport copy_as, expand_dims, reinterpret, warn_of_lost_imaginary
 from rocarray._core.window.record cimport record_fill
@@ -95,8 +95,8 @@ def ones(shape, dtype=None, order="C", *, device=None, like=None):
 
 
 def to_scalar(Strided array not None):
-    """Return a 0-d array that nobody else holds as a scalar, and any other array as it is."""
-    return array if array.rank else as_scalar(array)
+    """Return a 0-d array that nobody else holds as a scalar, and a tensor or any other array as it is."""
+    return array if array.rank or is_tensor(array) else as_scalar(array)
 
 
 def is_scalar(value):

@@ -11,7 +11,7 @@ from rocarray._core.layout cimport same_view, shape_text
 from rocarray._core.runtime.device cimport Device
 from rocarray._core.runtime.stream cimport Stream, current_stream
 from rocarray._core.strided cimport MAX_DIMS, as_scalar, attach, new_array, new_view
-from rocarray._core.subclassing cimport plain
+from rocarray._core.subclassing cimport is_sealed, plain
 from rocarray._core.transfer cimport read_element
 from rocarray._core.views cimport copy_as, warn_of_lost_imaginary
 from rocarray._core.window.record cimport record_copy, record_fill
@@ -227,6 +227,8 @@ cdef int assign(Strided target, object value) except -1:
     require_writeable(target)
     if isinstance(value, Strided):
         source = as_operand(value, target.buffer.device)
+        if is_sealed(source):
+            raise ROUTINES["tensor.plain_target"]()
         if same_view(source, target):  # how `a[i] += x` ends
             return 0
         warn_of_lost_imaginary(source.code, target.code)

@@ -12,6 +12,7 @@ def announce_pieces(Strided result not None, Py_ssize_t pieces):
 
 def room_around(Strided array not None):
     """Return how many bytes of its buffer lie before the array's first element, and how many from there on."""
+    array.buffer.check()
     return array.offset, <Py_ssize_t>array.buffer.nbytes - array.offset
 
 

@@ -73,6 +73,16 @@ def any_derived(values):
     return False
 
 
+def has_gradient(value):
+    """Return whether a value that `plain` or `as_operand` gave is a tensor whose gradient is being recorded."""
+    return is_tensor(value) and is_sealed(<Strided>value)
+
+
+def without_gradient(Strided array not None):
+    """Return a plain view of an array, a tensor included, for a result that has no derivative, such as an index."""
+    return plain(array.detach() if is_sealed(array) else array)
+
+
 def any_tensor(values):
     """Return whether there is an `nn.Tensor` among the values."""
     for value in values:

@@ -13,6 +13,7 @@ from rocarray._core.upcalls import ROUTINES
 
 _Routine = TypeVar("_Routine", bound=Callable[..., Any])
 _METHOD_DEFAULTS = {"axis": 0, "dtype": None, "keepdims": False, "initial": None, "where": True}
+_signature = functools.cache(inspect.signature)
 
 
 def _call_hook(wrapper: Any, result: Any, context: Any, return_scalar: bool) -> Any:
@@ -66,7 +67,7 @@ def call_method(compute: Callable[..., Any], name: str, method: str, *inputs: An
 
 def _call_keeping_type(routine: Any, names: tuple[str, ...], scalars: bool, arguments: tuple, keywords: dict) -> Any:
     result = routine(*arguments, **keywords)
-    call = inspect.signature(routine).bind(*arguments, **keywords)
+    call = _signature(routine).bind(*arguments, **keywords)
     call.apply_defaults()
     parent = foremost([call.arguments[name] for name in names])
     if parent is None or not call.arguments.get("subok", True) or call.arguments.get("out") is not None:
@@ -90,7 +91,7 @@ def keeps_type(*names: str, scalars: bool = False) -> Callable[[_Routine], _Rout
 
 
 def _call_own_method(routine: Any, arguments: tuple, keywords: dict) -> Any:
-    name, signature = routine.__name__, inspect.signature(routine)
+    name, signature = routine.__name__, _signature(routine)
     given = signature.bind(*arguments, **keywords).arguments
     array = given.pop("a")
     if not any_derived([array]) or getattr(type(array), name) is getattr(type(plain(array)), name):

@@ -13,6 +13,7 @@ from rocarray._core.hints import AxisLike
 from rocarray._core.joining import concatenate
 from rocarray._core.layout import normalize_axes, normalize_axis
 from rocarray._core.ndarray import ndarray
+from rocarray._core.subclassing import as_type_of, has_gradient
 from rocarray._core.ufunc import where
 from rocarray._core.ufunc_calls import as_array, as_input
 from rocarray._core.wrapping import keeps_type
@@ -55,8 +56,12 @@ def _end_slope(near: ndarray, step: Any, next_step: Any, order: int) -> Any:
 
 
 def _slopes(values: ndarray, axis: int, spacing: Any, order: int) -> ndarray:
-    result = blank_like(values, None, "K", None, None)
-    f, target = moveaxis(values, axis, 0), moveaxis(result, axis, 0)
+    f = moveaxis(values, axis, 0)
+    if recorded := has_gradient(values):  # a tensor cannot be filled through a view
+        result = target = as_type_of(blank_like(f, None, "K", None, None), f)
+    else:
+        result = blank_like(values, None, "K", None, None)
+        target = moveaxis(result, axis, 0)
     if ndim(spacing) == 0:
         target[1:-1] = (f[2:] - f[:-2]) / (2.0 * spacing)
         first = last = (spacing, None)
@@ -67,7 +72,7 @@ def _slopes(values: ndarray, axis: int, spacing: Any, order: int) -> ndarray:
         first, last = (spacing[0], spacing[1]), (spacing[-1], spacing[-2])
     target[0] = _end_slope(f, *first, order)
     target[-1] = (f[-1] - f[-2]) / last[0] if order == 1 else 0 - _end_slope(f[::-1], *last, order)
-    return result
+    return moveaxis(result, 0, axis) if recorded else result
 
 
 @keeps_type("f")
@@ -163,6 +168,7 @@ def cross(
     if lengths == {2}:
         return component(0, 1)
     result = blank((*numpy.broadcast_shapes(left.shape[:-1], right.shape[:-1]), 3), dtype, None, left.device)
+    result = as_type_of(result, left if has_gradient(left) else right)
     place = normalize_axis(axisc, result.ndim)
     for index in range(3):
         result[..., index] = component((index + 1) % 3, (index + 2) % 3)

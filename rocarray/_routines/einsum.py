@@ -13,6 +13,8 @@ from rocarray._core.construction import blank, to_scalar
 from rocarray._core.conversion import as_operand
 from rocarray._core.dtypes import device_dtype
 from rocarray._core.ndarray import ndarray
+from rocarray._core.subclassing import any_tensor
+from rocarray._core.upcalls import ROUTINES
 from rocarray._core.views import restride
 from rocarray._routines.contraction import Term, among, contract, new_term, summed, without
 from rocarray._routines.core_axes import result_order
@@ -56,6 +58,8 @@ def einsum(
     order = result_order("einsum", order, *arrays)
     target = None if out is None else _target(out, device, equation)
     dtype = _common_type(arrays, target, dtype, casting, optimize is not False)
+    if any_tensor(arrays):
+        return ROUTINES["tensor.einsum"](arrays, equation.inputs, equation.output, dtype, out, optimize, order)
     terms = [Term(array, labels) for array, labels in zip(arrays, equation.inputs, strict=True)]
     if out is None and not steps and len(equation.output) == len(equation.extents):
         return terms[0].view(equation.output, equation.extents) if equation.output else to_scalar(arrays[0].copy())

@@ -14,6 +14,7 @@ from rocarray._core.dtypes import dtype_kind
 from rocarray._core.joining import concatenate
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
+from rocarray._core.subclassing import as_type_of
 from rocarray._core.ufunc import CLIP, where
 from rocarray._core.ufunc_calls import ABSENT, as_any_array, as_array, as_input, as_target, deliver, device_for
 from rocarray._core.upcalls import ROUTINES
@@ -179,7 +180,7 @@ def nan_to_num(
     in_place = not copy and isinstance(x, ndarray | numpy.ndarray) and not is_scalar(x)
     if dtype_kind(array.dtype) not in "fc":
         return cast(ndarray, x) if in_place else to_scalar(array.copy("K"))
-    target = as_target(x, array.device) if in_place else blank_like(array, None, "K", None, None)
+    target = as_target(x, array.device) if in_place else as_type_of(blank_like(array, None, "K", None, None), array)
     limits = finfo(array.dtype)
     highest = limits.max if posinf is None else posinf
     lowest = limits.min if neginf is None else neginf

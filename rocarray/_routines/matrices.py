@@ -14,8 +14,9 @@ from rocarray._core.joining import concatenate
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import as_device
 from rocarray._core.strided import positions
-from rocarray._core.subclassing import as_type_of
+from rocarray._core.subclassing import as_type_of, has_gradient
 from rocarray._core.ufunc import UFUNCS, where
+from rocarray._core.upcalls import ROUTINES
 from rocarray._core.views import restride
 from rocarray._core.wrapping import keeps_type
 from rocarray._routines.shape import broadcast_arrays
@@ -90,6 +91,8 @@ def _diagonal(matrix: ndarray, k: int) -> ndarray:
 def diag(v: Any, k: SupportsIndex = 0) -> ndarray:
     """Return a matrix with the vector `v` on its `k`-th diagonal, or a read-only view of that diagonal of a matrix."""
     given, v, k = v, as_operand(v), operator.index(k)
+    if has_gradient(v) and v.ndim in (1, 2):
+        return ROUTINES["tensor.diag"](v, k)
     if v.ndim == 1:
         result = zeros((len(v) + abs(k),) * 2, v.dtype, device=v.device)
         _diagonal(result, k)[...] = v

@@ -12,6 +12,7 @@ from rocarray._core.codegen import folds
 from rocarray._core.construction import to_scalar
 from rocarray._core.dtypes import dtype_kind, type_code
 from rocarray._core.ndarray import ndarray
+from rocarray._core.subclassing import has_gradient, without_gradient
 from rocarray._core.ufunc import where as choose
 from rocarray._core.ufunc_calls import ABSENT, as_array
 from rocarray._core.window.operation import Operation, operation
@@ -51,7 +52,8 @@ def without_nan(array: ndarray, value: float) -> ndarray:
 
 def _total(name: str, a: Any, axis: Any, dtype: Any, out: Any, keepdims: bool, initial: Any, where: Any) -> ndarray:
     array = as_array(a, out, where)
-    if _has_nans(array) and dtype is None and out is None and initial is None and where is True:
+    is_usual = dtype is None and out is None and initial is None and where is True
+    if is_usual and _has_nans(array) and not has_gradient(array):
         return to_scalar(_fold(name, array, axis, keepdims))
     if name == "add":
         return without_nan(array, 0).sum(axis, dtype, out, keepdims, initial, where)
@@ -136,7 +138,7 @@ def _require_inexact(name: str, dtype: Any, out: Any) -> None:
 
 def _count(array: ndarray, axis: Any, keepdims: bool, where: Any) -> ndarray:
     if where is True:
-        return _fold("count", array, axis, keepdims)
+        return _fold("count", without_gradient(array), axis, keepdims)
     return (~ufuncs.isnan(array)).sum(axis, keepdims=keepdims, where=where)
 
 
@@ -191,7 +193,7 @@ def _variance(
     _require_inexact("nanstd" if root else "nanvar", dtype, out)
     count = _count(array, axis, True, where)
     centre = _divided(_total("add", array, axis, dtype, None, True, None, where), count) if mean is None else mean
-    if mean is None and dtype is None and out is None and where is True:
+    if mean is None and dtype is None and out is None and where is True and not has_gradient(array):
         total = _fold("deviation", array, axis, keepdims, centre)
     else:
         deviation = choose(ufuncs.isnan(array), 0, (array - centre).astype(array.dtype, copy=False))

@@ -13,7 +13,9 @@ from rocarray._core.dtypes import dtype_kind
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.storage import announce_pieces
+from rocarray._core.subclassing import has_gradient
 from rocarray._core.ufunc_calls import as_array
+from rocarray._core.upcalls import ROUTINES
 from rocarray._routines import ufuncs
 from rocarray._routines.arguments import along, on_host, warn_once
 from rocarray._routines.quantiles import median
@@ -50,6 +52,8 @@ def pad(array: Any, pad_width: Any, mode: str | Callable[..., Any] = "constant",
     """
     source = as_array(array, *kwargs.values()) if isinstance(mode, str) else as_operand(array)
     widths = _widths(pad_width, source.ndim)
+    if has_gradient(source):
+        return ROUTINES["tensor.pad"](source, widths, mode, kwargs)
     shape = [before + length + after for length, (before, after) in zip(source.shape, widths, strict=True)]
     middle = tuple(slice(before, before + length) for length, (before, _) in zip(source.shape, widths, strict=True))
     order = "F" if source.flags.fnc else "C"

@@ -197,7 +197,7 @@ def geomspace(
         result[0] = start
     if num > 1 and endpoint:
         result[-1] = stop
-    result *= direction
+    result = result * direction
     if axis != 0:
         result = moveaxis(result, 0, axis)
     return result if dtype is None else result.astype(dtype, copy=False)

@@ -10,7 +10,9 @@ from numpy.typing import DTypeLike
 from rocarray._core.conversion import as_operand
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
+from rocarray._core.subclassing import has_gradient
 from rocarray._core.ufunc_calls import as_array
+from rocarray._core.upcalls import ROUTINES
 from rocarray._core.views import restride
 from rocarray._core.wrapping import also_a_method, keeps_type
 from rocarray._routines.shape import flip, moveaxis
@@ -82,6 +84,8 @@ def diagonal(a: Any, offset: SupportsIndex = 0, axis1: SupportsIndex = 0, axis2:
     plane = normalize_axis(axis1, array.ndim), normalize_axis(axis2, array.ndim)
     if plane[0] == plane[1]:
         raise ValueError("axis1 and axis2 cannot be the same")
+    if has_gradient(array):
+        return ROUTINES["tensor.diagonal"](array, shift, *plane)
     corner = moveaxis(array, plane, (-2, -1))[..., max(-shift, 0) :, max(shift, 0) :]
     shape, strides = corner.shape, corner.strides
     view = restride(corner, (*shape[:-2], min(shape[-2:])), (*strides[:-2], sum(strides[-2:])))

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from rocarray._core import ordered_calls
 from rocarray._core.construction import blank_like
 from rocarray._core.ndarray import ndarray
+from rocarray._core.subclassing import as_type_of, has_gradient
 from rocarray._core.ufunc import UFUNCS
 from rocarray._core.ufunc_calls import as_array, as_target, deliver
 from rocarray._core.wrapping import also_a_method, keeps_type
@@ -17,7 +18,10 @@ __all__ = ["cumprod", "cumsum", "cumulative_prod", "cumulative_sum", "nancumprod
 
 
 def _running(name: str, array: ndarray, axis: SupportsIndex | None, dtype: DTypeLike | None, out: Any) -> ndarray:
-    return ordered_calls.accumulate(name, *with_axis(array, axis, scalar_is_vector=True), dtype, out)
+    array, place = with_axis(array, axis, scalar_is_vector=True)
+    if has_gradient(array):
+        return UFUNCS[name].accumulate(array, place, dtype, out)
+    return ordered_calls.accumulate(name, array, place, dtype, out)
 
 
 @also_a_method
@@ -56,7 +60,7 @@ def _cumulative(name: str, x: ArrayLike, axis: int | None, dtype: Any, out: Any,
     shape = tuple(extent + (each == axis) for each, extent in enumerate(array.shape))
     if out is None:
         running = _running(name, array, axis, dtype, None)
-        target = blank_like(running, None, "K", shape, array.device)
+        target = as_type_of(blank_like(running, None, "K", shape, array.device), running)
         target[along(axis, slice(1, None))] = running
     else:
         target = as_target(out, array.device)

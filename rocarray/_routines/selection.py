@@ -16,8 +16,10 @@ from rocarray._core.primitives.gather import compact, gather
 from rocarray._core.primitives.places import Index, as_int64, axes_of, check
 from rocarray._core.primitives.scatter import scatter
 from rocarray._core.strided import positions
+from rocarray._core.subclassing import has_gradient, plain
 from rocarray._core.ufunc import CLIP, where
 from rocarray._core.ufunc_calls import as_array, as_target, deliver, device_for
+from rocarray._core.upcalls import ROUTINES
 from rocarray._core.views import broadcast_to
 from rocarray._core.wrapping import also_a_method, keeps_type
 from rocarray._routines.advanced_indexing import along_axis, as_values, coordinates, flat_indices, index_array
@@ -100,6 +102,8 @@ def take(a: Any, indices: Any, axis: SupportsIndex | None = None, out: Any = Non
     An index out of range raises IndexError, which takes a wait for the device. The modes "wrap" and "clip" do not wait.
     """
     a = as_array(a, indices, out)
+    if has_gradient(a):
+        return ROUTINES["tensor.take"](a, indices, axis, out, mode)
     if axis is None or a.ndim == 0:
         normalize_axis(0 if axis is None else axis, 1)
         result = gather(a, flat_positions("take", a, indices, mode))
@@ -117,7 +121,9 @@ def writeable(name: str, array: Any, *others: object) -> ndarray:
         raise TypeError(f"{name} changes an array in place, and was given a {type(array).__name__}")
     if not array.flags.writeable:
         raise ValueError(f"{name}: the output array is read-only")
-    return array if isinstance(array, ndarray) else as_target(array, device_for(*others))
+    if isinstance(array, ndarray):
+        return plain(array) if has_gradient(array) else array
+    return as_target(array, device_for(*others))
 
 
 def cycled(values: ndarray, shape: tuple[int, ...]) -> ndarray:
@@ -280,7 +286,7 @@ def compress(condition: Any, a: Any, axis: SupportsIndex | None = None, out: Any
     condition = as_operand(condition, a.device)
     if condition.ndim != 1:
         raise ValueError("compress: condition must be a 1-d array")
-    if axis is None and out is None and condition.size == a.size:
+    if axis is None and out is None and condition.size == a.size and not has_gradient(a):
         return compact(_truth(condition), a)
     return take(a, flatnonzero(condition), axis, out)
 
@@ -337,6 +343,8 @@ def repeat(a: Any, repeats: Any, axis: SupportsIndex | None = None) -> ndarray:
     before, extent, after = a.shape[:axis], a.shape[axis], a.shape[axis + 1 :]
     if counts.ndim > 1 or counts.size not in (1, extent):
         raise ValueError(f"repeat: counts of shape {counts.shape} do not suit an axis of size {extent}")
+    if has_gradient(a):
+        return ROUTINES["tensor.repeat"](a, counts, axis)
     if counts.size == 1:
         count = int(counts.item())
         if count < 0 and extent:

@@ -11,6 +11,7 @@ from rocarray._core.conversion import as_operand
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.sort import pick, search, sorted_copy, sorting_indices
+from rocarray._core.subclassing import as_type_of
 from rocarray._core.ufunc_calls import as_array, device_for
 from rocarray._core.wrapping import also_a_method, keeps_type
 from rocarray._routines.arguments import with_axis
@@ -43,7 +44,7 @@ def _mirrored(array: ndarray) -> ndarray:
 
 
 def _laid_out_like(array: ndarray, result: ndarray) -> ndarray:
-    copy = blank_like(array, None, "K", None, array.device)
+    copy = as_type_of(blank_like(array, None, "K", None, array.device), array)
     if copy.strides == result.strides and result.base is None:
         return result
     copy[...] = result

@@ -13,6 +13,7 @@ from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import as_device
 from rocarray._core.storage import room_around
+from rocarray._core.subclassing import has_gradient
 from rocarray._core.views import restride
 from rocarray._core.wrapping import keeps_type
 from rocarray._routines.arguments import integer_tuple
@@ -84,6 +85,8 @@ def sliding_window_view(
         if length > starts[place]:
             raise ValueError(f"sliding_window_view: the window {window} is larger than the array {array.shape}")
         starts[place] -= length - 1
+    if has_gradient(array):
+        return upcalls.ROUTINES["tensor.sliding_windows"](array, window, tuple(axes))
     strides = (*array.strides, *(array.strides[place] for place in axes))
     return as_strided(array, (*starts, *window), strides, writeable=writeable)
 

@@ -11,6 +11,8 @@ from rocarray._core import ufunc_calls
 from rocarray._core.construction import blank, to_scalar
 from rocarray._core.matmul import multiply
 from rocarray._core.ndarray import ndarray
+from rocarray._core.subclassing import any_tensor
+from rocarray._core.upcalls import ROUTINES
 from rocarray._core.wrapping import keeps_type
 from rocarray._routines.arguments import integer_tuple, operands
 from rocarray._routines.contraction import Term, contract, without
@@ -31,6 +33,8 @@ def _over_axes(name: str, a: ndarray, b: ndarray, a_axes: Sequence[int], b_axes:
             )
         b_labels[second] = a_labels[first]
     kept = without(a_labels, b_labels) + without(b_labels, a_labels)
+    if any_tensor((a, b)):
+        return ROUTINES["tensor.einsum"]((a, b), ("".join(a_labels), "".join(b_labels)), kept)
     extents = dict(zip(a_labels + b_labels, a.shape + b.shape, strict=True))
     result = blank(tuple([extents[label] for label in kept]), numpy.promote_types(a.dtype, b.dtype), None, a.device)
     if a.size and b.size:

@@ -14,6 +14,8 @@ from rocarray._core.hints import ShapeLike
 from rocarray._core.joining import concatenate
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import Device
+from rocarray._core.subclassing import has_gradient
+from rocarray._core.upcalls import ROUTINES
 from rocarray._core.wrapping import keeps_type
 from rocarray._routines.arguments import integer_tuple, operands
 from rocarray._routines.joining import vstack
@@ -41,6 +43,8 @@ def tile(A: Any, reps: ShapeLike) -> ndarray:
     if all(count == 1 for count in counts):
         return array.copy("K")
     pairs = list(zip((1,) * (array.ndim - len(counts)) + counts, array.shape, strict=True))
+    if has_gradient(array):
+        return ROUTINES["tensor.tile"](array, pairs)
     result = blank([count * length for count, length in pairs], array.dtype, None, array.device)
     if result.size:  # each axis as two, which copy and where in it, leaving out those of extent 1
         axes = [axis for count, length in pairs for axis in ((count, 1), (length, length)) if axis[0] > 1]
@@ -55,6 +59,8 @@ def resize(a: Any, new_shape: ShapeLike) -> ndarray:
     size = math.prod(shape)
     if flat.size == 0 or size == 0:
         return zeros(shape, flat.dtype, device=flat.device)
+    if has_gradient(flat):
+        return tile(flat, -(-size // flat.size))[:size].reshape(shape)
     result = blank(shape, flat.dtype, None, flat.device)
     target, rest = result.reshape(-1), size % flat.size
     target[: size - rest].reshape(-1, flat.size)[...] = flat

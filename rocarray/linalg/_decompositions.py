@@ -7,8 +7,11 @@ from numpy.linalg import LinAlgError
 from numpy.typing import ArrayLike
 
 from rocarray._core.caller import warn
+from rocarray._core.conversion import as_operand
 from rocarray._core.ndarray import ndarray
+from rocarray._core.subclassing import has_gradient
 from rocarray._core.ufunc import where
+from rocarray._core.upcalls import ROUTINES
 from rocarray._core.wrapping import keeps_type
 from rocarray._routines import ufuncs
 from rocarray._routines.matrices import tril
@@ -50,12 +53,14 @@ class SVDResult(NamedTuple):
 
 def det(a: ArrayLike) -> ndarray:
     """Return the determinant of each matrix."""
-    return _factors.det(square_matrices("det", a))
+    array = square_matrices("det", a)
+    return (ROUTINES["tensor.det"] if has_gradient(array) else _factors.det)(array)
 
 
 def slogdet(a: ArrayLike) -> SlogdetResult:
     """Return the sign of each matrix's determinant and the logarithm of its size: 0 and -inf if it is singular."""
-    return SlogdetResult(*_factors.slogdet(square_matrices("slogdet", a)))
+    array = square_matrices("slogdet", a)
+    return SlogdetResult(*(ROUTINES["tensor.slogdet"] if has_gradient(array) else _factors.slogdet)(array))
 
 
 @keeps_type("a")
@@ -64,7 +69,8 @@ def cholesky(a: ArrayLike, /, *, upper: bool = False) -> ndarray:
 
     Only that triangle of `a` is read. A matrix that is not positive definite raises LinAlgError.
     """
-    return _factors.cholesky(square_matrices("cholesky", a), upper=bool(upper))
+    array = square_matrices("cholesky", a)
+    return (ROUTINES["tensor.cholesky"] if has_gradient(array) else _factors.cholesky)(array, upper=bool(upper))
 
 
 def qr(a: ArrayLike, mode: str = "reduced") -> Any:
@@ -159,4 +165,5 @@ def svd(a: ArrayLike, full_matrices: bool = True, compute_uv: bool = True, hermi
 
 def svdvals(x: ArrayLike, /) -> ndarray:
     """Return the descending singular values of each matrix."""
-    return svd(x, compute_uv=False)
+    array = as_operand(x)
+    return ROUTINES["tensor.svdvals"](array) if has_gradient(array) else svd(array, compute_uv=False)

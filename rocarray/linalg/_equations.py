@@ -13,7 +13,9 @@ from rocarray._core.construction import blank
 from rocarray._core.conversion import as_operand
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
+from rocarray._core.subclassing import any_tensor, has_gradient
 from rocarray._core.ufunc import where
+from rocarray._core.upcalls import ROUTINES
 from rocarray._core.wrapping import keeps_type
 from rocarray._routines.arguments import operands
 from rocarray.linalg import _factors, _spectra
@@ -35,13 +37,14 @@ def solve(a: ArrayLike, b: ArrayLike) -> ndarray:
     square_matrices("solve", left)
     if right.ndim == 0 or right.shape[max(right.ndim - 2, 0)] != left.shape[-1]:
         raise ValueError(f"linalg.solve: mismatch between the shapes of a, {left.shape}, and of b, {right.shape}")
-    return _factors.solve(left, right)
+    return (ROUTINES["tensor.solve"] if any_tensor((left, right)) else _factors.solve)(left, right)
 
 
 @keeps_type("a")
 def inv(a: ArrayLike) -> ndarray:
     """Return the inverse of each matrix. A singular one raises LinAlgError."""
-    return _factors.inv(square_matrices("inv", a))
+    array = square_matrices("inv", a)
+    return (ROUTINES["tensor.inv"] if has_gradient(array) else _factors.inv)(array)
 
 
 def tensorsolve(a: ArrayLike, b: ArrayLike, axes: Sequence[int] | None = None) -> ndarray:

@@ -12,6 +12,7 @@ from rocarray._core.conversion import as_operand
 from rocarray._core.hints import AxisLike
 from rocarray._core.layout import normalize_axes, normalize_axis
 from rocarray._core.ndarray import ndarray
+from rocarray._core.subclassing import has_gradient, without_gradient
 from rocarray._core.ufunc import where
 from rocarray._routines import ufuncs
 from rocarray._routines.shape import moveaxis
@@ -31,12 +32,20 @@ def _squares(x: ndarray) -> ndarray:
     return x.real * x.real + x.imag * x.imag if x.dtype.kind == "c" else x * x
 
 
+def _root(total: ndarray, order: float = 2) -> ndarray:
+    if has_gradient(total):  # the root's slope is infinite at zero, where a norm's gradient is taken to be zero
+        is_zero = total == 0
+        total = where(is_zero, 1, total)
+        return where(is_zero, 0, ufuncs.sqrt(total) if order == 2 else total ** (1 / order))
+    return ufuncs.sqrt(total) if order == 2 else total ** (1 / order)
+
+
 def _vector_norm(x: ndarray, order: Any, axes: tuple[int, ...], keepdims: bool) -> ndarray:
     if isinstance(order, str):
         raise ValueError(f"linalg.norm: invalid norm order {order!r} for vectors")
     order = 2 if order is None else float(order)
     if order == 2:
-        return ufuncs.sqrt(_squares(x).sum(axes, keepdims=keepdims))
+        return _root(_squares(x).sum(axes, keepdims=keepdims))
     if order == math.inf:
         return abs(x).max(axes, keepdims=keepdims, initial=0)
     if order == -math.inf:
@@ -45,7 +54,7 @@ def _vector_norm(x: ndarray, order: Any, axes: tuple[int, ...], keepdims: bool) 
         return (x != 0).sum(axes, x.real.dtype, keepdims=keepdims)
     if order == 1:
         return abs(x).sum(axes, keepdims=keepdims)
-    return (abs(x) ** order).sum(axes, keepdims=keepdims) ** (1 / order)
+    return _root((abs(x) ** order).sum(axes, keepdims=keepdims), order)
 
 
 def _matrix_norm(x: ndarray, order: Any, down: int, across: int) -> ndarray:
@@ -75,7 +84,7 @@ def norm(x: ArrayLike, ord: Any = None, axis: AxisLike | None = None, keepdims: 
     axes: Any = tuple(range(array.ndim)) if axis is None else axis
     if axis is None and (ord is None or (ord, array.ndim) in (("fro", 2), ("f", 2), (2, 1))):
         squares = _squares(array.astype(numpy.float32) if array.itemsize == 2 else array)  # as in a dot product
-        return ufuncs.sqrt(squares.sum(keepdims=keepdims).astype(array.real.dtype, copy=False))
+        return _root(squares.sum(keepdims=keepdims).astype(array.real.dtype, copy=False))
     if not isinstance(axes, tuple):
         try:
             axes = (int(axes),)
@@ -133,7 +142,7 @@ def matrix_rank(
     """
     if tol is not None and rtol is not None:
         raise ValueError("linalg.matrix_rank: tol and rtol cannot both be given")
-    array = as_operand(A)
+    array = without_gradient(as_operand(A))
     if array.ndim < 2:
         return int(array.any())
     values = svd(array, compute_uv=False, hermitian=hermitian)

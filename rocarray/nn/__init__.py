@@ -1,7 +1,9 @@
 """Neural networks: tensors that record their gradients, and layers made of them, with PyTorch's names."""
 
+from rocarray._core import upcalls as _upcalls
 from rocarray.nn import functional, init, utils
-from rocarray.nn._autograd import Function, Tensor, enable_grad, is_grad_enabled, no_grad, set_grad_enabled
+from rocarray.nn._autograd import Function, Tensor, checkpoint, enable_grad, is_grad_enabled, no_grad, set_grad_enabled
+from rocarray.nn._autograd.storing import _unpickle_tensor as _unpickle_tensor  # the name that pickles hold
 from rocarray.nn._containers import ModuleDict, ModuleList, Sequential
 from rocarray.nn._files import load, save
 from rocarray.nn._layers.activations import (
@@ -111,6 +113,7 @@ __all__ = [
     "Tanh",
     "Tensor",
     "Unflatten",
+    "checkpoint",
     "enable_grad",
     "functional",
     "init",
@@ -121,3 +124,5 @@ __all__ = [
     "set_grad_enabled",
     "utils",
 ]
+
+_upcalls.register(vars(functional), "nn.")  # for the methods of `Tensor` that have these names

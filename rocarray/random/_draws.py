@@ -1,9 +1,11 @@
 """One draw: a sampler of kernels/random.h, recorded over the positions of a new array."""
 
+import contextlib
 import functools
 import math
 import operator
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol, TypeAlias
 
 import numpy
@@ -26,6 +28,29 @@ _COST = 100  # in additions: Philox's ten rounds and a transformation
 
 class Source(Protocol):
     def _reserve(self, count: int) -> tuple[int, int]: ...
+
+
+_Reserve: TypeAlias = Callable[[Source, int], tuple[int, int]]
+_substitutes: dict[int, _Reserve] = {}  # by thread
+
+
+def _reserve(source: Source, count: int) -> tuple[int, int]:
+    return source._reserve(count)
+
+
+@contextlib.contextmanager
+def reserving_by(substitute: Callable[[_Reserve, Source, int], tuple[int, int]]) -> Iterator[None]:
+    """Let `substitute(usual, source, count)` choose the key and position of this thread's draws, to note or replay."""
+    thread = threading.get_ident()
+    outer = _substitutes.get(thread)
+    _substitutes[thread] = functools.partial(substitute, outer or _reserve)
+    try:
+        yield
+    finally:
+        if outer is None:
+            del _substitutes[thread]
+        else:
+            _substitutes[thread] = outer
 
 
 @functools.cache
@@ -86,7 +111,8 @@ def draw(
     result = blank(shape, dtype or what.definition.outputs, device=device) if out is None else out
     steps = tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
     index = positions(device, shape, steps)
-    key, counter = source._reserve(result.size)
+    substitute = _substitutes and _substitutes.get(threading.get_ident())
+    key, counter = substitute(source, result.size) if substitute else source._reserve(result.size)
     record_draw(what, (key, counter, index, *operands), result, out is None and size is None and not shape)
     return result
 

@@ -40,7 +40,9 @@ def slopes(function, *arrays, seed=0):
     total = _weighted_sum(inexact_parts(function(*(each.clone() for each in leaves))))
     if getattr(total, "requires_grad", False):
         total.backward()
-    found = sum((each.grad.get() * way).sum() for each, way in zip(leaves, directions, strict=True) if each.grad is not None)
+    found = sum(
+        (each.grad.get() * way).sum() for each, way in zip(leaves, directions, strict=True) if each.grad is not None
+    )
 
     def at(step):
         moved = [array.clone() for array in arrays]

@@ -9,6 +9,7 @@ from rocarray._core.primitives import host_sort
 from rocarray._core.primitives.blocks import constants, key_source, launch_blocks, parts_of
 from rocarray._core.primitives.kernel import Written, call_on_views, compute_units, kernel
 from rocarray._core.strided import Strided
+from rocarray._core.subclassing import has_gradient
 
 _THREADS = 256  # as in select.h
 _BIN_BITS = 11  # as in select_long.h
@@ -33,7 +34,7 @@ def can_select(rows: Strided, ranks_on_device: bool = False) -> bool:
     """Whether `select` takes this matrix, and is less work than sorting it."""
     if rows.device.kind == "cpu" and (ranks_on_device or rows.dtype.kind not in "biuf"):
         return False
-    return rows.dtype.kind != "c" and rows.size > 0 and rows.shape[1] >= _LEAST_LENGTH
+    return rows.dtype.kind != "c" and rows.size > 0 and rows.shape[1] >= _LEAST_LENGTH and not has_gradient(rows)
 
 
 def select(rows: Strided, rank: int | Strided) -> Strided:

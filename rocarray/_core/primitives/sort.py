@@ -18,6 +18,8 @@ from rocarray._core.primitives.places import Index
 from rocarray._core.primitives.radix_sort import partition_around, radix_sort
 from rocarray._core.primitives.select import select
 from rocarray._core.strided import Strided, positions
+from rocarray._core.subclassing import has_gradient, without_gradient
+from rocarray._core.upcalls import ROUTINES
 
 _LEAST_WIDE_RADIX = 1 << 19  # in shorter rows of 64-bit keys, merging takes fewer passes
 _LEAST_PARTITIONED = 8193  # shorter rows are sorted as soon
@@ -57,6 +59,8 @@ def _sort_on_gpu(array: Strided, axis: int, indexed: bool, kth: tuple[int, ...] 
 
 def sorted_copy(array: Strided, axis: int, stable: bool = False, kth: tuple[int, ...] | None = None) -> Strided:
     """A new array, in any layout, that is sorted along an axis, or at least partitioned at each of `kth`."""
+    if has_gradient(array):
+        return pick(array, sorting_indices(array, axis, True, kth), axis)
     if array.device.kind != "cpu":
         return _sort_on_gpu(array, axis, False, kth)
     if is_bfloat16(array.dtype):  # NumPy sorts it slowly, and leaves its NaNs anywhere
@@ -79,6 +83,7 @@ def _indices_by_packing(array: Strided, axis: int) -> Strided:
 
 def sorting_indices(array: Strided, axis: int, stable: bool = True, kth: tuple[int, ...] | None = None) -> Strided:
     """The int64 indices, in C order, that sort `array` along an axis, or at least partition it at each of `kth`."""
+    array = without_gradient(array)
     if array.device.kind != "cpu":
         return _sort_on_gpu(array, axis, True, kth).astype("l", order="C", copy=False)
     array = array.astype("f") if is_bfloat16(array.dtype) else array
@@ -93,6 +98,8 @@ def sorting_indices(array: Strided, axis: int, stable: bool = True, kth: tuple[i
 
 def pick(array: Strided, indices: Strided, axis: int) -> Strided:
     """What `take_along_axis` gives for indices that are known to be in range, so that nothing waits for the device."""
+    if has_gradient(array):
+        return ROUTINES["tensor.pick"](array, indices, axis)
     chosen = [Index(indices, array.shape[axis], array.strides[axis], None)]
     for other, (extent, step) in enumerate(zip(array.shape, array.strides, strict=True)):
         if other != axis:
@@ -103,6 +110,7 @@ def pick(array: Strided, indices: Strided, axis: int) -> Strided:
 
 def search(ordered: Strided, values: Strided, after_equals: bool) -> Strided:
     """Where each of `values` goes in `ordered`, of the same dtype: a sorted vector, or one for each row of values."""
+    ordered, values = without_gradient(ordered), without_gradient(values)
     places = blank(values.shape, "l", device=values.device)
     if places.size:
         found = kernel(values.device, search_source(TYPE_CHARS[type_code(values.dtype)]), "search_sorted")

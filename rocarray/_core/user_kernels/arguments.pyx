@@ -12,6 +12,7 @@ from rocarray._core.dtypes cimport (
 )
 from rocarray._core.runtime.stream cimport current_stream
 from rocarray._core.strided cimport Strided
+from rocarray._core.subclassing cimport is_sealed, plain
 from rocarray._core.transfer cimport download, upload
 
 import numpy
@@ -86,6 +87,8 @@ cdef int refuse(Signature signature, size_t position, str given, str advice="") 
 cdef int put_array(Signature signature, Arguments packed, size_t position, Strided array, Stream stream) except -1:
     cdef Slot* slot = &signature.slots[position]
     cdef bint write = slot.kind != b"c"
+    if is_sealed(array):
+        array = plain(array)
     if slot.size != sizeof(void*) or slot.kind == b"f":
         refuse(signature, position, "an array", "For its value, pass `array.item()`" if array.count == 1 else "")
     if array.buffer.device is not stream.device:

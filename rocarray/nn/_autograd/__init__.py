@@ -1,7 +1,8 @@
 """Reverse-mode differentiation, and what layers, optimizers and `amp` need of it."""
 
 from rocarray._core.upcalls import ROUTINES
-from rocarray.nn._autograd import calls, elementwise, products, shapes  # noqa: F401 - `elementwise` enters its own
+from rocarray.nn._autograd import calls, elementwise, linalg, products, selecting, shapes  # noqa: F401
+from rocarray.nn._autograd.checkpoint import checkpoint
 from rocarray.nn._autograd.function import Function
 from rocarray.nn._autograd.graph import after_backward
 from rocarray.nn._autograd.modes import (
@@ -30,6 +31,7 @@ __all__ = [
     "autocast_dtype",
     "autocast_narrow",
     "autocast_widen",
+    "checkpoint",
     "current_modes",
     "enable_grad",
     "grad_values",
@@ -42,4 +44,5 @@ __all__ = [
     "values",
 ]
 
-ROUTINES.update({f"tensor.{rule.__name__}": rule for topic in (calls, products, shapes) for rule in topic.RULES})
+for _topic in (calls, linalg, products, selecting, shapes):
+    ROUTINES.update({f"tensor.{rule.__name__}": rule for rule in _topic.RULES})

@@ -142,4 +142,4 @@ def array_ufunc(ufunc: Any, method: str, inputs: tuple[Any, ...], keywords: dict
     return store(name, result, out)
 
 
-RULES = (where,)
+RULES = (errors.plain_target, where)

@@ -1,5 +1,40 @@
 """What autograd says when it cannot give a right gradient."""
 
+import sys
+from types import FrameType
+
+_SHOWING = frozenset(("printing", "formatting", "files", "devices", "testing"))
+_TRAINING = frozenset(("nn", "amp", "optim", "parallel", "distributed"))
+
+
+def _running_routine(excused: frozenset[str] = frozenset()) -> str | None:
+    """The routine of ours, if it is written in Python, that the user or a layer has called and that is running."""
+    routine = None
+    frame: FrameType | None = sys._getframe()
+    while frame is not None and (path := frame.f_globals.get("__name__", "").split("."))[0] == "rocarray":
+        if excused.intersection(path):
+            return None
+        if "_autograd" not in path:
+            if _TRAINING.intersection(path):
+                break
+            if "_core" not in path and not frame.f_code.co_name.startswith(("_", "<")):
+                routine = frame.f_code.co_name
+        frame = frame.f_back
+    return routine
+
+
+class Sealed:
+    """The `failure` of a sealed buffer. Each use of a failed buffer raises a copy, which can thus name its cause."""
+
+    def __copy__(self) -> RuntimeError:
+        return no_derivative(_running_routine() or "this operation")
+
+
+def check_reader() -> None:
+    """Raise if a routine is reading a tensor to compute with it on the host, rather than to show or store it."""
+    if routine := _running_routine(_SHOWING):
+        raise no_derivative(f"this argument of {routine}")
+
 
 def no_derivative(name: str) -> RuntimeError:
     """A tensor that requires a gradient has reached code that would lose it."""
@@ -11,6 +46,8 @@ def no_derivative(name: str) -> RuntimeError:
 
 def plain_target() -> RuntimeError:
     """A tensor that requires a gradient is being written into an array that cannot carry it."""
+    if routine := _running_routine():
+        return no_derivative(f"{routine}, which writes into a plain array,")
     return RuntimeError(
         "a tensor that requires a gradient cannot be written into a plain or an integer array, which would lose it. "
         "Write `a = a + t` for `a += t`, make the target a floating-point nn.Tensor, or write tensor.detach()."
@@ -19,6 +56,7 @@ def plain_target() -> RuntimeError:
 
 def complex_result(name: str) -> RuntimeError:
     """A recorded operation has left the real numbers."""
+    name = _running_routine() or name
     return RuntimeError(f"{name} has no derivative when its result is complex: gradients are of real tensors only")
 
 

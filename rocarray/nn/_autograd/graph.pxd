@@ -14,7 +14,7 @@ cdef class Modes:
     cdef public int narrow_on_gpus  # autocast's type code, or -1
     cdef public int narrow_on_cpu
     cdef public dict casts  # autocast's copies of leaves, or None if it keeps none
-    cdef public object stash  # `checkpoint` trades each Saved for something else that has `unpack`, with this
+    cdef public object stash  # inside `checkpoint`, what trades each Saved for something else that has `unpack`
     cdef list callbacks  # for the end of the running pass; None outside one
 
 

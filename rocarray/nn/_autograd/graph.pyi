@@ -6,7 +6,7 @@ class Modes:
     narrow_on_gpus: int
     narrow_on_cpu: int
     casts: dict[Any, Any] | None
-    stash: Callable[[Saved], Any] | None
+    stash: Any
 
 class Saved:
     def unpack(self, name: str) -> tuple[Any, ...]: ...

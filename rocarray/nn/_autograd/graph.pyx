@@ -70,7 +70,7 @@ cpdef object save(tuple items):
     saved.items = tuple([alias(<Strided>item) if isinstance(item, Strided) else item for item in items])
     saved.writes = count_writes(saved.items)
     stash = modes().stash
-    return saved if stash is None else stash(saved)
+    return saved if stash is None else stash.trade(saved)
 
 
 @cython.trashcan(True)

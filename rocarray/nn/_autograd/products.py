@@ -1,10 +1,16 @@
-"""The derivative of the matrix product, from which `dot`, `einsum`, `tensordot` and their relatives are built."""
+"""The derivatives of the matrix product and of `einsum`, from which the other products are built."""
 
+import functools
 import math
+import operator
+from collections.abc import Sequence
 from typing import Any
 
 from rocarray._core import matmul as core
+from rocarray._core.construction import zeros
 from rocarray._core.dtypes import type_code
+from rocarray._routines import contraction
+from rocarray._routines import einsum as summation
 from rocarray.nn._autograd.tracking import autocast_narrow, needs_grad, track, values
 from rocarray.nn._autograd.writing import apart_from, store
 
@@ -56,4 +62,52 @@ def multiply(a: Any, b: Any, code: int = -1, out: Any = None, order: str = "K") 
     return track(core.multiply(x, y, code, None, order), "matmul", (a, b), _PULLBACKS, saved)
 
 
-RULES = (multiply,)
+def _summed(arrays: Sequence[Any], inputs: Sequence[str], output: str, **keywords: Any) -> Any:
+    """Call `einsum` with any characters as labels."""
+    numbers = {label: number for number, label in enumerate(sorted(set("".join(inputs))))}
+    pairs = [(array, [numbers[label] for label in labels]) for array, labels in zip(arrays, inputs, strict=True)]
+    return summation.einsum(
+        *(item for pair in pairs for item in pair), [numbers[label] for label in output], **keywords
+    )
+
+
+def _einsum(position: int, g: Any, inputs: Sequence[str], output: str, shapes: Sequence[Any], *arrays: Any) -> Any:
+    own, shape = inputs[position], shapes[position]
+    if any(0 in each for each in shapes):
+        return zeros(shape, g.dtype, device=g.device)
+    others = [place for place in range(len(inputs)) if place != position]
+    labels = [output, *(inputs[place] for place in others)]
+    extents = dict(zip(own, shape, strict=True))
+    kept = "".join(label for label, extent in extents.items() if extent != 1 and label in "".join(labels))
+    total = _summed([g, *(arrays[place] for place in others)], labels, kept)
+    if total.size == math.prod(shape):
+        return total.reshape(shape)
+    result = zeros(shape, total.dtype, device=g.device)  # a repeated label is a diagonal, and a lone one a broadcast
+    contraction.assign(contraction.Term(result, own), contraction.Term(total, kept))
+    return result
+
+
+def einsum(
+    arrays: Sequence[Any],
+    inputs: Sequence[str],
+    output: str,
+    dtype: Any = None,
+    out: Any = None,
+    optimize: Any = False,
+    order: str = "C",
+) -> Any:
+    """Return the sum of products that has a string of labels for each array and for the result."""
+    arrays = given = [apart_from(out, array) for array in arrays]
+    if len(arrays) > 1:
+        arrays = [autocast_narrow(array) for array in given]
+        dtype = dtype if all(map(operator.is_, arrays, given)) else None
+    plain = [values(array) for array in arrays]
+    result = _summed(plain, inputs, output, dtype=dtype, optimize=optimize, order=order, casting="unsafe")
+    wanted = [needs_grad(array) for array in arrays]
+    kept = [array if sum(wanted) > own else None for array, own in zip(plain, wanted, strict=True)]
+    pullbacks = tuple(functools.partial(_einsum, position) for position in range(len(arrays)))
+    saved = inputs, output, [array.shape for array in plain], *kept
+    return store("einsum", track(result, "einsum", tuple(arrays), pullbacks, saved), out, "unsafe")
+
+
+RULES = (einsum, multiply)

@@ -68,13 +68,16 @@ def _products_before(rows: Any) -> Any:
     return concatenate([first, rows[..., :-1].cumprod(-1)], -1)
 
 
+def products_of_others(rows: Any) -> Any:
+    """Return for each element the product of the rest of its row. Dividing would fail at a zero or an underflow."""
+    return _products_before(rows) * _products_before(rows[..., ::-1])[..., ::-1]
+
+
 def _prod(g: Any, shape: _Shape, axes: _Shape, mask: Any, x: Any, _: Any, initial: Any) -> Any:
-    # Dividing the product by each factor would fail at a zero, and where the product underflows.
     order = [axis for axis in range(len(shape)) if axis not in axes] + list(axes)
     moved = _masked(mask, x, 1).astype(g.dtype, copy=False).transpose(order)
     rows = moved.reshape(*moved.shape[: len(shape) - len(axes)], _count(shape, axes, None, None))
-    others = _products_before(rows) * _products_before(rows[..., ::-1])[..., ::-1]
-    others = others.reshape(moved.shape).transpose(sorted(range(len(shape)), key=order.__getitem__))
+    others = products_of_others(rows).reshape(moved.shape).transpose(sorted(range(len(shape)), key=order.__getitem__))
     return _masked(mask, _with_axes(g if initial is None else g * initial, axes, len(shape)) * others)
 
 

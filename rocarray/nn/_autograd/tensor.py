@@ -1,7 +1,10 @@
 """The array that records the operations on it, so that their gradients can be found."""
 
+import copy
+import functools
 import math
-import sys
+import operator
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -10,13 +13,14 @@ from numpy.typing import DTypeLike
 
 from rocarray._core import protocols
 from rocarray._core.construction import asarray, ones
+from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
+from rocarray._core.subclassing import plain
 from rocarray._core.ufunc import CLIP
-from rocarray.nn._autograd import calls, errors, products, reductions, tracking, writing
-from rocarray.nn._autograd.tracking import Tracked, needs_grad, untracked, values
-
-# Routines that show or store an array. Any other that read a tensor on the host would go on to compute with it.
-_MAY_READ = ("printing", "formatting", "files", "devices", "testing", "nn", "amp", "optim", "cuda_compat")
+from rocarray._core.upcalls import ROUTINES
+from rocarray.nn._autograd import calls, errors, products, reductions, storing, tracking, writing
+from rocarray.nn._autograd.habits import Habits
+from rocarray.nn._autograd.tracking import needs_grad, untracked, values
 
 
 class Hook:
@@ -43,14 +47,28 @@ def _reading(name: str) -> Any:
 
     def read(self: "Tensor", *arguments: Any, **keywords: Any) -> Any:
         if needs_grad(self):
-            caller = sys._getframe(1)
-            path = caller.f_globals.get("__name__", "").split(".")
-            if path[0] == "rocarray" and not any(part in _MAY_READ for part in path):
-                raise errors.no_derivative(f"this argument of {caller.f_code.co_name}")
+            errors.check_reader()
         return method(values(self), *arguments, **keywords)
 
     read.__name__, read.__doc__ = name, method.__doc__
     return read
+
+
+def _in_numpys_words(keywords: dict[str, Any]) -> dict[str, Any]:
+    renamed = {{"dim": "axis", "keepdim": "keepdims"}.get(name, name): value for name, value in keywords.items()}
+    if len(renamed) < len(keywords):
+        raise TypeError("dim is another name for axis, and keepdim for keepdims: give only one of each")
+    return renamed
+
+
+def _with_dim(method: Any) -> Any:
+    """A reduction that also takes PyTorch's keywords."""
+
+    @functools.wraps(method)
+    def call(self: "Tensor", *arguments: Any, **keywords: Any) -> Any:
+        return method(self, *arguments, **_in_numpys_words(keywords)) if keywords else method(self, *arguments)
+
+    return call
 
 
 def _on_values(name: str) -> Any:
@@ -58,14 +76,19 @@ def _on_values(name: str) -> Any:
     method = getattr(ndarray, name)
 
     def call(self: "Tensor", *arguments: Any, **keywords: Any) -> Any:
-        result = method(values(self), *map(values, arguments), **keywords)
+        result = method(values(self), *map(values, arguments), **_in_numpys_words(keywords))
         return untracked(result) if type(result) is ndarray else result
 
     call.__name__, call.__doc__ = name, method.__doc__
     return call
 
 
-class Tensor(Tracked):
+def _retain(owner: "weakref.ref[Tensor]", gradient: ndarray) -> None:
+    if (tensor := owner()) is not None:
+        tensor._keep_gradient(gradient)
+
+
+class Tensor(Habits):
     """An array that can require a gradient. The results of operations on it are tensors too.
 
     `Tensor(data, dtype=None, *, requires_grad=False, device=None)` is a new leaf with the elements of `asarray(data)`,
@@ -112,6 +135,13 @@ class Tensor(Tracked):
             raise ValueError(f"backward: the gradient has the shape {gradient.shape}, and the tensor {self.shape}")
         self._backward(gradient, bool(retain_graph))
 
+    def retain_grad(self) -> None:
+        """Make backward passes add to this tensor's `grad` even if it is not a leaf."""
+        if not self.requires_grad:
+            raise RuntimeError("retain_grad: this tensor does not require a gradient")
+        if not self.is_leaf:
+            self._gradient_hooks()["retain"] = functools.partial(_retain, weakref.ref(self))
+
     def register_hook(self, hook: Callable[["Tensor"], Any]) -> Hook:
         """Call `hook(gradient)` when a pass has this tensor's whole gradient. It may return one to use instead."""
         if not self.requires_grad:
@@ -138,6 +168,7 @@ class Tensor(Tracked):
     __getitem__ = writing.get_item
     __setitem__ = writing.set_item
 
+    @_with_dim
     def sum(
         self, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None,
         where: Any = True,
@@ -145,6 +176,7 @@ class Tensor(Tracked):
         """Return the sum over the given axes."""
         return reductions.reduce("add", self, axis, dtype, out, keepdims, initial, where)
 
+    @_with_dim
     def mean(
         self, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True
     ) -> Any:
@@ -165,6 +197,29 @@ class Tensor(Tracked):
         """Return the standard deviation over the given axes."""
         return reductions.variance("std", self, axis, dtype, out, ddof, keepdims, where, mean)
 
+    cumsum, cumprod, prod, argsort = map(_with_dim, (ndarray.cumsum, ndarray.cumprod, ndarray.prod, ndarray.argsort))
+
+    def view(self, *arguments: Any, **keywords: Any) -> Any:
+        """Return a view in the shape that integers give. Otherwise as `ndarray.view`, which has no derivative."""
+        shape = arguments[0] if len(arguments) == 1 and isinstance(arguments[0], list | tuple) else arguments
+        if arguments and not keywords and all(isinstance(extent, int | numpy.integer) for extent in shape):
+            return self.reshape(shape, copy=False)
+        view = ndarray.view(self.detach(), *arguments, **keywords)
+        if not needs_grad(self):
+            return view
+        if view.dtype != self.dtype or not isinstance(view, Tensor):
+            raise errors.no_derivative("a view as another type")
+        return self[...]
+
+    def flatten(self, start_dim: Any = 0, end_dim: int = -1, *, order: Any = None) -> Any:
+        """Return a copy with one axis, as `ndarray.flatten` does. With other axes given, merge just those."""
+        if isinstance(start_dim, str) or (start_dim, end_dim) == (0, -1):
+            return super().flatten(start_dim or order or "C")
+        start, end = normalize_axis(start_dim, self.ndim), normalize_axis(end_dim, self.ndim) + 1
+        if start >= end:
+            raise ValueError(f"flatten: start_dim, {start_dim}, comes after end_dim, {end_dim}")
+        return self.reshape(*self.shape[:start], math.prod(self.shape[start:end]), *self.shape[end:])
+
     def clip(self, min: Any = None, max: Any = None, out: Any = None, **keywords: Any) -> Any:
         """Return the elements limited to an interval. One that lies on a bound keeps its whole gradient."""
         if not needs_grad(self):
@@ -180,13 +235,64 @@ class Tensor(Tracked):
         moved = self if device is None else super().to(device, non_blocking)
         return moved if dtype is None else moved.astype(dtype, copy=False)
 
+    # Changes in place
+
+    def fill(self, value: Any) -> None:
+        """Set every element to one value."""
+        if numpy.ndim(value):
+            raise ValueError("setting an array element with a sequence.")
+        self[...] = value
+
+    def sort(self, axis: Any = -1, *arguments: Any, **keywords: Any) -> None:
+        """Sort the elements along an axis, in place."""
+        self[...] = ROUTINES["sort"](self, operator.index(axis), *arguments, **keywords)
+
+    def partition(self, kth: Any, axis: Any = -1, *arguments: Any, **keywords: Any) -> None:
+        """Put the `kth` elements along an axis where sorting would, with no larger one before them, in place."""
+        self[...] = ROUTINES["partition"](self, kth, operator.index(axis), *arguments, **keywords)
+
+    def resize(self, *new_shape: Any, refcheck: bool = True) -> None:
+        """As `ndarray.resize`, for a tensor that requires no gradient."""
+        if self.requires_grad:
+            raise RuntimeError("a tensor that requires a gradient cannot be resized in place: use reshape")
+        super().resize(*new_shape, refcheck=refcheck)
+
+    @property
+    def flat(self) -> Any:
+        """The elements in C order. Indexing them has no derivative: index `reshape(-1)`."""
+        return ROUTINES["flatiter"](plain(self))
+
+    @flat.setter
+    def flat(self, value: Any) -> None:
+        self.flat[...] = value
+
+    # Copies that are new leaves
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return storing.describe(self)
+
+    def __setstate__(self, state: Any) -> None:
+        vars(self).update(state)
+
+    def __deepcopy__(self, memo: Any) -> Any:
+        storing.require_leaf(self)
+        twin = memo[id(self)] = tracking.instance_of(type(self), values(self).clone())
+        twin.requires_grad, twin.grad = self.requires_grad, copy.deepcopy(self.grad, memo)
+        vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
+
     # Leaving the graph
 
     get, numpy, item, tolist, tobytes = map(_reading, ("get", "numpy", "item", "tolist", "tobytes"))
-    __float__, __complex__ = map(_reading, ("__float__", "__complex__"))
+    to_numpy, __float__, __complex__ = map(_reading, ("to_numpy", "__float__", "__complex__"))
     __bool__, __int__, __trunc__, is_integer = map(_on_values, ("__bool__", "__int__", "__trunc__", "is_integer"))
     argmin, argmax, any, all = map(_on_values, ("argmin", "argmax", "any", "all"))
     __str__, __format__ = map(_on_values, ("__str__", "__format__"))
+
+    @property
+    def data(self) -> Any:
+        """The memory, as for an `ndarray`. What PyTorch calls `data` is `detach()`."""
+        return plain(self).data if self.requires_grad and not needs_grad(self) else super().data
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         if needs_grad(self):

@@ -9,7 +9,7 @@ from cpython.object cimport PyObject
 
 from rocarray._core.dtypes cimport FLOAT16, FLOAT32, FLOAT64, is_complex
 from rocarray._core.elementwise cimport MAX_INPUTS, Elementwise, register_tensor_call
-from rocarray._core.layout cimport is_dense, same_view
+from rocarray._core.layout cimport as_tuple, is_dense, same_view
 from rocarray._core.ndarray cimport ndarray
 from rocarray._core.runtime.buffer cimport Buffer, new_buffer
 from rocarray._core.runtime.device cimport Device
@@ -86,11 +86,27 @@ cdef class Tracked(ndarray):
             )
         self.gradient = value if isinstance(value, Tracked) and not value.requires_grad else untracked(unwrap(value))
 
+    @property
+    def shape(self):
+        """The extent of each axis. It can be set unless the tensor requires a gradient."""
+        return as_tuple(self.extents, self.rank)
+
+    @shape.setter
+    def shape(self, shape):
+        if self.node is not None:
+            raise RuntimeError("the shape of a tensor that requires a gradient cannot be set: use reshape")
+        cdef Strided array = alias(self)
+        array.shape = shape
+        place(self, array, None)
+
     def _as_operand(self):
         return self if needs_grad(self) else alias(unwrap(self))
 
     def _backward(self, Strided gradient not None, bint retain):
         run_backward(current_node(self), gradient, retain)
+
+    def _keep_gradient(self, Strided gradient not None):
+        self.gradient = untracked(gradient.copy() if self.gradient is None else unwrap(self.gradient) + gradient)
 
     def _gradient_hooks(self):
         if self.node.hooks is None:
@@ -109,7 +125,7 @@ cdef Buffer seal(Device device):
     cdef Buffer buffer = <Buffer>seals.get(device)
     if buffer is None:
         buffer = seals[device] = new_buffer(device, 0)
-        buffer.failure = errors.no_derivative("this operation")
+        buffer.failure = errors.Sealed()
     return buffer
 
 
@@ -151,7 +167,9 @@ cpdef object values(object value):
     """Return a plain array on the memory of a tensor, and anything else as it is."""
     if not isinstance(value, Tracked):
         return value
-    return alias(<Strided>value if (<Tracked>value).node is None else (<Tracked>value).values)
+    cdef Strided array = alias(<Strided>value if (<Tracked>value).node is None else (<Tracked>value).values)
+    array.writeable = (<Strided>value).writeable
+    return array
 
 
 def share_buffer(first, second):
@@ -244,8 +262,11 @@ cdef tuple parents_of(tuple inputs):
             break
     else:
         return None
-    if not modes().recording:
+    cdef Modes current = modes()
+    if not current.recording:
         return None
+    if current.stash is not None:
+        current.stash.watch([value for value in inputs if isinstance(value, Tracked) and (<Tracked>value).views_leaf])
     return tuple([current_node(<Tracked>value) if isinstance(value, Tracked) else None for value in inputs])
 
 
@@ -363,7 +384,7 @@ cdef object apply_row(Elementwise row, PyObject** operands, Strided out):
     if out is None:
         result = row.apply(pointers, None)
         return None if result is None else track_ufunc(<Strided>result, row.name, inputs)
-    cdef Strided target = unwrap(out)
+    cdef Strided target = values(out)
     cdef size_t before = target.buffer.writes
     if row.apply(pointers, target) is None:
         return None

@@ -48,7 +48,8 @@ def _is_basic(parts: tuple[Any, ...]) -> bool:
     return all(type(part) in _BASIC or isinstance(part, numpy.integer) for part in parts)
 
 
-def _scatter(g: Any, shape: tuple[int, ...], *parts: Any) -> Any:
+def scatter(g: Any, shape: tuple[int, ...], *parts: Any) -> Any:
+    """The pullback of indexing an array of this shape."""
     total = zeros(shape, g.dtype, device=g.device)
     if _is_basic(parts):
         total[parts] = g
@@ -62,7 +63,7 @@ def get_item(tensor: Any, key: Any) -> Any:
     result = values(tensor)[key]
     if not needs_grad(tensor):
         return untracked(result)
-    return track(result, "indexing", (tensor,), (_scatter,), (tensor.shape, *_parts(key)))
+    return track(result, "indexing", (tensor,), (scatter,), (tensor.shape, *_parts(key)))
 
 
 def _gather(g: Any, *parts: Any) -> Any:

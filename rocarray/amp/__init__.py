@@ -1,0 +1,6 @@
+"""Mixed precision: products in 16 bits, and a scale on the loss that keeps small gradients from vanishing."""
+
+from rocarray.amp._autocast import autocast
+from rocarray.amp._scaler import GradScaler
+
+__all__ = ["GradScaler", "autocast"]

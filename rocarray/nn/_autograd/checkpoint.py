@@ -1,0 +1,133 @@
+"""Trading computation for memory: values for the backward pass are dropped, and computed again when it needs them."""
+
+import weakref
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from rocarray._core.ndarray import ndarray
+from rocarray.nn._autograd.graph import Saved, modes, save
+from rocarray.nn._autograd.modes import Fixed, current_modes
+from rocarray.nn._autograd.tracking import values
+from rocarray.random._draws import Source, reserving_by
+
+_Result = TypeVar("_Result")
+
+
+def _form(saved: Saved) -> list[Any]:
+    return [(item.shape, item.dtype) for item in saved.unpack("checkpoint") if isinstance(item, ndarray)]
+
+
+def _snapshot(arrays: list[Any]) -> Any:
+    """What can later tell if one of the arrays has been written to. An enclosing checkpoint must not drop it."""
+    with Fixed(stash=None):
+        return save(tuple(values(array) for array in arrays))
+
+
+def _arrays_in(value: Any) -> Iterator[ndarray]:
+    if isinstance(value, ndarray):
+        yield value
+    elif isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _arrays_in(item)
+
+
+def _diverged() -> RuntimeError:
+    return RuntimeError(
+        "checkpoint: the function did other work when it was run again for the backward pass. It must depend only on "
+        "its arguments, its parameters and rocarray's random numbers."
+    )
+
+
+class _Dropped:
+    """Stands in a node for the values that it saved."""
+
+    __slots__ = ("__weakref__", "call", "form", "saved")
+
+    def __init__(self, call: "_Call", form: list[Any]) -> None:
+        self.call, self.form = call, form
+        self.saved: Any = None
+
+    def unpack(self, name: str) -> tuple[Any, ...]:
+        if self.saved is None:
+            self.call.repeat()
+        return self.saved.unpack(name)
+
+
+class _Collector:
+    """Gathers what the second run saves."""
+
+    def __init__(self) -> None:
+        self.found: list[Saved] = []
+
+    def trade(self, saved: Saved) -> Saved:
+        self.found.append(saved)
+        return saved
+
+    def watch(self, leaves: list[Any]) -> None:
+        """The first run has met these already."""
+
+
+class _Call:
+    """A call that can be made again, with the modes and the random numbers that it first had."""
+
+    def __init__(self, function: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
+        self.function, self.arguments, self.keywords = function, arguments, keywords
+        self.modes = current_modes()
+        self.dropped: list[weakref.ref[_Dropped]] = []  # a node that is freed frees its values too
+        self.draws: list[tuple[int, tuple[int, int]]] = []
+        self.leaves: dict[int, Any] = {}
+        self.snapshots = [_snapshot(list(_arrays_in((arguments, keywords))))]
+
+    def trade(self, saved: Saved) -> _Dropped:
+        dropped = _Dropped(self, _form(saved))
+        self.dropped.append(weakref.ref(dropped))
+        return dropped
+
+    def watch(self, leaves: list[Any]) -> None:
+        self.leaves.update((id(leaf), leaf) for leaf in leaves)
+
+    def run(self) -> Any:
+        def note(reserve: Callable[[Source, int], tuple[int, int]], source: Source, count: int) -> tuple[int, int]:
+            self.draws.append((count, reserve(source, count)))
+            return self.draws[-1][1]
+
+        with self.modes, Fixed(stash=self), reserving_by(note):
+            result = self.function(*self.arguments, **self.keywords)
+        leaves, self.leaves = list(self.leaves.values()), {}
+        self.snapshots.append(_snapshot(leaves))
+        if modes().stash is not None:
+            modes().stash.watch(leaves)
+        return result
+
+    def repeat(self) -> None:
+        collector, draws = _Collector(), iter(self.draws)
+
+        def replay(_: Any, source: Source, count: int) -> tuple[int, int]:
+            first_count, position = next(draws, (-1, (0, 0)))
+            if first_count != count:
+                raise _diverged()
+            return position
+
+        for snapshot in self.snapshots:
+            if isinstance(snapshot, Saved):
+                snapshot.unpack("checkpoint")
+        with self.modes, Fixed(stash=collector), reserving_by(replay):
+            self.function(*self.arguments, **self.keywords)
+        if len(collector.found) != len(self.dropped):
+            raise _diverged()
+        for reference, saved in zip(self.dropped, collector.found, strict=True):
+            if (dropped := reference()) is not None:
+                if dropped.form != _form(saved):
+                    raise _diverged()
+                dropped.saved = saved
+
+
+def checkpoint(function: Callable[..., _Result], /, *arguments: Any, **keywords: Any) -> _Result:
+    """Return `function(*arguments, **keywords)`, keeping only the arguments for the backward pass.
+
+    That pass calls the function again, with the same random numbers and autocast. Any other effect happens twice.
+    """
+    keywords.pop("use_reentrant", None)  # PyTorch makes its callers choose between two ways to do this
+    if not modes().recording:
+        return function(*arguments, **keywords)
+    return _Call(function, arguments, keywords).run()
