@@ -211,7 +211,7 @@ class Tensor(Habits):
             raise errors.no_derivative("a view as another type")
         return self[...]
 
-    def flatten(self, start_dim: Any = 0, end_dim: int = -1, *, order: Any = None) -> Any:
+    def flatten(self, start_dim: Any = 0, end_dim: int = -1, *, order: Any = None) -> Any:  # type: ignore[override]
         """Return a copy with one axis, as `ndarray.flatten` does. With other axes given, merge just those."""
         if isinstance(start_dim, str) or (start_dim, end_dim) == (0, -1):
             return super().flatten(start_dim or order or "C")
