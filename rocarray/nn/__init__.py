@@ -126,3 +126,7 @@ __all__ = [
 ]
 
 _upcalls.register(vars(functional), "nn.")  # for the methods of `Tensor` that have these names
+
+for _kind in map(globals().get, __all__):
+    if isinstance(_kind, type) and issubclass(_kind, Module | Parameter):
+        _kind.__module__ = __name__  # pickles hold it, so the private files stay free to move

@@ -1,6 +1,7 @@
 """Checkpoints, as safetensors files. Stored ones must open for ever: docs/training.md describes the format."""
 
 import contextlib
+import errno
 import importlib
 import json
 import os
@@ -23,6 +24,7 @@ VERSION = 1
 _STRUCTURE = "rocarray"  # the entry of the file's metadata that says how its arrays are nested
 _OTHER_FORMATS = {
     b"PK\x03\x04": "a zip archive, as torch.save and numpy.savez write. Write it again with safetensors",
+    b"\x1f\x8b\x08": "a gzip archive. Unpack it first",
     b"version https://git-lfs": "a Git LFS pointer. Fetch the file itself with `git lfs pull`",
 }
 
@@ -85,13 +87,16 @@ def _flush_to_disk(path: Path) -> None:
 @contextlib.contextmanager
 def _replacing(target: Path) -> Iterator[Path]:
     """Yield a path to write, which takes the place of `target` once it is whole and on the disk."""
+    if target.exists() and not target.is_file():  # renaming would destroy a pipe or a device
+        raise OSError(errno.EISDIR if target.is_dir() else errno.EINVAL, "Not a regular file")
     draft = target.with_name(f".rocarray-{secrets.token_hex(8)}.tmp")
     draft.touch(exist_ok=False)
     try:
         mode = (target if target.exists() else draft).stat().st_mode
+        draft.chmod(0o600)
         yield draft
         _flush_to_disk(draft)
-        draft.chmod(mode & 0o777)  # safetensors may have put a private file of its own there
+        draft.chmod(mode & 0o777)
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)

@@ -31,6 +31,9 @@ class _Role(enum.StrEnum):
     MODULE = "module"
 
 
+_BUFFERS = (_Role.BUFFER, _Role.TRANSIENT)
+
+
 def _dotted(prefix: str, name: str) -> str:
     return f"{prefix}.{name}" if prefix else name
 
@@ -86,7 +89,8 @@ class Module:
             raise TypeError(f"{owner}: the name of a {role} is a string, not {type(name).__name__}")
         if not name or "." in name:
             raise KeyError(f"{owner}: the name of a {role} cannot be empty or have a dot in it: {name!r}")
-        if hasattr(self, name) and name not in vars(self).get("_roles", ()):
+        earlier = vars(self).get("_roles", {}).get(name)
+        if hasattr(self, name) and earlier is not role and {earlier, role} != set(_BUFFERS):
             raise KeyError(f"{owner} already has an attribute {name!r}")
         self._set(name, value, role)
 
@@ -152,7 +156,7 @@ class Module:
         self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True
     ) -> Iterator[tuple[str, ndarray]]:
         """Yield the buffers with their dotted names."""
-        return self._named((_Role.BUFFER, _Role.TRANSIENT), prefix, recurse, remove_duplicate)
+        return self._named(_BUFFERS, prefix, recurse, remove_duplicate)
 
     def buffers(self, recurse: bool = True) -> Iterator[ndarray]:
         """Yield the buffers, each once."""
@@ -238,13 +242,13 @@ class Module:
         # All is converted before anything is replaced, so that a failure does not leave half of the tree behind.
         parameters = [(each, convert(values(each)), grad_values(each)) for each in self.parameters()]
         gradients = [None if gradient is None else convert(gradient) for _, _, gradient in parameters]
-        buffers = {id(each): (each, convert(each)) for each in self.buffers()}
+        buffers = {id(each): (each, convert(each)) for each in self.buffers()}  # kept alive, for their ids
         for (parameter, array, _), gradient in zip(parameters, gradients, strict=True):
             if (array.device, array.dtype) != (parameter.device, parameter.dtype):
                 rebind(parameter, array)
                 parameter.grad = gradient
         for module in self.modules():
-            vars(module).update({n: buffers[id(b)][1] for n, b in module._members(_Role.BUFFER, _Role.TRANSIENT)})
+            vars(module).update({name: buffers[id(each)][1] for name, each in module._members(*_BUFFERS)})
         return self
 
     def cpu(self) -> Self:

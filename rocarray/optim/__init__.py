@@ -7,3 +7,6 @@ from rocarray.optim._optimizer import Optimizer
 from rocarray.optim._sgd import SGD
 
 __all__ = ["SGD", "Adam", "AdamW", "Optimizer", "clip_grad_norm_", "clip_grad_value_", "lr_scheduler"]
+
+for _kind in (SGD, Adam, AdamW, Optimizer):
+    _kind.__module__ = __name__  # pickles hold it, so the private files stay free to move

@@ -48,7 +48,7 @@ class Adam(Optimizer):
         if group["maximize"]:
             gradient = -gradient
         if decay := float(group["weight_decay"]):
-            if self._decouples:
+            if self._decouples or group.get("decoupled_weight_decay"):  # an option in PyTorch's states
                 value *= 1 - rate * decay
             else:
                 gradient = gradient + decay * value

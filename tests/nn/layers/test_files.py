@@ -1,8 +1,10 @@
 """Checkpoints: what goes in comes out, PyTorch reads and writes them too, and a failure loses nothing."""
 
 import errno
+import gzip
 import json
 import math
+import os
 from pathlib import Path
 
 import numpy
@@ -107,9 +109,13 @@ def test_a_file_cut_anywhere_is_named(path):
     ("content", "message"),
     [
         (b"PK\x03\x04" + bytes(99), "zip archive, as torch.save"),
+        (gzip.compress(STORED.read_bytes(), mtime=0), "gzip archive"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         (b"<!DOCTYPE html><title>404</title>", "is not a safetensors file"),
+        (b"\xef\xbb\xbf" + STORED.read_bytes(), "is not a safetensors file"),
+        (STORED.read_bytes() + b"\r\n", "truncated or damaged"),
     ],
+    ids=["zip", "gzip", "pointer", "web page", "byte order mark", "line end"],
 )
 def test_another_kind_of_file_is_named(path, content, message):
     path.write_bytes(content)
@@ -136,8 +142,14 @@ def test_a_missing_file_or_folder_is_named(tmp_path):
         nn.load(tmp_path / "nothing")
     with pytest.raises(FileNotFoundError, match="nowhere/model'"):
         nn.save({}, tmp_path / "nowhere" / "model")
-    with pytest.raises(IsADirectoryError):
-        nn.save({}, tmp_path)
+
+
+def test_a_folder_or_a_pipe_is_not_replaced(path):
+    os.mkfifo(path)
+    for target in (path, path.parent):
+        with pytest.raises(OSError, match="Not a regular file"):
+            nn.save({}, target)
+    assert path.is_fifo()
 
 
 @pytest.mark.parametrize(
