@@ -38,7 +38,6 @@ def is_available() -> bool:
 @_contextlib.contextmanager
 def flags(**changes: _typing.Any) -> _typing.Iterator[None]:
     """Change some of the settings for the length of a `with` block."""
-    _store.Settings(**changes)  # a wrong one is refused before any takes effect
     before = {name: getattr(_store.settings, name) for name in changes}
     try:
         for name, value in changes.items():
@@ -50,12 +49,7 @@ def flags(**changes: _typing.Any) -> _typing.Iterator[None]:
 
 
 class _Module(_types.ModuleType):
-    """Passes the settings through, and refuses a misspelt one."""
-
-    def __getattr__(self, name: str) -> _typing.Any:
-        if name not in _store.NAMES:
-            raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}", name=name, obj=self)
-        return getattr(_store.settings, name)
+    """Has a property for each setting, and refuses a misspelt one."""
 
     def __setattr__(self, name: str, value: _typing.Any) -> None:
         if name.startswith("_") or name in vars(self):
@@ -67,4 +61,10 @@ class _Module(_types.ModuleType):
         return [*super().__dir__(), *_store.NAMES]
 
 
+def _setting(name: str) -> property:
+    return property(lambda _: getattr(_store.settings, name), lambda _, value: setattr(_store.settings, name, value))
+
+
+for _name in _store.NAMES:
+    setattr(_Module, _name, _setting(_name))
 _sys.modules[__name__].__class__ = _Module

@@ -67,7 +67,7 @@ def test_it_is_available_on_gpus_alone(device):
 def test_a_shape_is_searched_once_for_each_change_of_policy(library, monkeypatch):
     assert [searches(lambda: conv2d(X, W)) for _ in range(2)] == [1, 0]
     for setting in ("benchmark", "deterministic"):
-        monkeypatch.setattr(miopen, setting, True, raising=False)
+        monkeypatch.setattr(miopen, setting, True)
         assert [searches(lambda: conv2d(X, W)) for _ in range(2)] == [1, 0]
         assert_close(conv2d(X, W), expected())
         monkeypatch.undo()
