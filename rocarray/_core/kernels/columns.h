@@ -43,7 +43,8 @@ RA_INLINE void sum_run(const Columns& p, i64 index) {
         for (i64 j = 0; plane >= 0 && j < p.height.taps; ++j) {
             const i64 level = output_at(p.height, y, j);
             if (level < 0) continue;
-            const Element* terms = p.columns + ((channel * p.depth.taps + i) * p.height.taps + j) * p.width.taps * tap_step;
+            const i64 first_tap = ((channel * p.depth.taps + i) * p.height.taps + j) * p.width.taps;
+            const Element* terms = p.columns + first_tap * tap_step;
             terms += ((sample * p.depth.output + plane) * p.height.output + level) * p.width.output;
             for (i64 k = 0; k < p.width.taps; ++k) add_row(p.width, terms + k * tap_step, k, row, begin, end);
         }

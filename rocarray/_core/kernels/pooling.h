@@ -79,7 +79,8 @@ template <bool BACKWARD> struct Neighbourhood {
     }
 
     // Calls act(offset in the source, place in its image, size of that output's window if BACKWARD), in C order.
-    template <int K = 0, class Act> RA_INLINE void visit(const Pooling& p, Act act, Index place = 0, Index size = 1) const {
+    template <int K = 0, class Act>
+    RA_INLINE void visit(const Pooling& p, Act act, Index place = 0, Index size = 1) const {
         if constexpr (K == RANK) {
             act(origin + place * inner, place, size);
         } else {

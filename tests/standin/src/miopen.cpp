@@ -7,11 +7,16 @@ using namespace standin::dnn;
 const char* miopenGetErrorString(miopenStatus_t status) {
     NOTE_CALL;
     switch (status) {
-        case miopenStatusBadParm: return "miopenStatusBadParm";
-        case miopenStatusInternalError: return "miopenStatusInternalError";
-        case miopenStatusNotImplemented: return "miopenStatusNotImplemented";
-        case miopenStatusUnsupportedOp: return "miopenStatusUnsupportedOp";
-        default: return "miopenStatusUnknownError";
+        case miopenStatusBadParm:
+            return "miopenStatusBadParm";
+        case miopenStatusInternalError:
+            return "miopenStatusInternalError";
+        case miopenStatusNotImplemented:
+            return "miopenStatusNotImplemented";
+        case miopenStatusUnsupportedOp:
+            return "miopenStatusUnsupportedOp";
+        default:
+            return "miopenStatusUnknownError";
     }
 }
 
@@ -40,7 +45,8 @@ miopenStatus_t miopenSetTensorDescriptor(miopenTensorDescriptor_t descriptor, mi
     NOTE_CALL;
     return call([&] {
         for (int k = 0; k < count; k++) demand(extents[k] > 0 && strides[k] > 0, "lengths and strides must be > 0");
-        *all<Tensor, miopenTensorDescriptor_t>()[descriptor] = {type, {extents, extents + count}, {strides, strides + count}};
+        *all<Tensor, miopenTensorDescriptor_t>()[descriptor] = {
+            type, {extents, extents + count}, {strides, strides + count}};
     });
 }
 

@@ -148,7 +148,8 @@ struct Tensor {
             if (type == miopenFloat) static_cast<float*>(data)[at] = values[i];
             if (type == miopenHalf) static_cast<_Float16*>(data)[at] = values[i];
             if (type == miopenBFloat16)
-                static_cast<uint16_t*>(data)[at] = std::isnan(values[i]) ? 0x7fc0 : (word + 0x7fff + (word >> 16 & 1)) >> 16;
+                static_cast<uint16_t*>(data)[at] =
+                    std::isnan(values[i]) ? 0x7fc0 : (word + 0x7fff + (word >> 16 & 1)) >> 16;
         }
     }
 };

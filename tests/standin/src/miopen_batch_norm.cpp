@@ -30,7 +30,8 @@ struct Channels {
         return {wide.begin(), wide.end()};
     }
 
-    std::vector<Range> ranges(std::initializer_list<const void*> large, std::initializer_list<const void*> small) const {
+    std::vector<Range> ranges(std::initializer_list<const void*> large,
+                              std::initializer_list<const void*> small) const {
         std::vector<Range> result;
         for (const void* begin : large) result.push_back({begin, data.nbytes()});
         for (const void* begin : small) result.push_back({begin, parameters.nbytes()});
@@ -45,19 +46,21 @@ using namespace standin::dnn;
 using TensorOf = const miopenTensorDescriptor_t;
 
 miopenStatus_t miopenBatchNormalizationForwardTraining(miopenHandle_t handle, miopenBatchNormMode_t mode, void* alpha,
-                                                       void* beta, TensorOf x_of, const void* xs, TensorOf y_of, void* ys,
-                                                       TensorOf per_channel, void* weights, void* biases, double momentum,
-                                                       void* running_means, void* running_variances, double epsilon,
-                                                       void* means, void* inverses) {
+                                                       void* beta, TensorOf x_of, const void* xs, TensorOf y_of,
+                                                       void* ys, TensorOf per_channel, void* weights, void* biases,
+                                                       double momentum, void* running_means, void* running_variances,
+                                                       double epsilon, void* means, void* inverses) {
     NOTE_CALL;
     return call([&] {
         const Channels channels(mode, {x_of, y_of}, per_channel);
         demand_one_and_zero(alpha, beta);
-        const auto ranges = channels.ranges({xs, ys}, {weights, biases, running_means, running_variances, means, inverses});
+        const auto ranges =
+            channels.ranges({xs, ys}, {weights, biases, running_means, running_variances, means, inverses});
         submit(context(handle), ranges, [=] {
             const Tensor& small = channels.parameters;
             std::vector<float> x = channels.data.read(xs), weight = small.read(weights), bias = small.read(biases);
-            std::vector<float> running_mean = small.read(running_means), running_variance = small.read(running_variances);
+            std::vector<float> running_mean = small.read(running_means),
+                               running_variance = small.read(running_variances);
             std::vector<float> mean = channels.sums([&](size_t i) { return x[i]; });
             std::vector<float> inverse = channels.sums([&](size_t i) { return x[i] * x[i]; });
             const float n = channels.count();
@@ -66,7 +69,8 @@ miopenStatus_t miopenBatchNormalizationForwardTraining(miopenHandle_t handle, mi
                 const float variance = std::max(inverse[c] / n - mean[c] * mean[c], 0.0f);
                 inverse[c] = 1 / std::sqrt(variance + float(epsilon));
                 running_mean[c] = (1 - momentum) * running_mean[c] + momentum * mean[c];
-                running_variance[c] = (1 - momentum) * running_variance[c] + momentum * variance * (n > 1 ? n / (n - 1) : 1);
+                running_variance[c] =
+                    (1 - momentum) * running_variance[c] + momentum * variance * (n > 1 ? n / (n - 1) : 1);
             }
             for (size_t i = 0; i < x.size(); i++) {
                 const int c = channels.of(i);
@@ -82,11 +86,11 @@ miopenStatus_t miopenBatchNormalizationForwardTraining(miopenHandle_t handle, mi
 }
 
 miopenStatus_t miopenBatchNormalizationBackward(miopenHandle_t handle, miopenBatchNormMode_t mode, const void* alpha,
-                                                const void* beta, const void* parameter_alpha, const void* parameter_beta,
-                                                TensorOf x_of, const void* xs, TensorOf dy_of, const void* dys,
-                                                TensorOf dx_of, void* dxs, TensorOf per_channel, const void* weights,
-                                                void* dweights, void* dbiases, double, const void* means,
-                                                const void* inverses) {
+                                                const void* beta, const void* parameter_alpha,
+                                                const void* parameter_beta, TensorOf x_of, const void* xs,
+                                                TensorOf dy_of, const void* dys, TensorOf dx_of, void* dxs,
+                                                TensorOf per_channel, const void* weights, void* dweights,
+                                                void* dbiases, double, const void* means, const void* inverses) {
     NOTE_CALL;
     return call([&] {
         const Channels channels(mode, {x_of, dy_of, dx_of}, per_channel);
@@ -94,7 +98,8 @@ miopenStatus_t miopenBatchNormalizationBackward(miopenHandle_t handle, miopenBat
         demand_one_and_zero(parameter_alpha, parameter_beta);
         submit(context(handle), channels.ranges({xs, dys, dxs}, {weights, dweights, dbiases, means, inverses}), [=] {
             const Tensor& small = channels.parameters;
-            const std::vector<float> weight = small.read(weights), mean = small.read(means), inverse = small.read(inverses);
+            const std::vector<float> weight = small.read(weights), mean = small.read(means),
+                                     inverse = small.read(inverses);
             std::vector<float> x = channels.data.read(xs), dy = channels.data.read(dys);
             for (size_t i = 0; i < x.size(); i++) x[i] = (x[i] - mean[channels.of(i)]) * inverse[channels.of(i)];
             const std::vector<float> dbias = channels.sums([&](size_t i) { return dy[i]; });

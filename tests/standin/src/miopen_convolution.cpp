@@ -45,7 +45,8 @@ struct Problem {
 
     std::vector<int> key(int algorithm) const {
         std::vector<int> result{algorithm, unknown, how.groups, tensors[0].type};
-        for (Triple part : {how.padding, how.stride, how.dilation}) result.insert(result.end(), part.begin(), part.end());
+        for (Triple part : {how.padding, how.stride, how.dilation})
+            result.insert(result.end(), part.begin(), part.end());
         for (const Tensor& one : tensors)
             for (const auto& part : {one.extents, one.strides}) result.insert(result.end(), part.begin(), part.end());
         return result;
@@ -53,7 +54,8 @@ struct Problem {
 
     // Of one sample's columns. The deterministic solver has a second copy, so that mixing up the two shows.
     size_t gemm_bytes() const {
-        const size_t columns = tensors[INPUT].extents[1] * volume(tensors[WEIGHT].image()) * volume(tensors[OUTPUT].image());
+        const size_t columns =
+            tensors[INPUT].extents[1] * volume(tensors[WEIGHT].image()) * volume(tensors[OUTPUT].image());
         return is_switched_off("MIOPEN_DEBUG_CONV_GEMM") ? 0 : 4 * columns * (1 + how.deterministic);
     }
 
@@ -66,17 +68,21 @@ struct Problem {
 
     void compute(Buffers data, int first_sample) const {
         std::array<std::vector<float>, 3> values;
-        for (int role = 0; role < 3; role++) values[role] = role == unknown ? std::vector<float>(tensors[role].size()) : tensors[role].read(data[role]);
+        for (int role = 0; role < 3; role++)
+            values[role] = role == unknown ? std::vector<float>(tensors[role].size()) : tensors[role].read(data[role]);
         const Triple inputs = tensors[INPUT].image(), taps = tensors[WEIGHT].image(), outputs = tensors[OUTPUT].image();
         std::vector<std::array<size_t, 3>> meetings;  // of an input, a tap and an output, within their images
         each(outputs, [&](Triple output) {
             each(taps, [&](Triple tap) {
                 Triple input;
-                for (int k = 0; k < 3; k++) input[k] = output[k] * how.stride[k] - how.padding[k] + tap[k] * how.dilation[k];
-                if (inside(input, inputs)) meetings.push_back({flat(input, inputs), flat(tap, taps), flat(output, outputs)});
+                for (int k = 0; k < 3; k++)
+                    input[k] = output[k] * how.stride[k] - how.padding[k] + tap[k] * how.dilation[k];
+                if (inside(input, inputs))
+                    meetings.push_back({flat(input, inputs), flat(tap, taps), flat(output, outputs)});
             });
         });
-        const int batch = tensors[INPUT].extents[0], filters = tensors[WEIGHT].extents[0], depth = tensors[WEIGHT].extents[1];
+        const int batch = tensors[INPUT].extents[0], filters = tensors[WEIGHT].extents[0],
+                  depth = tensors[WEIGHT].extents[1];
         const int a = (unknown + 1) % 3, b = (unknown + 2) % 3;
         for (int turn = 0; turn < batch; turn++)
             for (int filter = 0; filter < filters; filter++)
@@ -118,7 +124,8 @@ miopenStatus_t find(Role unknown, miopenHandle_t handle, miopenConvolutionDescri
         *count = 0;
         auto offer = [&](int algorithm, size_t needed) {
             on.invokers[problem.key(algorithm)] = needed;
-            if (*count < capacity) choices[(*count)++] = {{miopenConvFwdAlgorithm_t(algorithm)}, 1.0f + algorithm, needed};
+            if (*count < capacity)
+                choices[(*count)++] = {{miopenConvFwdAlgorithm_t(algorithm)}, 1.0f + algorithm, needed};
         };
         // An answer from the database is given whether or not the workspace would do for it.
         const size_t needed = problem.gemm_bytes();
@@ -138,7 +145,8 @@ miopenStatus_t run(Role unknown, miopenHandle_t handle, miopenConvolutionDescrip
         const auto invoker = on.invokers.find(problem.key(algorithm));
         demand(invoker != on.invokers.end(), "no invoker was registered. Was find executed?", miopenStatusUnknownError);
         demand(nbytes >= invoker->second, "not enough workspace", miopenStatusUnknownError);
-        const bool repeats = algorithm == DIRECT || (problem.how.deterministic && invoker->second == problem.gemm_bytes());
+        const bool repeats =
+            algorithm == DIRECT || (problem.how.deterministic && invoker->second == problem.gemm_bytes());
         const int first_sample = repeats ? 0 : runs++;
         submit(on, problem.ranges(data, workspace, nbytes), [=] {
             if (workspace) memset(workspace, 0xff, nbytes);

@@ -41,7 +41,8 @@ struct Windows {
                     Triple input;
                     for (int k = 0; k < 3; k++) input[k] = at[k] * stride[k] - padding[k] + tap[k];
                     const size_t place = flat(input, x.image());
-                    if (inside(input, x.image())) inputs.push_back({start + place, indexes_image ? place : flat(tap, window)});
+                    if (inside(input, x.image()))
+                        inputs.push_back({start + place, indexes_image ? place : flat(tap, window)});
                 });
                 act(output++, inputs);
             });
@@ -76,8 +77,13 @@ miopenStatus_t miopenSetNdPoolingDescriptor(miopenPoolingDescriptor_t descriptor
     NOTE_CALL;
     return call([&] {
         demand(rank == 2 || rank == 3, "unsupported pooling dimension");
-        windows(descriptor) = {mode, rank, triple(window, rank, 1), triple(padding, rank, 0), triple(stride, rank, 1),
-                               miopenIndexUint8, rank == 3};
+        windows(descriptor) = {mode,
+                               rank,
+                               triple(window, rank, 1),
+                               triple(padding, rank, 0),
+                               triple(stride, rank, 1),
+                               miopenIndexUint8,
+                               rank == 3};
     });
 }
 
@@ -97,9 +103,9 @@ miopenStatus_t miopenPoolingGetWorkSpaceSizeV2(const miopenPoolingDescriptor_t d
     return call([&] { *nbytes = windows(descriptor).workspace_bytes(tensor(y)); });
 }
 
-miopenStatus_t miopenPoolingForward(miopenHandle_t handle, const miopenPoolingDescriptor_t descriptor, const void* alpha,
-                                    TensorOf x_of, const void* xs, const void* beta, TensorOf y_of, void* ys,
-                                    bool saves_indices, void* workspace, size_t nbytes) {
+miopenStatus_t miopenPoolingForward(miopenHandle_t handle, const miopenPoolingDescriptor_t descriptor,
+                                    const void* alpha, TensorOf x_of, const void* xs, const void* beta, TensorOf y_of,
+                                    void* ys, bool saves_indices, void* workspace, size_t nbytes) {
     NOTE_CALL;
     return call([&] {
         const Windows how = windows(descriptor);
@@ -119,16 +125,18 @@ miopenStatus_t miopenPoolingForward(miopenHandle_t handle, const miopenPoolingDe
                     if (values[input] > best) best = values[input], winner = index;
                 }
                 results[output] = how.mode == miopenPoolingMax ? best : sum / how.divisor(inputs.size());
-                if (needed) memcpy(static_cast<char*>(workspace) + output * how.index_size(), &winner, how.index_size());
+                if (needed)
+                    memcpy(static_cast<char*>(workspace) + output * how.index_size(), &winner, how.index_size());
             });
             y.write(ys, results);
         });
     });
 }
 
-miopenStatus_t miopenPoolingBackward(miopenHandle_t handle, const miopenPoolingDescriptor_t descriptor, const void* alpha,
-                                     TensorOf y_of, const void*, TensorOf dy_of, const void* dys, TensorOf x_of,
-                                     const void*, const void* beta, TensorOf dx_of, void* dxs, void* workspace) {
+miopenStatus_t miopenPoolingBackward(miopenHandle_t handle, const miopenPoolingDescriptor_t descriptor,
+                                     const void* alpha, TensorOf y_of, const void*, TensorOf dy_of, const void* dys,
+                                     TensorOf x_of, const void*, const void* beta, TensorOf dx_of, void* dxs,
+                                     void* workspace) {
     NOTE_CALL;
     return call([&] {
         const Windows how = windows(descriptor);
@@ -144,8 +152,10 @@ miopenStatus_t miopenPoolingBackward(miopenHandle_t handle, const miopenPoolingD
                 if (how.mode == miopenPoolingMax)
                     memcpy(&winner, static_cast<char*>(workspace) + output * how.index_size(), how.index_size());
                 for (auto [input, index] : inputs) {
-                    if (how.mode != miopenPoolingMax) results[input] += values[output] / how.divisor(inputs.size());
-                    else if (index == winner) results[input] += values[output];
+                    if (how.mode != miopenPoolingMax)
+                        results[input] += values[output] / how.divisor(inputs.size());
+                    else if (index == winner)
+                        results[input] += values[output];
                 }
             });
             dx.write(dxs, results);
