@@ -68,11 +68,8 @@ def solve(unknown: Unknown, x: Array, w: Array, y: Array, steps: Steps, groups: 
         return y[part].swapaxes(0, 1).astype(char, order="C", copy=False).reshape(groups, filters, -1)
 
     if unknown == Unknown.WEIGHT:
-        total = None
-        for part in _parts(x, w, y):
-            term = rows(part) @ columns(part).swapaxes(1, 2)
-            total = term if total is None else total + term
-        w[...] = total.reshape(w.shape)  # type: ignore[union-attr]
+        total: Array = sum(rows(part) @ columns(part).swapaxes(1, 2) for part in _parts(x, w, y))
+        w[...] = total.reshape(w.shape)
         return
     matrices = w.astype(char, order="C", copy=False).reshape(groups, filters, depth)
     for part in _parts(x, w, y):

@@ -94,9 +94,8 @@ def _solve_at_once(
             if not last:
                 warn(f"{error}. It runs as matrix products instead, which is slower", RuntimeWarning)
     if last:
-        result[...] = _solve(
-            unknown, [each for each in arrays if each is not result], result.shape, steps, groups, False
-        )
+        others = [each for each in arrays if each is not result]
+        result[...] = _solve(unknown, others, result.shape, steps, groups, False)
     else:
         columns.solve(unknown, x, w, y, steps, groups)
 
@@ -107,9 +106,9 @@ def _run(
     # A problem has one plan at a time. MIOpen's handle keeps the kernels of its last search, whatever the policy was.
     plan = library.plans().get(problem)
     limit = max(_LEAST_LIMIT, _LIMIT_FACTOR * nbytes) if policy.workspace_limit is None else policy.workspace_limit
+    if plan is None or plan.policy != policy:
+        plan = _search(library, problem, policy, device, operands, limit)
     while True:
-        if plan is None or plan.policy != policy:
-            plan = _search(library, problem, policy, device, operands, limit)
         try:
             workspace = plans.written(plans.new_workspace(device, plan.workspace_bytes))
             call_on_addresses(_LABELS[problem.unknown], device, library.convolve, plan, *operands, workspace)
@@ -118,7 +117,8 @@ def _run(
             if plan.workspace_bytes == 0:
                 raise
             _require_memory(device, operands)
-            plan, limit = None, plan.workspace_bytes // 2
+            limit = plan.workspace_bytes // 2
+            plan = _search(library, problem, policy, device, operands, limit)
 
 
 def _require_memory(device: Device, operands: list[Array]) -> None:

@@ -1,7 +1,7 @@
 """Which library takes a problem, its cached plan, and its workspace."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from rocarray._core.construction import blank
 from rocarray._core.dnn.layout import Array
@@ -9,7 +9,7 @@ from rocarray._core.dnn.settings import settings
 from rocarray._core.drivers.errors import MissingLibraryError
 from rocarray._core.primitives.kernel import Written
 from rocarray._core.runtime.device import Device
-from rocarray._core.vendor.dnn.problems import Convolution, DeclinedError, Normalization, Policy, Pooling
+from rocarray._core.vendor.dnn.problems import DeclinedError, Normalization, Policy, Pooling
 from rocarray._core.vendor.providers import DNN
 
 if TYPE_CHECKING:
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 MAX_ELEMENTS = 2**31 - 1  # in one array of one call: the libraries' descriptors hold ints
 MAX_PLANS = 4096  # for each handle
+
+_Result = TypeVar("_Result")
 
 
 def library_for(device: Device, operation: str) -> "Library | None":
@@ -33,7 +35,7 @@ def library_for(device: Device, operation: str) -> "Library | None":
 def remember(library: "Library", key: object, plan: "Plan | None") -> None:
     """Cache a plan, or None for a problem that the library has declined."""
     plans = library.plans()
-    if len(plans) >= MAX_PLANS:
+    if len(plans) >= MAX_PLANS and key not in plans:
         del plans[next(iter(plans))]
     plans[key] = plan
 
@@ -44,18 +46,22 @@ def current_policy() -> Policy:
 
 
 def attempt(
-    library: "Library", problem: Convolution | Pooling | Normalization, describe: Callable, run: Callable
-) -> bool:
-    """Call `run` with the problem's plan, which `describe` makes the first time. Return False if it is declined."""
+    library: "Library",
+    problem: Pooling | Normalization,
+    describe: Callable[[Any], "Plan"],
+    run: Callable[..., _Result],
+    *arguments: Any,
+) -> _Result | None:
+    """Return `run(library, plan, *arguments)`, or None if the library declines. `describe` makes the plan, once."""
     plans = library.plans()
     try:
         if problem not in plans:
             remember(library, problem, describe(problem) if library.takes(problem) else None)
-        if (plan := plans[problem]) is not None:
-            run(plan)
+        plan = plans[problem]
+        return None if plan is None else run(library, plan, *arguments)
     except DeclinedError:
-        remember(library, problem, plan := None)
-    return plan is not None
+        remember(library, problem, None)
+        return None
 
 
 def new_workspace(device: Device, nbytes: int) -> Array | None:

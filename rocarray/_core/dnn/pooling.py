@@ -5,13 +5,17 @@ The arrays have been checked. They have a floating-point type, and two or three 
 
 import functools
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rocarray._core.codegen.types import C_TYPES, computed
 from rocarray._core.dnn import plans
 from rocarray._core.dnn.layout import Array, dense, has_channels_last, new_images
 from rocarray._core.primitives.kernel import Written, call_on_addresses, kernel
 from rocarray._core.vendor.dnn.problems import Extents, Pooling, Steps
+
+if TYPE_CHECKING:
+    from rocarray._core.vendor.dnn.library import Library, Plan
 
 SHORT_INDICES = 2**31  # below this, kernels count in 32 bits
 
@@ -84,43 +88,32 @@ def _problem(shape: Extents, char: str, windows: Windows, last: bool) -> Pooling
     return Pooling(windows.maximum, char, shape, output_shape, windows.window, steps, windows.counts_padding)
 
 
-def _operation(windows: Windows) -> str:
-    return "max_pooling" if windows.maximum else "average_pooling"
-
-
-def _pool_by_library(x: Array, y: Array, windows: Windows, last: bool) -> Pooled | None:
-    problem = _problem(x.shape, x.dtype.char, windows, last)
-    if problem is None or (library := plans.library_for(x.device, _operation(windows))) is None:
+def _by_library(x: Array, windows: Windows, last: bool, run: Callable[..., Any], *arguments: Any) -> Any:
+    """Return what `run` does, or None if no library takes the pooling of an array like `x`."""
+    library = plans.library_for(x.device, "max_pooling" if windows.maximum else "average_pooling")
+    if library is None or (problem := _problem(x.shape, x.dtype.char, windows, last)) is None:
         return None
-    x, workspace = dense(x, False), None
-
-    def run(plan: "plans.Plan") -> None:
-        nonlocal workspace
-        workspace = plans.new_workspace(x.device, plan.workspace_bytes)
-        call_on_addresses(_operation(windows), x.device, library.pool, plan, x, Written(y), plans.written(workspace))
-
-    if not plans.attempt(library, problem, library.plan_pooling, run):
-        return None
-    return Pooled(y, (x, y, workspace) if windows.maximum else ())
+    return plans.attempt(library, problem, library.plan_pooling, run, *arguments)
 
 
-def _spread_by_library(dx: Array, dy: Array, windows: Windows, x: Array, y: Array, workspace: Array) -> bool:
-    problem = _problem(x.shape, x.dtype.char, windows, False)
-    if problem is None or (library := plans.library_for(x.device, _operation(windows))) is None:
-        return False
+def _library_pool(library: "Library", plan: "Plan", x: Array, y: Array, maximum: bool) -> Pooled:
+    x, workspace = dense(x, False), plans.new_workspace(x.device, plan.workspace_bytes)
+    call_on_addresses("pooling", x.device, library.pool, plan, x, Written(y), plans.written(workspace))
+    return Pooled(y, (x, y, workspace) if maximum else ())
 
-    def run(plan: "plans.Plan") -> None:
-        arguments = (plan, x, y, dy, Written(dx), workspace)
-        call_on_addresses(f"{_operation(windows)} gradient", x.device, library.pool_backward, *arguments)
 
-    return plans.attempt(library, problem, library.plan_pooling, run)
+def _library_gradient(
+    library: "Library", plan: "Plan", dx: Array, dy: Array, x: Array, y: Array, workspace: Array
+) -> bool:
+    call_on_addresses("pooling gradient", dx.device, library.pool_backward, plan, x, y, dy, Written(dx), workspace)
+    return True
 
 
 def pool(x: Array, windows: Windows, differentiable: bool = False, with_indices: bool = False) -> Pooled:
     """Pool images, in their layout. `with_indices` makes the one saved array the place of each maximum in its image."""
     last = has_channels_last(x)
     y = new_images(x.shape[:2] + windows.outputs, x.dtype, x.device, last)
-    if y.size and not with_indices and (pooled := _pool_by_library(x, y, windows, last)):
+    if y.size and not with_indices and (pooled := _by_library(x, windows, last, _library_pool, x, y, windows.maximum)):
         return pooled
     indices = None
     if windows.maximum and (differentiable or with_indices):
@@ -138,11 +131,10 @@ def pool_gradient(shape: Extents, channels_last: bool, windows: Windows, saved: 
         dx[...] = 0
         return dx
     dy = dense(dy, channels_last)
-    if not windows.maximum:  # a library asks for the input and the output, and reads neither
-        if channels_last or not _spread_by_library(dx, dy, windows, dx, dy, None):
-            _launch(windows, shape, channels_last, dy, dx, None, "_backward")
-    elif len(saved) == 1:
-        _launch(windows, shape, channels_last, dy, dx, saved[0], "_backward")
-    elif not _spread_by_library(dx, dy, windows, *saved):
-        _launch(windows, shape, False, dy, dx, pool(saved[0], windows, with_indices=True).saved[0], "_backward")
+    if len(saved) != 1:
+        # For an average, a library asks for the input and the output, and reads neither.
+        if _by_library(dx, windows, channels_last, _library_gradient, dx, dy, *(saved or (dx, dy, None))):
+            return dx
+        saved = pool(saved[0], windows, with_indices=True).saved if saved else (None,)
+    _launch(windows, shape, channels_last, dy, dx, saved[0], "_backward")
     return dx

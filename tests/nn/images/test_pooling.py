@@ -103,7 +103,7 @@ def test_indices_of_64_bits(monkeypatch):
 
 def test_the_settings_say_who_pools(gpu):
     x = rocarray.asarray(normal(2, 3, 8, 8))
-    for operations, names in [((), ["average_pool", "max_pool"]), (OPERATIONS, ["average_pooling", "max_pooling"])]:
+    for operations, names in [((), ["average_pool", "max_pool"]), (OPERATIONS, ["pooling"] * 2)]:
         with miopen.flags(operations=operations):
             assert sorted(kernel_names(lambda: (function("max_pool2d")(x, 2), function("avg_pool2d")(x, 2)))) == names
 
