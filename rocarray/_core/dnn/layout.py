@@ -5,10 +5,9 @@ from typing import Any, TypeAlias
 from rocarray._core.construction import blank
 from rocarray._core.primitives.kernel import starts_aligned
 from rocarray._core.runtime.device import Device
+from rocarray._core.vendor.dnn.problems import ALIGNMENT
 
 Array: TypeAlias = Any  # a plain `ndarray`, whose class is in a layer above
-
-_ALIGNMENT = 16  # the libraries' fast kernels load this many bytes at once
 
 
 def has_channels_last(array: Array) -> bool:
@@ -30,7 +29,7 @@ def new_images(shape: tuple[int, ...], dtype: Any, device: Device, channels_last
 def dense(array: Array, channels_last: bool) -> Array:
     """Return the array, or a copy of it, in this layout and aligned."""
     in_memory_order = array.transpose(0, *range(2, array.ndim), 1) if channels_last else array
-    if in_memory_order.flags.c_contiguous and starts_aligned(array, _ALIGNMENT):
+    if in_memory_order.flags.c_contiguous and starts_aligned(array, ALIGNMENT):
         return array
     copy = new_images(array.shape, array.dtype, array.device, channels_last)
     copy[...] = array

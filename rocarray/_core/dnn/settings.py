@@ -16,7 +16,7 @@ class Settings:
     deterministic: bool = False
     allow_tf32: bool = False
     workspace_limit: int | None = None
-    operations: frozenset[str] = OPERATIONS - {"max_pooling"}  # MIOpen's maximum passes over NaN
+    operations: frozenset[str] = frozenset({"convolution"})  # our kernels for the rest fuse, and keep NaN and precision
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in NAMES:
