@@ -145,6 +145,7 @@ cdef int read_bytes(Strided array, int64_t offset, size_t nbytes, void* to, obje
     cdef char* source = array.buffer.borrow(stream, False, "read") + offset
     cdef PinnedMemory staging
     if nbytes > STAGED_DOWNLOAD_BYTES or (device.is_host and tracing()):
+        stream.wait("reading an array")  # the copy would wait too, where Ctrl-C cannot end it
         copy_bytes(stream, to, source, nbytes, DEVICE_TO_HOST, keep)
         stream.wait("reading an array")
     elif device.is_host:
@@ -152,7 +153,7 @@ cdef int read_bytes(Strided array, int64_t offset, size_t nbytes, void* to, obje
         memcpy(to, source, nbytes)
     else:
         staging = allocate_pinned(device, nbytes)
-        copy_bytes(stream, staging.pointer, source, nbytes, DEVICE_TO_HOST, None)
+        copy_bytes(stream, staging.pointer, source, nbytes, DEVICE_TO_HOST, staging)
         stream.wait("reading an array")
         memcpy(to, staging.pointer, nbytes)
     return 0

@@ -10,8 +10,8 @@ import threading
 from dataclasses import dataclass, field
 from typing import SupportsIndex
 
+from rocarray._core import preferences
 from rocarray._core.drivers import registry
-from rocarray._core.runtime import settings
 from rocarray._core.runtime.device import Device, as_device_or_index, current_device, select_device
 from rocarray._core.vendor import ccl
 from rocarray.distributed import _launchers, _mpi_runtime, _rendezvous
@@ -62,7 +62,7 @@ def _choose_device(backend: str | None, device_id: Device | str | SupportsIndex 
         return Device.cpu()
     device, chosen = current_device(), select_device(None)
     select_device(chosen)
-    if device.kind == "cpu" or chosen is not None or ":" in (settings.device_name() or ""):
+    if device.kind == "cpu" or chosen is not None or ":" in (preferences.get("device") or ""):
         return device
     return as_device_or_index(get_node_local_rank(rank) % registry.device_count(device.kind))
 

@@ -20,7 +20,8 @@ from rocarray.rocm._devices import (
     set_device,
     version,
 )
-from rocarray.rocm._fusion import is_fusion_enabled, set_fusion_enabled
+from rocarray.rocm._memory import memory_profiler, memory_summary, set_allocator_settings
+from rocarray.rocm._modes import is_compatibility_mode, is_fusion_enabled, set_compatibility_mode, set_fusion_enabled
 
 __all__ = [
     "CompileError",
@@ -36,11 +37,16 @@ __all__ = [
     "get_device_properties",
     "hip_version",
     "is_available",
+    "is_compatibility_mode",
     "is_fusion_enabled",
+    "memory_profiler",
     "memory_stats",
+    "memory_summary",
     "profiler",
     "reset_peak_memory_stats",
     "rocblas",
+    "set_allocator_settings",
+    "set_compatibility_mode",
     "set_device",
     "set_fusion_enabled",
     "synchronize",

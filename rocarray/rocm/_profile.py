@@ -3,10 +3,10 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rocarray._core.runtime.records import Record
+from rocarray.rocm._tables import format_table
 
 LINES_SHOWN = 3
 
@@ -75,19 +75,21 @@ class Profile:
             flushed[record.name, record.lines] += record.flushed
         timed, moved = ["calls", "time"], ["calls", "time", "bytes", "GB/s"]
         sections = [
-            _section(
+            format_table(
                 ["Kernels", *moved, "operations", "source"],
                 [[row.name, *_traffic(row), _operations(row), _source(row)] for row in self.kernels],
             ),
-            _section(
+            format_table(
                 ["Transfers", *moved, "source"], [[row.name, *_traffic(row), _source(row)] for row in self.transfers]
             ),
-            _section(["Compiles", *timed, "source"], [[row.name, *_time(row), _source(row)] for row in self.compiles]),
-            _section(
+            format_table(
+                ["Compiles", *timed, "source"], [[row.name, *_time(row), _source(row)] for row in self.compiles]
+            ),
+            format_table(
                 ["Flushes", "calls", "launched", "source"],
                 [[row.name, str(row.calls), str(flushed[row.name, row.lines]), _source(row)] for row in self.flushes],
             ),
-            _section(["Ranges", *timed, "source"], [[row.name, *_time(row), _source(row)] for row in self.ranges]),
+            format_table(["Ranges", *timed, "source"], [[row.name, *_time(row), _source(row)] for row in self.ranges]),
         ]
         return "\n\n".join(filter(None, sections)) or "Nothing ran during the profile."
 
@@ -131,22 +133,6 @@ def _operations(row: Row) -> str:
 def _source(row: Row) -> str:
     shown = [f"{os.path.basename(file)}:{line}" for file, line in row.lines[:LINES_SHOWN]]
     return ", ".join(shown) + (f" and {len(row.lines) - LINES_SHOWN} more" if len(row.lines) > LINES_SHOWN else "")
-
-
-def _printable(text: str) -> str:
-    return text if text.isprintable() else repr(text)
-
-
-def _section(headings: list[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [headings, *([_printable(cell) for cell in row] for row in rows)]
-    if len(lines) == 1:
-        return ""
-    aligns = ["<" if heading in (headings[0], "operations", "source") else ">" for heading in headings]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join(
-        "  ".join(f"{cell:{align}{width}}" for cell, align, width in zip(line, aligns, widths, strict=True)).rstrip()
-        for line in lines
-    )
 
 
 def _trace_events(records: list[Record]) -> list[dict[str, object]]:

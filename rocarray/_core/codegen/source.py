@@ -32,4 +32,5 @@ def with_headers(text: str) -> str:
 
 def assemble(target: Target, text: str) -> str:
     """A whole source: the target's prelude, then `text`, with their headers."""
-    return with_headers(f'constexpr int WAVE = {target.wave_size};\n#include "prelude_{target.dialect}.h"\n' + text)
+    start = "#define RA_CAUTIOUS\n" * target.cautious + f"constexpr int WAVE = {target.wave_size};\n"
+    return with_headers(f'{start}#include "prelude_{target.dialect}.h"\n{text}')

@@ -123,7 +123,7 @@ cdef class GpuFunctions(Functions):
         if status != SUCCESS:
             self.gpu.check(status, "launching a kernel")
         if self.gpu.launch_blocking and <size_t>stream not in self.gpu.capturing:
-            self.gpu.wait(self.device, self.gpu.api.synchronize_stream, stream, "running a kernel")
+            self.gpu.synchronize_stream(self.device, stream)
         return 0
 
 

@@ -1,6 +1,9 @@
 """The logic of a GPU driver, written once over the calls that HIP and CUDA share."""
 
+from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport UINT32_MAX
+from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
+from posix.unistd cimport usleep
 
 from rocarray._core.drivers cimport api
 from rocarray._core.drivers.driver cimport DEVICE_TO_HOST, HOST_TO_DEVICE, CopyKind, Driver, LaunchShape
@@ -18,6 +21,17 @@ ctypedef int (*AllocateManaged)(void** pointer, size_t nbytes, unsigned int flag
 ctypedef int (*Advise)(const void* pointer, size_t nbytes, int advice, int device) noexcept nogil
 cdef unsigned int ATTACH_GLOBAL = 1
 cdef int SET_COARSE_GRAIN = 100
+
+# A short wait keeps a core busy, as the vendors' do. A long one sleeps, and so ends late by at most NAP_SHARE of it.
+cdef double BUSY_SECONDS = 0.05
+cdef double NAP_SHARE = 0.002
+cdef double LONGEST_NAP_SECONDS = 0.01
+
+
+cdef inline double now() noexcept nogil:
+    cdef timespec time
+    clock_gettime(CLOCK_MONOTONIC, &time)
+    return time.tv_sec + 1e-9 * time.tv_nsec
 
 
 cdef inline double thread_count(const LaunchShape* shape) noexcept:
@@ -47,7 +61,7 @@ cdef class GpuDriver(Driver):
         elif status == api.NO_DEVICE or self.count == 0:
             self.count = 0
             self.problem = f"{name} ({self.library.path}) finds no device that it supports."
-        self.launch_blocking = os.environ.get(blocking_variable, "").strip() not in ("", "0")
+        self.launch_blocking = self.asked_to_block = os.environ.get(blocking_variable, "").strip() not in ("", "0")
         self.capturing = set()
         os.register_at_fork(after_in_child=self._note_fork)
         return 0
@@ -90,11 +104,26 @@ cdef class GpuDriver(Driver):
             self.check(status, action)
         return status == api.SUCCESS
 
-    cdef int wait(self, int device, int (*call)(void*) noexcept nogil, void* handle, str action) except -1:
+    cdef int wait(self, int device, HandleCall query, HandleCall finish, void* handle, str action) except -1:
+        """Wait by asking again and again, because the vendors' own waits ignore Ctrl-C."""
         cdef int status
+        cdef double start = now()
         self.select(device)
         with nogil:
-            status = call(handle)
+            status = query(handle)
+        while status == api.NOT_READY:
+            with nogil:
+                if now() - start > BUSY_SECONDS:
+                    usleep(<unsigned int>(1e6 * min((now() - start) * NAP_SHARE, LONGEST_NAP_SECONDS)))
+                status = query(handle)
+                while status == api.NOT_READY and now() - start < BUSY_SECONDS:
+                    status = query(handle)
+            self.forget_error()
+            if status == api.NOT_READY:
+                PyErr_CheckSignals()
+        if status == api.SUCCESS:
+            with nogil:
+                status = finish(handle)
         self.check(status, action)
         return refuse_spoiled(self, device)
 
@@ -108,7 +137,7 @@ cdef class GpuDriver(Driver):
         else:
             spoiled[self, device] = refuse
 
-    cdef int release(self, int device, int (*call)(void*) noexcept nogil, void* handle, str action) except -1:
+    cdef int release(self, int device, HandleCall call, void* handle, str action) except -1:
         """Give something back. Destructors call this, also in a forked child and while the process exits."""
         cdef int status
         if self.forked:
@@ -239,7 +268,7 @@ cdef class GpuDriver(Driver):
         return self.release(device, self.api.destroy_stream, stream, "destroying a stream")
 
     cdef int synchronize_stream(self, int device, void* stream) except -1:
-        return self.wait(device, self.api.synchronize_stream, stream, "waiting for a stream")
+        return self.wait(device, self.api.query_stream, self.api.synchronize_stream, stream, "waiting for a stream")
 
     cdef int stream_done(self, int device, void* stream) except -1:
         self.select(device)
@@ -263,7 +292,7 @@ cdef class GpuDriver(Driver):
         return self.check(self.api.record_event(event, stream), "recording an event")
 
     cdef int synchronize_event(self, int device, void* event) except -1:
-        return self.wait(device, self.api.synchronize_event, event, "waiting for an event")
+        return self.wait(device, self.api.query_event, self.api.synchronize_event, event, "waiting for an event")
 
     cdef int event_done(self, int device, void* event) except -1:
         self.select(device)
@@ -323,7 +352,7 @@ cdef class GpuDriver(Driver):
         if status != api.SUCCESS:
             self.check(status, "launching a kernel")
         if self.launch_blocking and <size_t>stream not in self.capturing:
-            self.wait(device, self.api.synchronize_stream, stream, "running a kernel")
+            self.wait(device, self.api.query_stream, self.api.synchronize_stream, stream, "running a kernel")
         return 0
 
     cdef int begin_capture(self, int device, void* stream) except -1:

@@ -7,7 +7,7 @@ import platform
 from functools import cache
 from pathlib import Path
 
-MAX_THREADS = 4096
+from rocarray._core import preferences
 
 # What `-march=native` depends on, under the names that x86, Arm, POWER and RISC-V give it.
 _MODEL_FIELDS = ("vendor_id", "cpu family", "model", "flags", "CPU implementer", "CPU part", "Features", "cpu", "isa")
@@ -49,12 +49,9 @@ def architecture() -> str:
 
 
 def thread_count() -> int:
-    """Return ROCARRAY_NUM_THREADS, or else how many cores the affinity mask and a container's quota allow."""
-    setting = os.environ.get("ROCARRAY_NUM_THREADS", "").strip()
-    if setting:
-        if not (setting.isdecimal() and 1 <= int(setting) <= MAX_THREADS):
-            raise ValueError(f"ROCARRAY_NUM_THREADS must be a whole number from 1 to {MAX_THREADS}, not {setting!r}")
-        return int(setting)
+    """Return the setting, or else how many cores the affinity mask and a container's quota allow."""
+    if chosen := preferences.get("num_threads"):
+        return chosen
     cores = len(os.sched_getaffinity(0))
     try:
         quota, period = map(int, _CPU_QUOTA.read_text().split())

@@ -142,6 +142,8 @@ cdef class Hiprtc(RuntimeCompiler):
 
     def compile(self, str source, target):
         """Return a code object."""
+        if target.cautious:
+            return self.build_for(source, target, HIP_OPTIONS, (), True).code
         return self.build_without_headers(source, target, HIP_OPTIONS, ()).code
 
     def compile_with(self, str source, target, options, expressions=()):

@@ -9,3 +9,4 @@ class Target(NamedTuple):
     dialect: Literal["hip", "cuda", "host"]  # selects kernels/prelude_<dialect>.h
     architecture: str  # in full: "gfx90a:sramecc+:xnack-", "sm_90", or the host's processor and features
     wave_size: int  # lanes in a wavefront; 1 on the host
+    cautious: bool = False  # compatibility mode: on AMD, hipRTC's own headers and no instructions across lanes

@@ -37,20 +37,18 @@ RA_INLINE void block_barrier() {
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
-// The value of the lane `lanes` above this one, or this lane's own where there is none.
-RA_INLINE u32 shuffle_down(u32 value, u32 lanes) {
-    const u32 lane = thread_index() % WAVE, source = lane + lanes < WAVE ? lane + lanes : lane;
-    return __builtin_amdgcn_ds_bpermute(source * 4, value);
-}
-
 // Every lane of a wave must call these together. A lane's number is taken modulo WAVE.
 using Lanes = traits::Choice<WAVE == 64, u64, u32>::Type;  // a bit for each
-RA_INLINE u32 shuffle(u32 value, u32 lane) { return __builtin_amdgcn_ds_bpermute(lane % WAVE * 4, value); }
 RA_INLINE void wave_barrier() {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
-    __builtin_amdgcn_wave_barrier();
+    __builtin_amdgcn_wave_barrier();  // no instruction: it only holds the compiler back
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
+
+#ifdef RA_CAUTIOUS
+#include "lanes_in_memory.h"
+#else
+RA_INLINE u32 shuffle(u32 value, u32 lane) { return __builtin_amdgcn_ds_bpermute(lane % WAVE * 4, value); }
 
 // The lanes whose lowest byte is the same as this lane's.
 RA_INLINE Lanes lanes_with_the_same_byte(u32 value) {
@@ -64,6 +62,18 @@ RA_INLINE Lanes lanes_with_the_same_byte(u32 value) {
     return ~differ;
 }
 
+RA_INLINE u32 count_lower_lanes(Lanes lanes) {
+    const u32 low = __builtin_amdgcn_mbcnt_lo(u32(lanes), 0);
+    return WAVE == 64 ? __builtin_amdgcn_mbcnt_hi(u32(u64(lanes) >> 32), low) : low;
+}
+#endif
+
+// The value of the lane `lanes` above this one, or this lane's own where there is none.
+RA_INLINE u32 shuffle_down(u32 value, u32 lanes) {
+    const u32 lane = thread_index() % WAVE;
+    return shuffle(value, lane + lanes < WAVE ? lane + lanes : lane);
+}
+
 // Hides where a value comes from, so that the compiler does not keep its parts in registers instead.
 RA_INLINE u32 opaque(u32 value) {
     asm("" : "+v"(value));
@@ -71,10 +81,6 @@ RA_INLINE u32 opaque(u32 value) {
 }
 
 RA_INLINE u32 count_ones(u32 bits) { return __builtin_popcount(bits); }
-RA_INLINE u32 count_lower_lanes(Lanes lanes) {
-    const u32 low = __builtin_amdgcn_mbcnt_lo(u32(lanes), 0);
-    return WAVE == 64 ? __builtin_amdgcn_mbcnt_hi(u32(u64(lanes) >> 32), low) : low;
-}
 RA_INLINE u32 bit_length(u64 bits) { return bits ? 64 - __builtin_clzll(bits) : 0; }
 
 // On u32 or u64 in global or shared memory. All return the old value, and order no other access.

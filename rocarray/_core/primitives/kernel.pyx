@@ -109,7 +109,7 @@ cdef class Kernel:
 
 def kernel(Device device not None, str text not None, str entry not None):
     """The kernel `entry` of `text`, which gets the device's prelude and may include the files of `kernels/`."""
-    key = (device, text, entry)
+    key = (device, device.target.cautious, text, entry)
     cdef Kernel found = kernels.get(key)
     if found is None:
         module = load_module(device, assemble(device.target, text))

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <list>
 #include <set>
 
@@ -12,6 +13,7 @@ namespace rocarray {
 // Small and large requests never share a segment, or one long-lived scalar could pin gigabytes.
 constexpr size_t SMALL_REQUEST = size_t{1} << 20;
 constexpr size_t SEGMENT_UNIT = size_t{2} << 20;
+constexpr size_t SPARE_SHARE = 8;  // a block that may not be split wastes at most this part of a request
 
 // Freed blocks of up to RECENT_SIZES granules wait unmerged in a list for each size, because a loop over small
 // arrays asks for the same sizes again. They are merged when there are too many, and before the pool grows.
@@ -65,6 +67,7 @@ class BlockCache {
 public:
     size_t granule = 1;  // a power of two: the alignment of every block
     bool exact = false;  // never split, so that a memory checker sees where each block ends
+    size_t split_limit = SIZE_MAX;  // a block of this size or more serves only a request of nearly its size
     size_t allocated = 0, reserved = 0, peak_allocated = 0, peak_reserved = 0;
     size_t idle = 0;  // the bytes that `pop_idle` could release
 
@@ -122,7 +125,7 @@ public:
             merge_recent(arena);
             if (!(block = carve(arena, size))) return nullptr;
         }
-        allocated += size;
+        allocated += block->size;
         peak_allocated = std::max(peak_allocated, allocated);
         return block;
     }
@@ -189,7 +192,10 @@ private:
     Block* search(Arena* arena, size_t size) const {
         const auto& tree = arena->trees[size <= SMALL_REQUEST];
         const auto best = tree.lower_bound(size);
-        return best == tree.end() || (exact && (*best)->size != size) ? nullptr : *best;
+        if (best == tree.end()) return nullptr;
+        const size_t spare = (*best)->size - size;
+        if (exact) return spare ? nullptr : *best;
+        return (*best)->size >= split_limit && spare > std::max(SEGMENT_UNIT, size / SPARE_SHARE) ? nullptr : *best;
     }
 
     Block* carve(Arena* arena, size_t size) {
@@ -197,7 +203,7 @@ private:
         if (!block) return nullptr;
         unlist(block);
         block->free = false;
-        if (block->size > size) {
+        if (block->size > size && block->size < split_limit) {
             auto* rest = new Block{block->pointer + size, block->size - size, block->segment, block, block->after};
             if (block->after) block->after->before = rest;
             block->after = rest;

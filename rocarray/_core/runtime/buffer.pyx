@@ -3,7 +3,7 @@
 cimport cython
 from cpython.pythread cimport PyThread_get_thread_ident
 
-from rocarray._core.runtime.memory cimport describe_size, obtain
+from rocarray._core.runtime.memory cimport describe_limit, describe_size, obtain
 from rocarray._core.runtime.pool cimport Pool
 from rocarray._core.runtime.queue cimport Queue, collect
 from rocarray._core.runtime.stream cimport current_stream
@@ -14,12 +14,18 @@ cdef unsigned long ANYONE = 1  # no thread has this identity
 
 cdef object allocator = None
 cdef dict lenders = {}  # by the address of each Buffer on an allocator's memory: that memory's owner, and its stream
+cdef dict ledgers = {}  # by device, during a memory profile
 
 
 def set_allocator(function):
     """Ask `function(stream, nbytes)` for memory first. It returns an address and its owner, or None for the pool's."""
     global allocator
     allocator = function
+
+
+def get_ledgers():
+    """Return the dictionary in which a device's `memory_lines.Ledger` is put to hear of its buffers."""
+    return ledgers
 
 
 def lender(size_t identity):
@@ -43,6 +49,9 @@ cdef class Lease:
 @cython.freelist(256)
 cdef class Buffer:
     def __dealloc__(self):
+        if ledgers and self.device in ledgers:
+            ledgers[self.device].dropped(<size_t><void*>self)
+            ledgers[self.device].freed(<size_t>self.block)
         if self.block != NULL:
             free_block(self)
         elif lenders and <size_t><void*>self in lenders:
@@ -60,6 +69,7 @@ cdef class Buffer:
                 return 0
         self.block = block
         self.pointer = block.pointer
+        enter_in_ledger(self)
         return begin_life(self, stream)
 
     cdef bint inherit(self, Buffer donor, Stream stream) noexcept:
@@ -72,6 +82,7 @@ cdef class Buffer:
         self.pointer = donor.pointer  # the donor keeps its copy, for the kernel that reads it for the last time
         self.stream = stream
         donor.block = NULL
+        enter_in_ledger(self)
         return True
 
     cdef Buffer detach(self):
@@ -138,6 +149,12 @@ cdef class Buffer:
         self.writes -= 1  # giving out the address changes nothing, and what others do with it cannot be counted
         self.escaped = True
         return pointer
+
+
+cdef inline int enter_in_ledger(Buffer buffer) except -1:
+    if ledgers and buffer.device in ledgers:
+        ledgers[buffer.device].taken(<size_t><void*>buffer, <size_t>buffer.block, buffer.block.size)
+    return 0
 
 
 cdef inline int begin_life(Buffer buffer, Stream stream) except -1:
@@ -228,9 +245,11 @@ cdef Buffer new_buffer(Device device, size_t nbytes):
     if nbytes > device.capacity:
         raise MemoryError(
             f"out of memory on {device}: cannot allocate {describe_size(nbytes)} ({nbytes} bytes); "
-            f"the device has {describe_size(device.capacity)} in all"
+            f"rocarray can have {describe_size(device.capacity)} in all{describe_limit(device)}"
         )
     cdef Buffer buffer = Buffer.__new__(Buffer)
     buffer.device = device
     buffer.nbytes = nbytes
+    if ledgers and device in ledgers:
+        ledgers[device].created(<size_t><void*>buffer)
     return buffer

@@ -14,7 +14,7 @@ cdef class Device:
     cdef object target
     cdef bint is_host
     cdef int compute_units  # the thread pool's size on the host
-    cdef size_t capacity  # no larger allocation can succeed
+    cdef size_t capacity  # the most that the pool may hold: the memory limit, if there is one
     cdef dict kernels  # the window's kernels, by description
 
     # The rest is the runtime's own.

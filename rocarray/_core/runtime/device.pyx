@@ -12,7 +12,8 @@ import operator
 import os
 import threading
 
-from rocarray._core.drivers import registry
+from rocarray._core import preferences
+from rocarray._core.drivers import host_machine, registry
 from rocarray._core.drivers.errors import DeviceError
 from rocarray._core.runtime import settings
 
@@ -126,20 +127,18 @@ cdef Device open_device(Driver driver, int index, str name):
     device.kind = driver.kind
     device.index = index
     device.driver = driver
-    device.target = driver.target(index)
     device.is_host = driver.kind == "cpu"
     device.compute_units = properties.multi_processor_count
-    device.capacity = properties.total_memory
-    device.kernels = {}
     device.queues = set()
     device.keeping = set()
     if device.is_host:
-        limit = min(host_cache_limit, device.capacity // HOST_CACHE_SHARE)
+        limit = min(host_cache_limit, properties.total_memory // HOST_CACHE_SHARE)
         device.pool = new_pool(driver, index, False, HOST_ALIGNMENT, limit)
         device.pinned_pool = device.pool
     else:
         device.pool = new_pool(driver, index, False, GPU_ALIGNMENT, SIZE_MAX)
         device.pinned_pool = new_pool(driver, index, True, GPU_ALIGNMENT, pinned_cache_limit)
+    configure(device)
     return device
 
 
@@ -152,6 +151,33 @@ def share_host_memory(size_t nbytes):
     pinned_cache_limit = min(pinned_cache_limit, limit)
     for device in devices.values():
         device.pinned_pool.idle_limit = min(device.pinned_pool.idle_limit, limit)
+
+
+cdef int configure(Device device) except -1:
+    cdef bint cautious = preferences.get("compatibility_mode")
+    if device.target is None or (cautious != device.target.cautious and not device.is_host):
+        device.target = device.driver.target(device.index)._replace(cautious=cautious and not device.is_host)
+        device.kernels = {}
+    total = device.driver.properties(device.index).total_memory
+    if not device.is_host:
+        (<object>device.driver).launch_blocking = cautious or (<object>device.driver).asked_to_block
+        device.pool.managed = preferences.get("managed_memory")
+        if device.pool.managed:  # an APU reports only the part of main memory that is set aside for it
+            total = max(total, host_machine.memory_info()[1])
+    limit, split = preferences.get("memory_limit"), preferences.get("max_split_size_mb")
+    device.capacity = total if limit is None else min(limit.of(total), total)
+    device.pool.pressure = int(device.capacity * preferences.get("garbage_collection_threshold"))
+    device.pool.blocks.split_limit = SIZE_MAX if split is None else int(min(split * (1 << 20), total + 1))
+    return 0
+
+
+def reconfigure():
+    """Apply a change of the preferences to the devices that are open, and return those."""
+    settings.refresh()
+    opened = [device for device in devices.values() if not getattr((<Device>device).driver, "forked", False)]
+    for device in opened:
+        configure(device)
+    return opened
 
 
 cdef Device find_device(str kind, object index):
@@ -190,13 +216,13 @@ cdef Device parse_device(str name, bint any_gpu):
 
 
 cdef Device choose_default():
-    name = settings.device_name()
+    name = preferences.get("device")
     if name is None:
         return find_device(registry.default_kind(), 0)
     try:
         return parse_device(name, False)
     except (ValueError, DeviceError) as error:
-        raise type(error)(f"ROCARRAY_DEVICE: {error}") from None
+        raise type(error)(f"{preferences.origin('device')}: {error}") from None
 
 
 @cython.final

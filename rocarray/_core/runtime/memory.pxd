@@ -5,4 +5,5 @@ from rocarray._core.runtime.pool cimport Arena, Block, Pool
 
 
 cdef Block* obtain(Device device, Pool pool, Arena* arena, size_t nbytes) except NULL
-cdef str describe_size(object nbytes)
+cpdef str describe_size(object nbytes)
+cdef str describe_limit(Device device)  # a sentence to add to an error, if the user has set one

@@ -6,11 +6,16 @@ from rocarray._core.runtime.queue cimport Queue, collect
 from rocarray._core.runtime.stream cimport refuse_capture
 
 import gc
+import time
 
+from rocarray._core import preferences
 from rocarray._core.runtime.deferred import flush_for_memory
 
+cdef double COLLECTION_SHARE = 0.05  # of the time, at most, goes to collecting garbage before memory has run out
+cdef double next_collection = 0
 
-cdef str describe_size(object nbytes):
+
+cpdef str describe_size(object nbytes):
     for power, unit in ((60, "EiB"), (50, "PiB"), (40, "TiB"), (30, "GiB"), (20, "MiB"), (10, "KiB")):
         if nbytes >> power:
             return f"{nbytes / (1 << power):.2f} {unit}"
@@ -58,13 +63,35 @@ cdef int trim(Device device, Pool pool, size_t idle_bytes) except -1:
     return 0
 
 
+cdef bint collect_garbage_if_due() except -1:
+    global next_collection
+    cdef double start = time.monotonic()
+    if start < next_collection or not gc.isenabled():
+        return False
+    gc.collect()
+    next_collection = start + (time.monotonic() - start) / COLLECTION_SHARE
+    return True
+
+
 cdef Block* attempt(Device device, Pool pool, Arena* arena, size_t nbytes, bint wait, size_t idle_bytes) except? NULL:
     collect(device, wait)
     cdef Block* block = reuse(device, pool, arena, nbytes)
     if block != NULL:
         return block
-    trim(device, pool, idle_bytes)
-    return pool.grow(arena, nbytes)
+    cdef size_t wanted = pool.blocks.segment_size(nbytes)
+    if pool.blocks.reserved + wanted > pool.pressure:
+        if collect_garbage_if_due():
+            block = reuse(device, pool, arena, nbytes)
+            if block != NULL:
+                return block
+        pool.blocks.merge_recent()
+        needed = pool.blocks.reserved - pool.blocks.idle + wanted
+        idle_bytes = min(idle_bytes, pool.pressure - min(needed, pool.pressure))
+    with pool.lock:
+        trim(device, pool, idle_bytes)
+        if not pool.pinned and pool.blocks.reserved + wanted > device.capacity:
+            return NULL
+        return pool.grow(arena, nbytes)
 
 
 cdef Block* obtain(Device device, Pool pool, Arena* arena, size_t nbytes) except NULL:
@@ -92,9 +119,16 @@ cdef str out_of_memory(Device device, Pool pool, size_t nbytes):
         f"out of memory on {device}: {request}; arrays hold {in_use} of the {describe_size(pool.blocks.reserved)} "
         f"that rocarray has reserved, and the device has {describe_size(free)} free of {describe_size(total)}"
     )
+    message += describe_limit(device)
     if device.captures:
         message += ". Cached memory cannot be released during a graph capture: call rocm.empty_cache() before it"
     return message
+
+
+cdef str describe_limit(Device device):
+    if preferences.get("memory_limit") is None:
+        return ""
+    return f". The limit is {describe_size(device.capacity)} ({preferences.origin('memory_limit')})"
 
 
 def memory_stats(device=None):
@@ -104,6 +138,7 @@ def memory_stats(device=None):
     - ``reserved_bytes``: taken from the device, which is the above and the cache.
     - ``peak_allocated_bytes``, ``peak_reserved_bytes``: their highest values since `reset_peak_memory_stats`.
     - ``free_bytes``, ``total_bytes``: of the whole device, as its driver reports them.
+    - ``limit_bytes``: the most that rocarray will reserve.
     """
     cdef Device chosen = as_device_or_index(device)
     flush_all("memory statistics")
@@ -115,6 +150,7 @@ def memory_stats(device=None):
         "peak_reserved_bytes": chosen.pool.blocks.peak_reserved,
         "free_bytes": free,
         "total_bytes": total,
+        "limit_bytes": chosen.capacity,
     }
 
 

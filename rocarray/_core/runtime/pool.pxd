@@ -20,7 +20,7 @@ cdef extern from "rocarray/_core/runtime/blocks.h" namespace "rocarray" nogil:
         bint whole()
 
     cdef cppclass BlockCache:
-        size_t granule, allocated, reserved, peak_allocated, peak_reserved, idle
+        size_t granule, split_limit, allocated, reserved, peak_allocated, peak_reserved, idle
         bint exact
 
         Arena* new_arena() except +
@@ -44,6 +44,8 @@ cdef class Pool:
     cdef Driver driver
     cdef int index
     cdef bint pinned
+    cdef bint managed  # it takes memory that moves between the host and the device
+    cdef size_t pressure  # past this many bytes, it frees what it can before it takes more
     cdef size_t idle_limit  # how much wholly unused memory it may cache
     cdef object lock  # for the driver calls, which release the GIL
 

@@ -2,6 +2,7 @@
 
 cimport cython
 from fastrlock.rlock cimport create_fastrlock
+from libc.stdint cimport SIZE_MAX
 
 from rocarray._core.runtime import settings
 
@@ -16,6 +17,8 @@ cdef class Pool:
         with self.lock:  # a thread that is emptying the cache finishes before we conclude that memory has run out
             if self.pinned:
                 pointer = self.driver.allocate_pinned(self.index, size)
+            elif self.managed:
+                pointer = <void*><size_t>(<object>self.driver).allocate_managed(self.index, size)
             else:
                 pointer = self.driver.allocate(self.index, size)
             if pointer == NULL:
@@ -45,6 +48,7 @@ cdef Pool new_pool(Driver driver, int index, bint pinned, size_t granule, size_t
     pool.driver = driver
     pool.index = index
     pool.pinned = pinned
+    pool.pressure = SIZE_MAX
     pool.lock = create_fastrlock()
     pool.blocks.exact = settings.exact_allocations()
     pool.blocks.granule = 1 if pool.blocks.exact else granule

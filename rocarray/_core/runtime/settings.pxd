@@ -1,4 +1,4 @@
-"""Every setting, and the only code that reads ROCARRAY_* variables."""
+"""The settings of the per-call paths."""
 
 cdef bint fusion_enabled() noexcept
 cpdef bint strict_transfers() except -1

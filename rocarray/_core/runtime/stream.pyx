@@ -23,7 +23,7 @@ cdef class Stream:
         self.handle = self.queue.handle
         self.arena = self.queue.arena
         # Whoever sets HIP_LAUNCH_BLOCKING wants each fault reported by the call that caused it.
-        self.external = getattr(self.device.driver, "launch_blocking", False)
+        self.external = getattr(self.device.driver, "asked_to_block", False)
 
     def __dealloc__(self):
         if self.queue is not None:
@@ -259,10 +259,10 @@ def synchronize(device=None):
     cdef Queue queue
     refuse_capture(chosen, "synchronizing")
     flush_all("synchronize")
-    if chosen.captures:  # another thread's capture would not survive a wait for the whole device
-        for queue in list(chosen.queues):
-            if not queue.capturing:
-                chosen.driver.synchronize_stream(chosen.index, queue.handle)
-    else:
+    # Ctrl-C can end a wait for a stream, but not one for the whole device.
+    for queue in list(chosen.queues):
+        if not queue.capturing:
+            chosen.driver.synchronize_stream(chosen.index, queue.handle)
+    if not chosen.captures:  # another thread's capture would not survive it
         chosen.driver.synchronize(chosen.index)
         collect(chosen, True)

@@ -21,6 +21,7 @@ struct Allocation {
     char* pages;
     size_t page_bytes;
     char canary;  // differs between neighbours, so that copying one margin to another shows
+    size_t charged = 0;  // to the device: managed memory is the host's
 
     char* end() const { return begin + nbytes; }
     char* pages_end() const { return pages + page_bytes; }
@@ -50,12 +51,12 @@ void set_reachable(Device& device, bool reachable) {
             mprotect(allocation.pages, allocation.page_bytes, reachable ? PROT_READ | PROT_WRITE : PROT_NONE);
 }
 
-void* allocate(Device* device, size_t nbytes) {
+void* allocate(Device* device, size_t nbytes, bool managed = false) {
     static unsigned serial = 0;
     forbid_unless_relaxed("memory was allocated during a capture");
     if (nbytes == 0) return nullptr;
     size_t room = device ? device->capacity - device->used : setting("STANDIN_PINNED_BYTES", size_t(4) << 30);
-    require(nbytes <= room, hipErrorOutOfMemory, "the request is larger than the free memory");
+    require(managed || nbytes <= room, hipErrorOutOfMemory, "the request is larger than the free memory");
     size_t page_bytes = round_up(nbytes, getpagesize());
     void* mapping = mmap(nullptr, page_bytes + 2 * GUARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     require(mapping != MAP_FAILED, hipErrorOutOfMemory, "the host has no address space left");
@@ -71,7 +72,7 @@ void* allocate(Device* device, size_t nbytes) {
     std::fill(allocation.end(), allocation.pages_end(), allocation.canary);
     if (device) {
         set_reachable(*device, true);
-        device->used += nbytes;
+        device->used += allocation.charged = managed ? 0 : nbytes;
     }
     immortal<Allocations>()[static_cast<char*>(mapping)] = allocation;
     return begin;
@@ -85,7 +86,7 @@ void release(void* pointer, bool pinned) {
             "the pointer is not the start of a live allocation of this kind");
     for (Device* device : visible_devices())
         if (pinned || device == allocation->device) drain(*device);
-    if (allocation->device) allocation->device->used -= allocation->nbytes;
+    if (allocation->device) allocation->device->used -= allocation->charged;
     char* mapping = allocation->pages - GUARD_BYTES;
     munmap(mapping, allocation->page_bytes + 2 * GUARD_BYTES);
     immortal<Allocations>().erase(mapping);
@@ -175,7 +176,7 @@ hipError_t hipMalloc(void** pointer, size_t nbytes) {
 hipError_t hipMallocManaged(void** pointer, size_t nbytes, unsigned flags) {
     NOTE_CALL;
     if (flags != hipMemAttachGlobal) return hipErrorInvalidValue;
-    return api([&] { *pointer = allocate(&current_device(), nbytes); });
+    return api([&] { *pointer = allocate(&current_device(), nbytes, true); });
 }
 
 hipError_t hipMemAdvise(const void* pointer, size_t nbytes, hipMemoryAdvise advice, int) {

@@ -61,7 +61,7 @@ void wait_for(Stream& stream, size_t position) {
 
 // Unfinished work is not ready when first asked about, and finishes when asked again.
 void poll(Stream& stream, size_t position) {
-    if (stream.done < position && stream.polled < position) {
+    if (stream.done < position && (stream.polled < position || std::getenv("STANDIN_BUSY"))) {
         stream.polled = position;
         throw Refusal{hipErrorNotReady, "work is waiting"};
     }

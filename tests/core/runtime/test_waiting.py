@@ -1,0 +1,33 @@
+"""A long wait for a GPU lets other threads run, and Ctrl-C ends it."""
+
+from support import one_gpu, run_script
+
+# The stand-in cannot run a kernel beside the host, so it is told to call its streams busy for a while.
+SCRIPT = """
+    import os, signal, threading, time, pytest, rocarray
+    from rocarray import rocm
+    from support.devices import real_gpus
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    spin = rocarray.RawKernel('''extern "C" __global__ void spin(long long ticks) {
+        for (long long start = clock64(); clock64() - start < ticks;) {}
+    }''', "spin")
+    small, large, event = rocarray.arange(4), rocarray.arange(1 << 20), rocm.Event()
+    spin((1,), (1,), (0,))
+    rocm.synchronize()
+    os.environ["STANDIN_BUSY"] = "1"
+    spin((1,), (1,), (4 * 10**9 if real_gpus() else 0,))
+    event.record()
+    for wait in (rocm.synchronize, rocm.current_stream().synchronize, event.synchronize, small.get, large.get):
+        threading.Timer(0.07, os.kill, (os.getpid(), signal.SIGINT)).start()
+        with pytest.raises(KeyboardInterrupt):
+            wait()
+        assert not event.query()
+    del os.environ["STANDIN_BUSY"]
+    assert small.tolist() == [0, 1, 2, 3] and int(large.sum()) == sum(range(1 << 20))
+"""
+
+
+@one_gpu
+def test_ctrl_c_ends_each_kind_of_wait_and_the_arrays_stay_good(device):
+    run_script(SCRIPT, device=str(device))
