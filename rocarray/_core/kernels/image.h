@@ -3,9 +3,12 @@
 #ifdef RA_KERNEL
 #define RA_UNROLL _Pragma("unroll")
 #define RA_ROLLED _Pragma("unroll 1")
+#define RA_ACROSS RA_UNROLL  // for the results that one call computes side by side
 #else
-#define RA_UNROLL  // left as loops, which the CPU's compilers vectorize
+#define RA_UNROLL
 #define RA_ROLLED
+// The empty statement keeps GCC from merging turns of an outer loop into this one, after which it does not vectorize.
+#define RA_ACROSS asm volatile(""); _Pragma("omp simd")
 #endif
 
 // As in ndimage/_arguments.py. Only interpolation knows the last two.

@@ -24,7 +24,8 @@ template <bool SPARSE, class T> RA_INLINE void weighted(const Windows& p, const 
 template <class Fold, class T> RA_INLINE void extreme(const Windows& p, const T* corner, i64 step, Out (&out)[RUN]) {
     T folds[RUN];
     visit(p, corner, step, 0, [&](int r, T x) { folds[r] = x; });
-    for (i64 k = 1; k < p.count; ++k) visit(p, corner, step, k, [&](int r, T x) { folds[r] = Fold::merge(folds[r], x); });
+    for (i64 k = 1; k < p.count; ++k)
+        visit(p, corner, step, k, [&](int r, T x) { folds[r] = Fold::merge(folds[r], x); });
     RA_UNROLL for (int r = 0; r < RUN; ++r) out[r] = truncated<Out>(folds[r]);
 }
 

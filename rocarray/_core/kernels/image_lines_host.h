@@ -16,16 +16,14 @@ struct Flat {
     template <class Act> RA_INLINE void walk(int from, int count, Act act) const {
         for (int j = from; j < from + count; ++j) {
             const Real* x = first + j * step;
-#pragma omp simd
-            for (int r = 0; r < RUN; ++r) act(r, j, x[r]);
+            RA_ACROSS for (int r = 0; r < RUN; ++r) act(r, j, x[r]);
         }
     }
 
     template <class Act> RA_INLINE void walk_inward(int count, int last, Act act) const {
         for (int j = 0; j < count; ++j) {
             const Real *x = first + j * step, *y = first + (last - j) * step;
-#pragma omp simd
-            for (int r = 0; r < RUN; ++r) act(r, j, x[r], y[r]);
+            RA_ACROSS for (int r = 0; r < RUN; ++r) act(r, j, x[r], y[r]);
         }
     }
 };

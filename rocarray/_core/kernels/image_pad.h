@@ -39,21 +39,30 @@ RA_INLINE void pad_run(const Padding& p, i64 index) {
         stride *= along.length;
     }
     if (filled) return store_run(p.out, p.rows, run, [&](int) { return stored(p.fill); });
-    if (!ON_GPU && first >= 0 && first + RUN <= length)
-        return store_run(p.out, p.rows, run, [&](int r) { return stored(cast<Value>(row[first + r])); });
 
-    In loaded[RUN];
-    RA_UNROLL for (int r = 0; r < RUN; ++r)
-        loaded[r] = u64(first + r * run.step) < u64(length) ? row[first + r * run.step] : In();
-    store_run(p.out, p.rows, run, [&](int r) { return stored(cast<Value>(loaded[r])); });
-    if (first >= 0 && first + (RUN - 1) * run.step < length) return;
-    RA_ROLLED for (int r = 0; r < RUN && run.first + r * run.step < p.rows.length; ++r) {
-        if (u64(first + r * run.step) < u64(length)) continue;
+    auto* to = p.out + run.row * p.rows.length + run.first;
+    const auto store_margin = [&](i64 r) {
         i64 place = run.first + r * run.step;
-        auto* to = p.out + run.row * p.rows.length + place;
         const i64 within = take_digit(place, p.inner);
         place = extended(place - p.last.before, p.last.length, p.edge);
-        *to = stored(place < 0 ? p.fill : cast<Value>(row[place * p.inner + within]));
+        to[r * run.step] = stored(place < 0 ? p.fill : cast<Value>(row[place * p.inner + within]));
+    };
+    if constexpr (ON_GPU) {
+        const auto inside = [&](int r) { return u64(first + r * run.step) < u64(length); };
+        In loaded[RUN];
+        RA_UNROLL for (int r = 0; r < RUN; ++r) loaded[r] = inside(r) ? row[first + r * run.step] : In();
+        store_run(p.out, p.rows, run, [&](int r) { return stored(cast<Value>(loaded[r])); });
+        if (inside(0) && inside(RUN - 1)) return;
+        RA_ROLLED for (int r = 0; r < RUN && run.first + r * run.step < p.rows.length; ++r)
+            if (!inside(r)) store_margin(r);
+    } else {
+        const i64 count = Least::merge(i64(RUN), p.rows.length - run.first);
+        for (i64 r = 0; r < count; ++r) {
+            const i64 end = first + r < 0 ? r : Least::merge(count, length - first);
+            RA_ACROSS for (i64 k = r; k < end; ++k) to[k] = stored(cast<Value>(row[first + k]));
+            r = Greatest::merge(r, end);
+            if (r < count) store_margin(r);
+        }
     }
 }
 

@@ -23,8 +23,9 @@ template <class T, class Value> RA_INLINE void store_run(T* array, const Rows& r
     if constexpr (ON_GPU) {
         RA_UNROLL for (int r = 0; r < RUN; ++r)
             if (run.first + r * run.step < rows.length) to[r * run.step] = value(r);
+    } else if (const i64 count = rows.length - run.first; count >= RUN) {
+        RA_ACROSS for (int r = 0; r < RUN; ++r) to[r] = value(r);
     } else {
-        const int count = Least::merge(i64(RUN), rows.length - run.first);
-        for (int r = 0; r < count; ++r) to[r] = value(r);
+        RA_ACROSS for (i64 r = 0; r < count; ++r) to[r] = value(r);
     }
 }

@@ -37,10 +37,5 @@ RA_INLINE const Item* corner_of(const Windows& p, const Run& run) {
 // Calls act(r, x) for element k of each window.
 template <class Act> RA_INLINE void visit(const Windows& p, const Item* corner, i64 step, i64 k, Act act) {
     const Item* x = corner + p.offsets[k];
-#ifdef RA_KERNEL
-    RA_UNROLL for (int r = 0; r < RUN; ++r) act(r, x[r * step]);
-#else
-#pragma omp simd
-    for (int r = 0; r < RUN; ++r) act(r, x[r]);
-#endif
+    RA_ACROSS for (int r = 0; r < RUN; ++r) act(r, x[r * step]);
 }

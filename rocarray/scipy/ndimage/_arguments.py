@@ -1,6 +1,7 @@
 """How the routines of ndimage read their arguments, `output` included. The exceptions' types are SciPy's."""
 
 import enum
+import functools
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
@@ -70,6 +71,7 @@ def real_image(input: Any, *others: Any) -> ndarray:
     return array
 
 
+@functools.cache
 def type_name(dtype: numpy.dtype) -> str:
     """Return a real type's name in kernel source."""
     if dtype.kind not in "biuf" or dtype == numpy.float16:

@@ -55,6 +55,12 @@ class _Region:
         return statistic
 
 
+def _consecutive(wanted: ndarray, labels: ndarray) -> bool:
+    """Whether a label's place among some sorted ones is its distance from the first."""
+    integers = wanted.dtype == numpy.int64 and labels.dtype.kind in "iu" and labels.dtype != numpy.uint64
+    return integers and wanted.size > 0 and bool((wanted[1:] - wanted[:-1] == 1).all())
+
+
 class _Regions:
     """Several regions, in the order of their labels until `shaped` puts them in that of the index."""
 
@@ -63,7 +69,10 @@ class _Regions:
         wanted, labels = index.flatten(), labels.reshape(-1)
         wanted.sort()
         self._slots = searchsorted(wanted, index)
-        if self._size:
+        if array.device.kind == "cpu" and _consecutive(wanted, labels):  # a search would be the CPU's greatest cost
+            places = labels - wanted[0]
+            self._groups = where((places >= 0) & (places < self._size), places, self._size)
+        elif self._size:
             places = ufuncs.minimum(searchsorted(wanted, labels), self._size - 1)
             self._groups = where(wanted[places] == labels, places, self._size)  # the last is for all other labels
         else:
@@ -76,12 +85,15 @@ class _Regions:
     @functools.cached_property
     def _ranking(self) -> ndarray:
         """The positions, sorted by region and then by value."""
-        return lexsort((self.array.reshape(-1), self._groups))
+        positions = (self._groups < self._size).nonzero()[0]
+        return positions[lexsort((self.array.reshape(-1)[positions], self._groups[positions]))]
 
     def _ranked(self, rank: Any) -> ndarray:
         """The position of the element of this rank in each region, or 0 in an empty one."""
         if not self.array.size:
             raise ValueError("an empty image has no least, greatest or middle element")
+        if not self._ranking.size:
+            return self._counts
         present = self._counts > 0
         return where(present, self._ranking[where(present, self._counts.cumsum() - self._counts + rank, 0)], 0)
 

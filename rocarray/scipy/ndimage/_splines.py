@@ -122,6 +122,16 @@ def _evaluate(
     return out
 
 
+def _by_axis(spline: Spline, array: ndarray, output: Output, cval: float) -> bool:
+    """Whether to make a pass for each axis, which has fewer taps in all and finds them once for many lines."""
+    if spline.order and spline.edge == Edge.CUT_OFF and cval != 0:
+        return False  # a later pass would interpolate the constant
+    if spline.order > 1:
+        return True
+    # A GPU gains nothing with so few taps, and integers show the order in which linear weights are applied.
+    return array.device.kind == "cpu" and (spline.order == 0 or output.dtype.kind == "f")
+
+
 def interpolate(
     points: Points, axes: range, spline: Spline, array: ndarray, output: Output, cval: float
 ) -> ndarray:
@@ -140,8 +150,7 @@ def interpolate(
             shape = [length + 2 * added for length, added in zip(array.shape, before, strict=True)]
             array = with_margins(array, shape, before, spline.edge, cval, array.dtype)
         array = coefficients(array, axes, spline.order, spline.edge, Output(real, array))
-    # A pass for each axis has few taps in all, but would interpolate the constant where an earlier one has stored it.
-    if isinstance(points, Scaled) and spline.order > 1 and (spline.edge != Edge.CUT_OFF or cval == 0):
+    if isinstance(points, Scaled) and _by_axis(spline, array, output, cval):
         *early, last = sorted(axes, key=lambda axis: (output.shape[axis] / array.shape[axis], -axis))
         scales = {axis: Scaled([scale]) for axis, scale in zip(axes, points.scales, strict=True)}
         for axis in early:

@@ -12,12 +12,14 @@ from rocarray._core.construction import asarray, blank
 from rocarray._core.dtypes import type_code
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.blocks import constants, parts_of
-from rocarray._core.primitives.kernel import Written, kernel
+from rocarray._core.primitives.kernel import Written, compute_units, kernel
 from rocarray.scipy.ndimage._arguments import Edge, dense, type_name
 from rocarray.scipy.ndimage._networks import network_source, wires_for
 
 _LEAST_LEADING = 2  # so images of up to three axes share their kernels
-_SLACK = 64  # no run is longer
+_SLACK = 64  # no filter's run is longer
+_HOST_PAD_RUN = 2048
+_MOST_HOST_NETWORK = 256  # bytes of keys, beyond which a window along a row is better kept sorted
 
 
 class Window(NamedTuple):
@@ -80,7 +82,7 @@ def with_margins(
     axis = _row_axis(before, [padded - length for padded, length in zip(shape, array.shape, strict=True)])
     axes = list(zip(array.shape, shape, before, strict=True))
     count, leading = _leading(axes[:axis], (1, 1, 0))
-    run, row = _run_length(array, 1), math.prod(shape[axis:])
+    run, row = _HOST_PAD_RUN if array.device.kind == "cpu" else _run_length(array, 1), math.prod(shape[axis:])
     fill = numpy.zeros(2, numpy.uint64)
     if edge == Edge.FILLED:
         with numpy.errstate(all="ignore"):
@@ -88,14 +90,13 @@ def with_margins(
     entry = kernel(array.device, pad_source(_name(array.dtype), _name(dtype), keys, count, run), "pad")
     lanes = parts_of(row, run)
     geometry = row, lanes, *leading, *axes[axis], row // shape[axis]
-    entry.for_each(size // row * lanes, array, Written(out), *geometry, edge, *fill.tolist(), cost=run)
+    entry.for_each(size // row * lanes, array, Written(out), *geometry, edge, *fill.tolist(), cost=min(run, row))
     return out[:size].reshape(shape)
 
 
 def _offsets(window: Window, strides: Sequence[int]) -> numpy.ndarray:
-    offsets = numpy.zeros(1, numpy.int64)
-    for size, stride in zip(window.shape, strides, strict=True):
-        offsets = (offsets[:, None] + numpy.arange(0, size * stride, stride)).ravel()
+    steps = (numpy.arange(0, size * stride, stride) for size, stride in zip(window.shape, strides, strict=True))
+    offsets = functools.reduce(numpy.add.outer, steps).ravel()
     return offsets if window.footprint is None else offsets[window.footprint.ravel()]
 
 
@@ -153,10 +154,26 @@ def extremes(array: ndarray, window: Window, least: bool, out: ndarray, heights:
     return _apply(_Filter("image_folds.h", function, value, run, heights), array, window, out)
 
 
+def _slide_ranks(array: ndarray, window: Window, value: numpy.dtype, rank: int, out: ndarray) -> ndarray:
+    width, length = window.shape[-1], array.shape[-1]
+    shape = (*array.shape[:-1], length + width - 1)
+    padded = with_margins(array, shape, window.before, window.edge, window.cval, value, keys=True)
+    share = max(parts_of(out.size, 4 * compute_units(array.device)), 4 * width)
+    calls = parts_of(out.size, share)
+    scratch = Written(blank(calls * width, value, None, array.device))
+    text = f'using Value = {_name(value)};\nusing Out = {_name(out.dtype)};\n#include "image_ranks_host.h"\n'
+    entry = kernel(array.device, text, "slide_ranks")
+    entry.for_each(calls, padded, Written(out), scratch, width, rank, length, out.size, share, cost=64 * share)
+    return out
+
+
 def ranked(array: ndarray, window: Window, count: int, rank: int, out: ndarray) -> ndarray:
     """Fill `out` with the element of this rank among the `count` of each window."""
     value = _own_type(array, out)
     wires = wires_for(count, rank, value.itemsize)
+    along_rows = array.device.kind == "cpu" and out.size and count == window.shape[-1] == math.prod(window.shape)
+    if along_rows and (wires is None or wires * value.itemsize > _MOST_HOST_NETWORK):
+        return _slide_ranks(array, window, value, rank, out)
     extra = f"using Value = {_name(value)};\n" + (network_source(wires) if wires else "")
     run = 64 // value.itemsize if array.device.kind == "cpu" else 1 if wires else 4
     return _apply(_Filter("image_ranks.h", "ranked", value, run, None, rank, extra), array, window, out)

@@ -118,6 +118,13 @@ def test_ranks(device, dtype):
         agree("ndimage.percentile_filter", image, draws.integer(-99, 99) | 1, (12, 11), axes=(0, 1))
 
 
+def test_ranks_in_long_windows_along_rows(device):
+    draws = Draws("long")
+    for shape in [(3000,), (5, 400), (3, 2, 70)]:
+        image = draws.array(shape, "f").round(1)
+        agree("ndimage.rank_filter", image, draws.integer(1, 128), [1] * (len(shape) - 1) + [130], mode="wrap")
+
+
 @pytest.mark.parametrize(("mode", "numpys"), [("reflect", "symmetric"), ("mirror", "reflect"), ("wrap", "wrap")])
 def test_windows_many_times_as_large_as_the_image(device, mode, numpys):
     # SciPy's n-d filters read outside the array when they reflect it four times.

@@ -47,7 +47,7 @@ def test_bad_structures(device, error, structure):
     agree("ndimage.label", numpy.eye(4), structure, raises=error)
 
 
-@pytest.mark.parametrize("index", [None, 2, [3, 1, 9, 1, 0], [[1, 2], [4, -1]]], ids=str)
+@pytest.mark.parametrize("index", [None, 2, [3, 1, 2], [7, 8], [3, 1, 9, 1, 0], [[1, 2], [4, -1]]], ids=str)
 def test_statistics_of_regions(device, index):
     draws, scipy = Draws("regions"), need("scipy.ndimage")
     image, labels = draws.rng.random((11, 13)), draws.rng.integers(0, 5, (11, 13))

@@ -1,0 +1,11 @@
+"""Convolution and correlation in any number of dimensions, as in scipy.signal."""
+
+import typing as _typing
+
+from rocarray.scipy._namespace import attributes as _attributes
+from rocarray.scipy.signal._convolution import convolve, convolve2d, correlate, correlate2d, fftconvolve
+
+__all__ = ["convolve", "convolve2d", "correlate", "correlate2d", "fftconvolve"]
+
+if not _typing.TYPE_CHECKING:
+    __getattr__ = _attributes(__name__)

@@ -1,0 +1,73 @@
+"""Real hipRTC and NVRTC compile the kernels of ndimage, on AMD without scratch memory."""
+
+import pytest
+from core.window.test_amd_code import TARGETS, tiers, with_real_rocm
+from support import nvrtc
+
+from rocarray._core.codegen.source import assemble
+from rocarray.scipy.ndimage import _components, _labels, _lines, _networks, _splines, _windows
+
+
+def folds(filter, item, result, run):
+    return _windows.window_source("image_folds.h", filter, item, result, 2, run)
+
+
+def ranks(value, wires):
+    extra = f"using Value = {value};\n" + (_networks.network_source(wires) if wires else "")
+    return _windows.window_source("image_ranks.h", "ranked", f"u{value[1:]}", value, 2, 1 if wires else 4, extra)
+
+
+def resampling(item, mapping, order, axes, fills=False):
+    types = item, "f32" if item == "f32" else "f64", item, "f64"
+    return _splines.source(types, mapping, order, axes, 1 if mapping == "Listed" else axes, fills)
+
+
+COMMON = (
+    _lines.source(_lines.WEIGHTED, "f32", "f32", "f32", "tiled"),
+    _windows.pad_source("f32", "f32", True, 2, 8),
+    folds("weighted<1>", "f32", "f32", 8),
+    ranks("f32", 25),
+    resampling("f32", "Scaled", 3, 1),
+    resampling("u8", "Affine", 1, 2),
+    _components.source("u32", 2, 8),
+)
+OTHERS = (
+    _lines.source(_lines.WEIGHTED, "u8", "f64", "u8", "tiled"),
+    _lines.source(_lines.GREATEST, "i16", "f32", "bool", "tiled"),
+    _lines.source(_lines.MEAN, "f64", "f64", "f64", "direct"),
+    _windows.pad_source("u8", "c128", False, 4, 8),
+    folds("weighted<0>", "c128", "c128", 4),
+    folds("extreme<Least>", "u8", "bool", 8),
+    folds("raised<Greatest>", "i16", "i16", 4),
+    ranks("f32", 125),
+    ranks("f64", 49),
+    ranks("u8", None),
+    resampling("f32", "Listed", 3, 3),
+    resampling("f64", "Affine", 5, 2, fills=True),
+    resampling("i64", "Scaled", 0, 2),
+    resampling("f64", "Listed", 1, 4, fills=True),
+    _components.source("u64", 3, 8),
+    _labels.boxes_source("i32", 2),
+)
+GROUPS = {"common": COMMON, "others": OTHERS}
+CASES = [
+    ("7", "gfx942", "common"),
+    ("7", "gfx1100", "common"),
+    ("7", "gfx942", "others"),
+    ("6.3", "gfx1100", "others"),
+    ("5.7", "gfx90a", "common"),
+]
+
+
+@pytest.mark.parametrize(("version", "architecture", "group"), tiers(CASES, first=CASES[:2]))
+def test_hiprtc_compiles_them_without_scratch(version, architecture, group):
+    texts = tuple(assemble(TARGETS[architecture], text) for text in GROUPS[group])
+    modules = with_real_rocm(version, "inspect_sources", texts, architecture)
+    assert all(modules)
+    scratch = {(at, name): code.scratch_bytes for at, module in enumerate(modules) for name, code in module.items()}
+    assert {kernel: size for kernel, size in scratch.items() if size} == {}
+
+
+@pytest.mark.parametrize("group", ["common", pytest.param("others", marks=pytest.mark.exhaustive)])
+def test_nvrtc_compiles_them(group):
+    assert all(nvrtc.build(assemble(nvrtc.TARGET, text)).startswith(b"\x7fELF") for text in GROUPS[group])
