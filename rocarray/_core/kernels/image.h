@@ -42,6 +42,12 @@ RA_INLINE i64 take_digit(i64& number, i64 base) {
     return digit;
 }
 
+RA_INLINE i32 take_digit(i32& number, i32 base) {
+    const i32 rest = u32(number) / u32(base), digit = number - rest * base;
+    number = rest;
+    return digit;
+}
+
 // A filter's result is truncated, and a bool is true where a byte would not be zero.
 template <class To, class From> RA_INLINE To truncated(From x) {
     if constexpr (traits::same<To, bool>) return cast<u8>(x) != 0;

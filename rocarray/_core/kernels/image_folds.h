@@ -10,12 +10,14 @@ template <class T> RA_INLINE T add_product(T sum, T x, T weight) {
     else return T(traits::Word<T>(sum) + traits::Word<T>(x) * traits::Word<T>(weight));
 }
 
-// If SPARSE, what lies under a weight of zero is no part of the window, even if it is NaN.
+// If SPARSE, what lies under a weight that is next to zero is no part of the window, even if it is NaN.
 template <bool SPARSE, class T> RA_INLINE void weighted(const Windows& p, const T* corner, i64 step, Out (&out)[RUN]) {
     T sums[RUN] = {};
     for (i64 k = 0; k < p.count; ++k) {
         const T weight = static_cast<const T*>(p.weights)[k];
-        if (SPARSE && weight == T()) continue;
+        if constexpr (SPARSE) {
+            if (!(weight > T(0x1p-52) || weight < T(-0x1p-52))) continue;
+        }
         visit(p, corner, step, k, [&](int r, T x) { sums[r] = add_product(sums[r], x, weight); });
     }
     RA_UNROLL for (int r = 0; r < RUN; ++r) out[r] = truncated<Out>(sums[r]);

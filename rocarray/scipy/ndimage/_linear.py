@@ -13,7 +13,6 @@ from rocarray._core.construction import asarray
 from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
-from rocarray._routines.selection import where
 from rocarray.scipy.ndimage._arguments import (
     Axes,
     Floats,
@@ -35,14 +34,16 @@ from rocarray.scipy.ndimage._lines import MEAN, WEIGHTED, Pass, filter_lines
 from rocarray.scipy.ndimage._windows import Window, weighted_sums
 
 _LEAST_SIGMA = 1e-15
-_LEAST_WEIGHT = numpy.finfo(numpy.float64).eps  # a smaller one is no part of an n-d window
 
 
 def _operands(input: ArrayLike, weights: ArrayLike) -> tuple[ndarray, Any]:
-    """The image, and the weights in double precision, which stay on the host if they are there."""
+    """The image, and the weights, which stay on the host if they are there."""
     array = image(input, weights)
-    taps = numpy.asarray(weights) if find_device(weights) is None else as_operand(weights, array.device)
-    return array, taps.astype("D" if taps.dtype.kind == "c" else "d", copy=False)
+    return array, numpy.asarray(weights) if find_device(weights) is None else as_operand(weights, array.device)
+
+
+def _conjugate(weights: Any) -> Any:
+    return weights.conj() if weights.dtype.kind == "c" else weights
 
 
 def _with_weights(array: ndarray, weights: Any, output: Any, cval: Any, compute: Callable[..., ndarray]) -> Any:
@@ -66,7 +67,7 @@ def separable(passes: Sequence[Pass], array: ndarray, output: Any, cval: Any) ->
 
 
 def weighted_pass(weights: Any, axis: int, mode: str, origin: int = 0) -> Pass:
-    """Return the pass that correlates with a vector of float64."""
+    """Return the pass that correlates with a real vector."""
     return Pass(WEIGHTED, axis, len(weights), reach_before(len(weights), origin), edge_of(mode), weights)
 
 
@@ -90,7 +91,7 @@ def correlate1d(
 ) -> ndarray:
     """Return the sums of each element's neighbours along an axis, times the conjugates of the weights."""
     array, taps = _operands(input, weights)
-    return _along_axis(array, taps.conj(), axis, output, mode, cval, origin)
+    return _along_axis(array, _conjugate(taps), axis, output, mode, cval, origin)
 
 
 def convolve1d(
@@ -116,11 +117,10 @@ def _over_axes(
 
     def compute(taps: Any, part: ndarray, result: Output, fill: float) -> ndarray:
         type_name(part.dtype), type_name(result.dtype)
-        taps = (numpy.where if isinstance(taps, numpy.ndarray) else where)(abs(taps) > _LEAST_WEIGHT, taps, 0.0)
         taps = asarray(taps, arithmetic_type(part.dtype, result.dtype), device=part.device)
         return weighted_sums(part, Window(shape, before, edge, float(fill)), taps, result.room(), sparse=True)
 
-    return _with_weights(array, weights.reshape(-1)[:: -1 if mirrored else 1], output, cval, compute)
+    return _with_weights(array, weights.reshape(-1)[::-1] if mirrored else weights, output, cval, compute)
 
 
 def correlate(
@@ -135,7 +135,7 @@ def correlate(
 ) -> ndarray:
     """Return the sums of each element's neighbours times the conjugates of the weights."""
     array, taps = _operands(input, weights)
-    return _over_axes(array, taps.conj(), output, mode, cval, origin, axes, mirrored=False)
+    return _over_axes(array, _conjugate(taps), output, mode, cval, origin, axes, mirrored=False)
 
 
 def convolve(

@@ -37,7 +37,7 @@ class Pass(NamedTuple):
     width: int
     before: int
     edge: Edge
-    weights: Any = None  # in float64, on the host or on the device
+    weights: Any = None  # on the host or on the device
 
 
 class _Tiling(NamedTuple):
@@ -82,6 +82,7 @@ def _taps(weights: Any, real: numpy.dtype, like: ndarray) -> ndarray:
     """The weights on the device, followed in float64 by their symmetry."""
     if real == numpy.float32:
         return asarray(weights, real, "C", device=like.device)
+    weights = weights.astype(real, copy=False)
     half, epsilon = len(weights) // 2, numpy.finfo(real).eps
     left, right, odd = weights[:half], weights[::-1][:half], len(weights) % 2
     with numpy.errstate(invalid="ignore"):

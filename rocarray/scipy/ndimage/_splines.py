@@ -23,6 +23,7 @@ _REACH = 128  # beyond it, the prefilters' responses are far below the precision
 _SHARED = 8  # places that one call serves with the same taps
 _GPU_LANES = 32  # neighbouring elements that are worth a thread each, for the sake of whole memory transactions
 _HOST_RUN = 1024
+_MOST_NARROW = 1 << 27  # elements with offsets of 32 bits, which leaves room for the taps beyond an axis
 
 
 class Listed(NamedTuple):
@@ -38,7 +39,7 @@ class Affine(NamedTuple):
 
 
 class Scaled(NamedTuple):
-    """The points `(index + before) * factor + after`, with these three given for each axis."""
+    """The points `(index + before) * factor + after`, with these three floats given for each axis."""
 
     scales: Sequence[tuple[float, float, float]]
 
@@ -52,6 +53,11 @@ class Spline(NamedTuple):
     order: int
     edge: Edge
     prefilter: bool
+
+
+class _Beyond(NamedTuple):
+    cval: float
+    margin: float  # that the coefficients have around the image
 
 
 @functools.cache
@@ -77,13 +83,41 @@ def coefficients(array: ndarray, axes: Sequence[int], order: int, edge: Edge, ou
     return filter_lines(passes, array, output, 0.0)
 
 
+class Variant(NamedTuple):
+    """What image_splines.h is compiled for."""
+
+    source: str
+    real: str
+    result: str
+    index_type: str
+    order: int
+    axes: int
+    fills: bool
+
+    def text(self) -> str:
+        """The definitions in C++."""
+        types = "".join(f"using {name} = {self[at]};\n" for at, name in enumerate(("In", "Real", "Out", "Index")))
+        return types + constants(ORDER=self.order, AXES=self.axes, FILLS=self.fills)
+
+
 @functools.cache
-def source(types: tuple[str, str, str, str], mapping: str, order: int, axes: int, grid: int, fills: bool) -> str:
-    """The kernel `resample`. The C++ types are In, Real, Out and Coordinate."""
-    names = zip(("In", "Real", "Out", "Coordinate"), types, strict=True)
-    aliases = "".join(f"using {name} = {chosen};\n" for name, chosen in names)
-    sizes = constants(ORDER=order, AXES=axes, GRID=grid, FILLS=fills)
-    return f'{aliases}{sizes}#define MAPPING {mapping}\n#include "image_resample.h"\n'
+def resample_source(variant: Variant, mapping: str, coordinate: str, grid: int, shared: bool) -> str:
+    """The kernel `resample`."""
+    settings = f"using Coordinate = {coordinate};\n{constants(GRID=grid, SHARED=shared)}#define MAPPING {mapping}\n"
+    return f'{variant.text()}{settings}#include "image_resample.h"\n'
+
+
+@functools.cache
+def rescale_source(variant: Variant, run: int) -> str:
+    """The kernels `tabulate` and `rescale`."""
+    return f'{variant.text()}{constants(RUN=run)}#include "image_rescale.h"\n'
+
+
+def _variant(array: ndarray, axes: int, spline: Spline, out: ndarray) -> Variant:
+    types = array.dtype, arithmetic_type(array.dtype, out.dtype), out.dtype
+    source, real, result = map(type_name, types)
+    index = "i32" if max(array.size, out.size) <= _MOST_NARROW else "i64"
+    return Variant(source, real, result, index, spline.order, axes, spline.edge == Edge.FILLED)
 
 
 def _sharing(on_cpu: bool, outer: int, inner: int) -> tuple[int, int, int]:
@@ -95,41 +129,60 @@ def _sharing(on_cpu: bool, outer: int, inner: int) -> tuple[int, int, int]:
     return min(outer, _SHARED) if run == 1 else 1, lanes, run
 
 
-def _evaluate(
-    array: ndarray, axes: range, points: Points, spline: Spline, beyond: tuple[float, int], out: ndarray
-) -> ndarray:
-    """Fill `out`, whose axes are the array's with the points' in place of `axes`. `beyond` is cval and the margin."""
-    array = dense(array)
-    shape, after = array.shape, array.ndim - axes.stop
-    grid = out.shape[axes.start : out.ndim - after]
+def _resample(array: ndarray, axes: range, points: Points, spline: Spline, beyond: _Beyond, out: ndarray) -> ndarray:
+    """Fill `out`, whose axes are the array's with the points' in place of `axes`. Scaled points have one axis."""
+    shape, grid = array.shape, out.shape[axes.start : out.ndim - array.ndim + axes.stop]
     outer, inner = math.prod(shape[: axes.start]), math.prod(shape[axes.stop :])
-    coordinate, rank = "f64", len(grid)
-    mapping: tuple[Any, ...]
+    coordinate, rank = "f64", 1
+    mapping: Sequence[Any]
     if isinstance(points, Listed):
-        coordinate, rank, mapping = type_name(points.coordinates.dtype), 1, (points.coordinates,)
+        coordinate, mapping = type_name(points.coordinates.dtype), points
+    elif isinstance(points, Affine):
+        rank, mapping = len(grid), (*grid, *points.matrix.ravel().tolist())
     else:
-        mapping = (*grid, *numpy.ravel(points[0]).astype(float).tolist())
-    real = arithmetic_type(array.dtype, out.dtype)
-    types = type_name(array.dtype), type_name(real), type_name(out.dtype), coordinate
-    text = source(types, type(points).__name__, spline.order, len(axes), rank, spline.edge == Edge.FILLED)
+        [mapping] = points.scales
+    shared = isinstance(points, Scaled) or outer * inner > 1
+    text = resample_source(_variant(array, len(axes), spline, out), type(points).__name__, coordinate, rank, shared)
     rows, lanes, run = _sharing(array.device.kind == "cpu", outer, inner)
     sizes = outer, math.prod(grid), inner, array.size // outer, rows, lanes, run
     lengths = [value for axis in axes for value in (shape[axis], math.prod(shape[axis + 1 :]))]
-    arguments: tuple[Any, ...] = array, Written(out), *sizes, spline.edge, *map(float, beyond), *lengths, *mapping
-    cost = rows * min(run, inner) * min((spline.order + 1) ** len(axes), 1 << 20) + 32
-    calls = parts_of(outer, rows) * math.prod(grid) * lanes
-    kernel(array.device, text, "resample").for_each(calls, *arguments, cost=cost)
+    calls, cost = parts_of(outer, rows) * math.prod(grid) * lanes, rows * min(run, inner) * _cost(spline, len(axes))
+    entry = kernel(array.device, text, "resample")
+    entry.for_each(calls, array, Written(out), *sizes, spline.edge, *beyond, *lengths, *mapping, cost=cost)
     return out
 
 
-def _by_axis(spline: Spline, array: ndarray, output: Output, cval: float) -> bool:
-    """Whether to make a pass for each axis, which has fewer taps in all and finds them once for many lines."""
-    if spline.order and spline.edge == Edge.CUT_OFF and cval != 0:
-        return False  # a later pass would interpolate the constant
-    if spline.order > 1:
-        return True
-    # A GPU gains nothing with so few taps, and integers show the order in which linear weights are applied.
-    return array.device.kind == "cpu" and (spline.order == 0 or output.dtype.kind == "f")
+def _rescale(array: ndarray, points: Scaled, spline: Spline, beyond: _Beyond, out: ndarray) -> ndarray:
+    """Fill `out` in one pass over all axes, of which there are at least two."""
+    device, places = array.device, sum(out.shape)
+    run, swept = (_HOST_RUN, out.shape[-1]) if device.kind == "cpu" else (_SHARED, out.shape[-2])
+    text = rescale_source(_variant(array, array.ndim, spline, out), run)
+    table = blank((places, spline.order + 1, 2), numpy.int64, None, device)  # room for the widest offsets and weights
+    arguments: list[Any] = [array, Written(out), Written(table), spline.edge, *beyond]
+    for axis, scale in enumerate(points.scales):
+        arguments += array.shape[axis], math.prod(array.shape[axis + 1 :]), out.shape[axis], *scale
+    kernel(device, text, "tabulate").for_each(places, *arguments)
+    calls, cost = out.size // swept * parts_of(swept, run), min(run, swept) * _cost(spline, array.ndim)
+    kernel(device, text, "rescale").for_each(calls, *arguments, cost=cost)
+    return out
+
+
+def _cost(spline: Spline, axes: int) -> int:
+    return min(2 * (spline.order + 1) ** axes, 1 << 20)
+
+
+def _scaled(array: ndarray, points: Scaled, spline: Spline, beyond: _Beyond, out: ndarray) -> ndarray:
+    # A pass for each axis has far fewer taps in all, unless the order is low. But a later pass would interpolate the
+    # constant where an earlier one has stored it.
+    if array.ndim > 1 and (spline.order < 2 or (spline.edge == Edge.CUT_OFF and beyond.cval != 0)):
+        return _rescale(array, points, spline, beyond, out)
+    real = arithmetic_type(array.dtype, out.dtype)
+    axes = sorted(range(array.ndim), key=lambda axis: (out.shape[axis] / array.shape[axis], -axis))  # shrinking first
+    for axis in axes:
+        shape = [*array.shape[:axis], out.shape[axis], *array.shape[axis + 1 :]]
+        partial = out if axis == axes[-1] else blank(shape, real, "C", array.device)
+        array = _resample(array, range(axis, axis + 1), Scaled([points.scales[axis]]), spline, beyond, partial)
+    return out
 
 
 def interpolate(
@@ -139,9 +192,11 @@ def interpolate(
     type_name(array.dtype), type_name(output.dtype)
     if not math.prod(output.shape):
         return output.new()
-    if not array.size:  # every point is outside
-        array = blank([max(length, 1) for length in array.shape], array.dtype, "C", array.device)
-        points, spline = _nowhere(points), Spline(0, Edge.CUT_OFF, False)
+    if not array.size:  # every point is outside, and gets what one that is not a number gets in any image
+        array, nowhere = blank(1, array.dtype, None, array.device), Scaled([(math.nan, 1.0, 0.0)])
+        out = output.new()
+        _scaled(dense(array), nowhere, Spline(0, Edge.CUT_OFF, False), _Beyond(float(cval), 0.0), out.reshape(-1))
+        return out
     real, margin = arithmetic_type(array.dtype, output.dtype), 0
     if spline.prefilter and spline.order > 1:
         if spline.edge in (Edge.NEAREST, Edge.FILLED):
@@ -150,19 +205,8 @@ def interpolate(
             shape = [length + 2 * added for length, added in zip(array.shape, before, strict=True)]
             array = with_margins(array, shape, before, spline.edge, cval, array.dtype)
         array = coefficients(array, axes, spline.order, spline.edge, Output(real, array))
-    if isinstance(points, Scaled) and _by_axis(spline, array, output, cval):
-        *early, last = sorted(axes, key=lambda axis: (output.shape[axis] / array.shape[axis], -axis))
-        scales = {axis: Scaled([scale]) for axis, scale in zip(axes, points.scales, strict=True)}
-        for axis in early:
-            shape = [*array.shape[:axis], output.shape[axis], *array.shape[axis + 1 :]]
-            partial = blank(shape, real, "C", array.device)
-            array = _evaluate(array, range(axis, axis + 1), scales[axis], spline, (cval, margin), partial)
-        points, axes = scales[last], range(last, last + 1)
+    array, beyond = dense(array), _Beyond(float(cval), float(margin))
+    if isinstance(points, Scaled):
+        return _scaled(array, points, spline, beyond, output.room(array))
     read = [array, *points] if isinstance(points, Listed) else [array]
-    return _evaluate(array, axes, points, spline, (cval, margin), output.room(*read))
-
-
-def _nowhere(points: Points) -> Points:
-    """As many points, whose coordinates are NaN."""
-    given: Any = points[0]
-    return type(points)((given if isinstance(points, Listed) else numpy.asarray(given)) * math.nan)
+    return _resample(array, axes, points, spline, beyond, output.room(*read))

@@ -19,6 +19,7 @@ from rocarray.scipy.ndimage._networks import network_source, wires_for
 _LEAST_LEADING = 2  # so images of up to three axes share their kernels
 _SLACK = 64  # no filter's run is longer
 _HOST_PAD_RUN = 2048
+_PLANS = 256
 _MOST_HOST_NETWORK = 256  # bytes of keys, beyond which a window along a row is better kept sorted
 
 
@@ -67,6 +68,43 @@ def window_source(header: str, filter: str, item: str, result: str, leading: int
     return f'using Item = {item};\nusing Out = {result};\n{sizes}{extra}#include "{header}"\nRA_WINDOWS({filter})\n'
 
 
+class _Plan(NamedTuple):
+    """What a launch takes from the shapes alone."""
+
+    leading: int
+    calls: int
+    row: int
+    geometry: tuple[int, ...]  # from the member `rows` on
+
+
+@functools.lru_cache(maxsize=_PLANS)
+def _pad_plan(shape: tuple[int, ...], padded: tuple[int, ...], before: tuple[int, ...], run: int) -> _Plan:
+    axis = _row_axis(before, [new - old for new, old in zip(padded, shape, strict=True)])
+    axes, row = list(zip(shape, padded, before, strict=True)), math.prod(padded[axis:])
+    (count, leading), lanes = _leading(axes[:axis], (1, 1, 0)), parts_of(row, run)
+    return _Plan(count, math.prod(padded[:axis]) * lanes, row, (row, lanes, *leading, *axes[axis], row // padded[axis]))
+
+
+@functools.lru_cache(maxsize=_PLANS)
+def _window_plan(shape: tuple[int, ...], box: tuple[int, ...], run: int) -> tuple[_Plan, tuple[int, ...], list[int]]:
+    """The plan for a result of this shape, and the shape and the strides of the image with its margins."""
+    padded = tuple(length + size - 1 for length, size in zip(shape, box, strict=True))
+    strides = [math.prod(padded[axis + 1 :]) for axis in range(len(shape))]
+    axis = _row_axis([size - 1 for size in box])
+    count, leading = _leading(list(zip(shape[:axis], strides, strict=False)), (1, 0))
+    row = math.prod(shape[axis:])
+    lanes = parts_of(row, run)
+    return _Plan(count, math.prod(shape[:axis]) * lanes, row, (row, lanes, *leading)), padded, strides
+
+
+def _words(value: Any, dtype: numpy.dtype) -> list[int]:
+    """A number cast as C would, as two arguments of a kernel."""
+    words = numpy.zeros(2, numpy.uint64)
+    with numpy.errstate(all="ignore"):
+        words.view(dtype)[0] = numpy.asarray(value).astype(dtype)
+    return words.tolist()
+
+
 def with_margins(
     array: ndarray,
     shape: Sequence[int],
@@ -77,20 +115,13 @@ def with_margins(
     keys: bool = False,
 ) -> ndarray:
     """Return an array that is not empty, cast to `dtype` and continued to `shape`. With `keys` it holds their bits."""
-    array, size = dense(array), math.prod(shape)
-    out = blank(size + _SLACK, dtype, None, array.device)
-    axis = _row_axis(before, [padded - length for padded, length in zip(shape, array.shape, strict=True)])
-    axes = list(zip(array.shape, shape, before, strict=True))
-    count, leading = _leading(axes[:axis], (1, 1, 0))
-    run, row = _HOST_PAD_RUN if array.device.kind == "cpu" else _run_length(array, 1), math.prod(shape[axis:])
-    fill = numpy.zeros(2, numpy.uint64)
-    if edge == Edge.FILLED:
-        with numpy.errstate(all="ignore"):
-            fill.view(dtype)[0] = numpy.asarray(cval).astype(dtype)
-    entry = kernel(array.device, pad_source(_name(array.dtype), _name(dtype), keys, count, run), "pad")
-    lanes = parts_of(row, run)
-    geometry = row, lanes, *leading, *axes[axis], row // shape[axis]
-    entry.for_each(size // row * lanes, array, Written(out), *geometry, edge, *fill.tolist(), cost=min(run, row))
+    array, size, device = dense(array), math.prod(shape), array.device
+    out = blank(size + _SLACK, dtype, None, device)
+    run = _HOST_PAD_RUN if device.kind == "cpu" else _run_length(array, 1)
+    plan = _pad_plan(array.shape, tuple(shape), tuple(before), run)
+    fill = _words(cval, dtype) if edge == Edge.FILLED else (0, 0)
+    entry = kernel(device, pad_source(_name(array.dtype), _name(dtype), keys, plan.leading, run), "pad")
+    entry.for_each(plan.calls, array, Written(out), *plan.geometry, edge, *fill, cost=min(run, plan.row))
     return out[:size].reshape(shape)
 
 
@@ -116,20 +147,13 @@ def _apply(filter: _Filter, array: ndarray, window: Window, out: ndarray) -> nda
     if not array.ndim:
         _apply(filter, array[None], window._replace(shape=(1,), before=[0]), out[None])
         return out
-    shape = [length + size - 1 for length, size in zip(out.shape, window.shape, strict=True)]
-    keys = filter.rank is not None
-    padded = with_margins(array, shape, window.before, window.edge, window.cval, filter.value, keys)
-    strides = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+    (plan, shape, strides), keys = _window_plan(out.shape, window.shape, filter.run), filter.rank is not None
     offsets = asarray(_offsets(window, strides), device=array.device)
-    axis = _row_axis([size - 1 for size in window.shape])
-    count, leading = _leading(list(zip(out.shape[:axis], strides, strict=False)), (1, 0))
-    row = math.prod(out.shape[axis:])
-    lanes = parts_of(row, filter.run)
-    item = f"u{8 * filter.value.itemsize}" if keys else _name(filter.value)
-    text = window_source(filter.header, filter.function, item, _name(out.dtype), count, filter.run, filter.extra)
-    arguments = padded, Written(out), offsets, filter.weights, offsets.size, filter.rank, row, lanes, *leading
-    entry = kernel(array.device, text, "filter_windows")
-    entry.for_each(out.size // row * lanes, *arguments, cost=filter.run * offsets.size)
+    padded = with_margins(array, shape, window.before, window.edge, window.cval, filter.value, keys)
+    types = f"u{8 * filter.value.itemsize}" if keys else _name(filter.value), _name(out.dtype)
+    text = window_source(filter.header, filter.function, *types, plan.leading, filter.run, filter.extra)
+    arguments = padded, Written(out), offsets, filter.weights, offsets.size, filter.rank, *plan.geometry
+    kernel(array.device, text, "filter_windows").for_each(plan.calls, *arguments, cost=filter.run * offsets.size)
     return out
 
 

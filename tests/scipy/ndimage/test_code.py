@@ -1,4 +1,4 @@
-"""Real hipRTC and NVRTC compile the kernels of ndimage, on AMD without scratch memory."""
+"""Real hipRTC and NVRTC compile the kernels of ndimage, signal and cdist, on AMD without scratch memory."""
 
 import pytest
 from core.window.test_amd_code import TARGETS, tiers, with_real_rocm
@@ -6,6 +6,7 @@ from support import nvrtc
 
 from rocarray._core.codegen.source import assemble
 from rocarray.scipy.ndimage import _components, _labels, _lines, _networks, _splines, _windows
+from rocarray.scipy.spatial import _pairs
 
 
 def folds(filter, item, result, run):
@@ -17,9 +18,12 @@ def ranks(value, wires):
     return _windows.window_source("image_ranks.h", "ranked", f"u{value[1:]}", value, 2, 1 if wires else 4, extra)
 
 
-def resampling(item, mapping, order, axes, fills=False):
-    types = item, "f32" if item == "f32" else "f64", item, "f64"
-    return _splines.source(types, mapping, order, axes, 1 if mapping == "Listed" else axes, fills)
+def variant(item, order, axes, index="i32", fills=False):
+    return _splines.Variant(item, "f32" if item == "f32" else "f64", item, index, order, axes, fills)
+
+
+def resampling(variant, mapping, shared=False):
+    return _splines.resample_source(variant, mapping, "f64", variant.axes if mapping == "Affine" else 1, shared)
 
 
 COMMON = (
@@ -27,8 +31,9 @@ COMMON = (
     _windows.pad_source("f32", "f32", True, 2, 8),
     folds("weighted<1>", "f32", "f32", 8),
     ranks("f32", 25),
-    resampling("f32", "Scaled", 3, 1),
-    resampling("u8", "Affine", 1, 2),
+    resampling(variant("f32", 3, 1), "Scaled", shared=True),
+    _splines.rescale_source(variant("f32", 1, 2), 8),
+    resampling(variant("u8", 1, 2), "Affine"),
     _components.source("u32", 2, 8),
 )
 OTHERS = (
@@ -42,12 +47,14 @@ OTHERS = (
     ranks("f32", 125),
     ranks("f64", 49),
     ranks("u8", None),
-    resampling("f32", "Listed", 3, 3),
-    resampling("f64", "Affine", 5, 2, fills=True),
-    resampling("i64", "Scaled", 0, 2),
-    resampling("f64", "Listed", 1, 4, fills=True),
+    resampling(variant("f32", 3, 3), "Listed"),
+    resampling(variant("f64", 5, 2, "i64", fills=True), "Affine", shared=True),
+    _splines.rescale_source(variant("i64", 3, 3, "i64"), 8),
+    resampling(variant("f64", 1, 4, fills=True), "Listed"),
     _components.source("u64", 3, 8),
     _labels.boxes_source("i32", 2),
+    _pairs.source("Euclidean", False, 4),
+    _pairs.source("Minkowski", True, 4),
 )
 GROUPS = {"common": COMMON, "others": OTHERS}
 CASES = [

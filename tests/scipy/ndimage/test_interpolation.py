@@ -8,6 +8,7 @@ from support.peers import need
 
 import rocarray
 from rocarray.scipy import ndimage
+from rocarray.scipy.ndimage import _splines
 
 pytestmark = pytest.mark.second_gpu_later
 
@@ -77,6 +78,14 @@ def test_integers_round_as_in_scipy_even_at_halves(device, dtype, order):
         image, edge = draws.array(draws.shape(2), dtype), draws.edge()
         agree("ndimage.zoom", image, draws.choice([1.5, 2, 3]), order=order, grid_mode=draws.integer(0, 1), **edge)
         agree("ndimage.shift", image, (0.5, draws.choice([-1.5, 0.1, 1 / 3])), order=order, **edge)
+
+
+@pytest.mark.exhaustive
+def test_offsets_of_64_bits(device, monkeypatch):
+    monkeypatch.setattr(_splines, "_MOST_NARROW", 0)
+    image = Draws("wide").array((5, 30, 4), "d")
+    agree("ndimage.zoom", image, 1.4, order=1, mode="grid-constant", cval=2, tolerance=4)
+    agree("ndimage.rotate", image, 25, (0, 2), tolerance=256)
 
 
 @pytest.mark.exhaustive
