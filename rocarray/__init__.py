@@ -93,6 +93,8 @@ else:  # hidden from type checkers, to which `__getattr__` would make every miss
             return _load_submodule(name)
         if name in _SHORTCUTS:
             return _shortcut(name)
+        if name == "special":  # where SciPy looks, in an Array API namespace, for special functions
+            return _importlib.import_module("rocarray.scipy.special")
         if name == "bfloat16":  # it needs an extra, so it is not in `__all__`
             try:
                 return _dtypes.device_dtype(name).type

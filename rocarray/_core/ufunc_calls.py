@@ -267,6 +267,8 @@ def outer(function: Elementwise, first: Any, second: Any, /, **keywords: Any) ->
 
 def select(condition: Any, x: Any, y: Any) -> Any:
     """Do what `numpy.where` does."""
+    if any(hasattr(type(value), "__dask_graph__") for value in (condition, x, y)):
+        return numpy.where(condition, x, y)  # which hands it to Dask, so that it stays lazy as a ufunc's result does
     if x is ABSENT:
         return upcalls.ROUTINES["nonzero"](condition)
     if y is ABSENT:

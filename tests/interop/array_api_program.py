@@ -36,6 +36,7 @@ FURTHER = {
     "kurtosis": lambda x, y, labels: stats.kurtosis(y),
     "variation": lambda x, y, labels: stats.variation(y),
     "logsumexp": lambda x, y, labels: special.logsumexp(x, axis=0),
+    "erf": lambda x, y, labels: special.erf(x),
     "hilbert": lambda x, y, labels: signal.hilbert(y),
     "rfftn": lambda x, y, labels: fft.rfftn(x),
     "trapezoid": lambda x, y, labels: integrate.cumulative_trapezoid(x),

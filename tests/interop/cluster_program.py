@@ -11,7 +11,7 @@ from distributed import Client, LocalCluster, Nanny, Scheduler, SpecCluster, wai
 
 HOST, COLUMNS, PRIME = "127.0.0.1", 8, 1_000_003
 SIZES = {  # each worker's limit in bytes, the rows of a chunk, and the number of chunks
-    "small": (150_000, 1000, 6),
+    "small": (30_000, 256, 4),
     "large": (350_000_000, 125_000, 45),
 }
 # Python itself is over the small limit, so there only the chunks count against it, as on a GPU.
@@ -62,14 +62,14 @@ def results(x, weights):
     u, s, _ = da.linalg.svd(x)
     steps = at_home(x.map_overlap(stencil, depth={0: 1}, boundary="periodic"))
     product = at_home(x @ weights)
-    return [steps[::97], x.std(), product.sum(0), product[::997], s, abs(at_home(u)[::997])]
+    return [steps[::97], x.std(), product.sum(0), product[::97], s, abs(at_home(u)[::97])]
 
 
 def expected_results(x, weights):
     squares, v = numpy.linalg.eigh(x.T @ x)  # accurate, since the columns are far from dependent
     s, v = squares[::-1] ** 0.5, v[:, ::-1]
     steps, product = stencil(x), x @ weights
-    return [steps[::97].copy(), x.std(), product.sum(0), product[::997].copy(), s, abs(x[::997] @ v / s)]
+    return [steps[::97].copy(), x.std(), product.sum(0), product[::97].copy(), s, abs(x[::97] @ v / s)]
 
 
 def compare(actual, expected):
@@ -98,10 +98,9 @@ def main(folder, size, *devices):
         for value in (made, client.scatter(rocarray.zeros(3), workers=[first]), rocarray.arange(3)):
             assert client.submit(is_at_home, value, workers=[second]).result()
         del made, value
-        for height in (4, 40_000):  # Dask sends small shards together, and large ones each as a message's frame
-            values = numpy.arange(height * 4.0).reshape(-1, 4)
-            by_rows = da.from_array(rocarray.array(values), (height // 2, 4))
-            compare([at_home(by_rows.rechunk((height, 1), method="p2p")).compute()], [values])
+        values = numpy.arange(rows * 4.0).reshape(-1, 4)  # Dask pickles small shards, and serializes large ones
+        by_rows = da.from_array(rocarray.array(values), (rows // 2, 4))
+        compare([at_home(by_rows.rechunk((rows, 1), method="p2p")).compute()], [values])
         print("placed")
 
         compare(dask.compute(*results(at_home(x), rocarray.array(weights))), expected)
