@@ -76,6 +76,7 @@ if _typing.TYPE_CHECKING:
     from rocarray import linalg as linalg
     from rocarray import nn as nn
     from rocarray import optim as optim
+    from rocarray import parallel as parallel
     from rocarray import polynomial as polynomial
     from rocarray import random as random
     from rocarray import scipy as scipy

@@ -68,6 +68,7 @@ class GpuTransport:
             thread.join(TICK)
             monitor.raise_failure()
         call.done = lambda: True
+        monitor.is_finished(call)
 
     def launch(self, name: str, steps: Sequence[Step], stream: Stream) -> _Launched:
         # Borrowing may launch kernels, so all of it comes before the group.

@@ -1,10 +1,12 @@
-"""A thread that watches a rank's unfinished calls and the other ranks, and ends the group when one of them fails.
+"""Watches a rank's unfinished calls and the other ranks, and ends the group when one of them fails.
 
 Rank 0 passes each rank's news on. When a call is overdue, it asks all ranks what they are doing, to name the culprit.
+One thread listens and keeps the time. Another asks which calls have finished, since a driver may block that question
+behind the very call that has to be aborted.
 """
 
 import collections
-import contextlib
+import os
 import sys
 import threading
 import time
@@ -17,6 +19,19 @@ from rocarray.distributed._messages import ANY_RANK, NO_NUMBER, Kind, Links, Mes
 TICK = 0.05  # seconds between looks
 ANSWER_SECONDS = 2.0  # for a rank to say what it is doing
 HISTORY = 1024  # collectives whose descriptions are kept
+
+
+def poll(done: Callable[[], object], deadline: float) -> bool:
+    """Ask until the answer is yes or the time is up. MPI makes progress only while it is asked."""
+    eager_until = time.monotonic() + 0.002
+    while not done():
+        if (now := time.monotonic()) > deadline:
+            return False
+        if now < eager_until:
+            os.sched_yield()
+        else:
+            time.sleep(0.0001)
+    return True
 
 
 @dataclass(eq=False)
@@ -50,7 +65,7 @@ class Monitor:
         self.reported = False  # whether it has been raised
         self._check, self._abort = check, abort
         self._lock = threading.RLock()  # for all that follows, and for sending
-        self._calls: list[Call] = []
+        self._calls: collections.OrderedDict[Call, None] = collections.OrderedDict()  # unfinished, oldest first
         self._collectives = 0
         self._history: collections.deque[str] = collections.deque(maxlen=HISTORY)
         self._transfers: collections.Counter[int] = collections.Counter()  # by peer
@@ -60,8 +75,12 @@ class Monitor:
         self._asked = False
         self._inquiry: _Inquiry | None = None
         self._stopping = False
-        self._thread = threading.Thread(target=self._run, name="rocarray.distributed monitor", daemon=True)
-        self._thread.start()
+        self._threads = [
+            threading.Thread(target=work, name="rocarray.distributed monitor", daemon=True)
+            for work in (self._listen, self._poll)
+        ]
+        for thread in self._threads:
+            thread.start()
 
     def raise_failure(self) -> None:
         if self.failure is not None:
@@ -80,16 +99,28 @@ class Monitor:
                 self._transfers.update(peers)
                 self._takes_any |= ANY_RANK in peers
                 call.turns = {peer: self._transfers[peer] for peer in peers}
-            self._calls.append(call)
+            self._calls[call] = None
             return call
+
+    def is_finished(self, call: Call) -> bool:
+        """Ask about a call. If it has met an error, that ends the group, and it never finishes."""
+        if call not in self._calls:
+            return True
+        try:
+            done = call.done()
+        except Exception as error:
+            self.fail(f"{call.description} failed on rank {self.rank}: {error}")
+            return False
+        with self._lock:
+            if done and self.failure is None:  # what was aborted looks finished
+                self._calls.pop(call, None)
+            return call not in self._calls
 
     def fail(self, reason: str) -> None:
         """End the group on every rank. Only the first reason counts."""
         with self._lock:
             if self.failure is not None:
                 return
-            with contextlib.suppress(Exception):  # a call's own error is the reason, or follows from it
-                self._forget_finished()
             self.failure, self.cut_short = reason, bool(self._calls)
             self._tell(Message(Kind.FAILED, self.rank, data=reason.encode(errors="replace")))
             self._abort(self)
@@ -105,7 +136,8 @@ class Monitor:
                     self._route(Message(Kind.TRANSFERS, self.rank, count, peer=peer))
                 self._tell(Message(Kind.LEFT, self.rank, self._collectives))
             self._stopping = True
-        self._thread.join()
+        for thread in self._threads:
+            thread.join()
         self.links.close()
 
     def _tell(self, message: Message) -> None:
@@ -119,7 +151,15 @@ class Monitor:
         else:
             self.links.send(0 if self.rank else message.peer, message)
 
-    def _run(self) -> None:
+    def _poll(self) -> None:
+        while not self._stopping and self.failure is None:
+            with self._lock:
+                calls = list(self._calls)
+            for call in calls:
+                self.is_finished(call)
+            time.sleep(TICK)
+
+    def _listen(self) -> None:
         while not self._stopping:
             try:
                 arrivals = self.links.receive(TICK)
@@ -153,19 +193,15 @@ class Monitor:
         elif message.kind == Kind.STATE and self._inquiry is not None:
             self._inquiry.states[sender] = message
 
-    def _forget_finished(self) -> None:
-        self._calls = [call for call in self._calls if not call.done()]
-
     def _look(self) -> None:
         self._check()
-        self._forget_finished()
         now = time.monotonic()
         for call in self._calls if self._left else ():
             for rank, collectives in self._left.items():
                 if call.number > collectives or call.turns.get(rank, 0) > self._their_transfers[rank]:
                     needy = f"{call.description} on rank {self.rank}"
                     return self.fail(f"rank {rank} has left the group, and {needy} needs it")
-        if self._calls and now > (oldest := self._calls[0]).deadline:
+        if self._calls and now > (oldest := next(iter(self._calls))).deadline:
             complaint = f"{oldest.description} did not finish on rank {self.rank} within {self.seconds:g} s"
             if 0 in self._left or now > oldest.deadline + 2 * ANSWER_SECONDS:
                 return self.fail(complaint if 0 in self._left else f"{complaint}: rank 0 does not answer")
@@ -183,7 +219,7 @@ class Monitor:
     def _state(self, number: int) -> Message:
         """Describe this rank's collective of that number, or for a transfer the call that it is in."""
         if number == NO_NUMBER:
-            description = self._calls[0].description if self._calls else ""
+            description = next((call.description for call in self._calls), "")
         else:
             age = self._collectives - number
             description = self._history[-1 - age] if 0 <= age < len(self._history) else ""

@@ -11,7 +11,7 @@ from rocarray._core.runtime.stream import Stream
 from rocarray.distributed import _borrow, _messages, _mpi_runtime
 from rocarray.distributed._errors import DistError
 from rocarray.distributed._messages import ANY_RANK, Message
-from rocarray.distributed._monitor import Monitor
+from rocarray.distributed._monitor import Monitor, poll
 from rocarray.distributed._transport import Step
 
 TYPES = {
@@ -90,7 +90,7 @@ class MpiLinks:
 
     def close(self) -> None:
         # The communicator is not freed: a later one in its place would receive the messages that came too late.
-        if not _mpi_runtime.poll(lambda: self._mpi.Request.Testall(self._sending), time.monotonic() + 1):
+        if not poll(lambda: self._mpi.Request.Testall(self._sending), time.monotonic() + 1):
             _in_flight.add(self)
 
 
@@ -111,7 +111,7 @@ class MpiTransport:
     def _duplicate(self, seconds: float) -> Any:
         """Our messages must not meet the program's own."""
         communicator, request = self._mpi.COMM_WORLD.Idup()
-        if not _mpi_runtime.poll(request.Test, time.monotonic() + seconds):
+        if not poll(request.Test, time.monotonic() + seconds):
             _in_flight.add(communicator)
             _mpi_runtime.abort_at_exit(self._mpi.COMM_SELF)
             raise DistError(f"some rank did not call init_process_group within {seconds:g} s")

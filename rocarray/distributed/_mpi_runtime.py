@@ -7,27 +7,14 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable
 from typing import Any
 
 from rocarray.distributed._errors import DistError
+from rocarray.distributed._monitor import poll
 
 PARTING_SECONDS = 5.0
 
 _failed_on: list[Any] = []  # the communicators of groups that have failed
-
-
-def poll(done: Callable[[], object], deadline: float) -> bool:
-    """Ask until the answer is yes or the time is up. MPI makes progress only while it is asked."""
-    eager_until = time.monotonic() + 0.002
-    while not done():
-        if (now := time.monotonic()) > deadline:
-            return False
-        if now < eager_until:
-            os.sched_yield()
-        else:
-            time.sleep(0.0001)
-    return True
 
 
 def start(seconds: float) -> Any:

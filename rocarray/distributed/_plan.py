@@ -11,9 +11,8 @@ import rocarray
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.stream import Stream
 from rocarray.distributed import _borrow
-from rocarray.distributed._errors import DistError
 from rocarray.distributed._group import Group, as_seconds, world
-from rocarray.distributed._mpi_runtime import poll
+from rocarray.distributed._monitor import Call, Monitor, poll
 from rocarray.distributed._transport import Progress, Step
 
 
@@ -22,20 +21,15 @@ class Work:
 
     __module__ = "rocarray.distributed"
 
-    def __init__(self, group: Group, description: str, progress: Progress, holds_host: bool) -> None:
-        self._group, self._description, self._progress, self._holds_host = group, description, progress, holds_host
+    def __init__(self, monitor: Monitor, call: Call, progress: Progress, holds_host: bool) -> None:
+        self._monitor, self._call, self._progress, self._holds_host = monitor, call, progress, holds_host
         self._rest: list[Callable[[], object]] = []  # what is left to do once the steps have finished
 
     def is_completed(self) -> bool:
         """Return whether the call has finished. If so, its results are in their arrays."""
-        monitor = self._group.monitor
-        try:
-            done = self._progress.done()
-        except DistError as error:
-            monitor.fail(f"{self._description} failed on rank {self._group.rank}: {error}")
-            done = False
-        if not done or monitor.cut_short:  # what was aborted looks finished
-            monitor.raise_failure()
+        done = self._monitor.is_finished(self._call)
+        if not done:
+            self._monitor.raise_failure()
         while done and self._rest:
             self._rest.pop(0)()
         return done
@@ -47,14 +41,14 @@ class Work:
         """
         if timeout is not None or self._holds_host:
             self._block(math.inf if timeout is None else as_seconds("wait", timeout))
-        elif self._group.monitor.cut_short:
-            self._group.monitor.raise_failure()
+        elif self._monitor.failure is not None:
+            self.is_completed()  # which raises, unless the call had finished before
         self._progress.hold_stream()
         return True
 
     def _block(self, seconds: float = math.inf) -> None:
         if not poll(self.is_completed, time.monotonic() + seconds):
-            raise TimeoutError(f"wait: {self._description} has not finished after {seconds:g} s")
+            raise TimeoutError(f"wait: {self._call.description} has not finished after {seconds:g} s")
 
 
 def describe(array: ndarray) -> str:
@@ -87,7 +81,7 @@ class Plan:
         if write and not value.flags.writeable:
             advice = ", as all scalars are: pass rocarray.array(scalar), and read that" * rocarray.isscalar(value)
             raise ValueError(f"{self.name}: {argument} is read-only{advice}")
-        return rocarray.asarray(value)
+        return rocarray.asarray(value.detach() if hasattr(value, "detach") else value)  # no gradient crosses ranks
 
     def arrays(self, values: Any, argument: str, like: ndarray | None = None, write: bool = False) -> list[ndarray]:
         """Check a list with an array for each rank, whose dtype is that of `like`."""
@@ -153,7 +147,7 @@ class Plan:
                     group.monitor.raise_failure()
                 raise
             call.done = progress.done
-        work = Work(group, description, progress, self.holds_host)
+        work = Work(group.monitor, call, progress, self.holds_host)
         if self._on_host:
             work._rest = self.afterwards
         else:  # the stream orders the rest

@@ -275,8 +275,11 @@ cdef class GpuDriver(Driver):
         return self.finished(self.api.query_stream(stream), "querying a stream")
 
     cdef int wait_event(self, int device, void* stream, void* event) except -1:
+        cdef int status
         self.select(device)
-        return self.check(self.api.wait_event(stream, event, 0), "making a stream wait for an event")
+        with nogil:  # like a launch, it blocks when the queue is full
+            status = self.api.wait_event(stream, event, 0)
+        return self.check(status, "making a stream wait for an event")
 
     cdef void* create_event(self, int device, bint timing) except NULL:
         cdef void* event
@@ -288,15 +291,21 @@ cdef class GpuDriver(Driver):
         return self.release(device, self.api.destroy_event, event, "destroying an event")
 
     cdef int record_event(self, int device, void* event, void* stream) except -1:
+        cdef int status
         self.select(device)
-        return self.check(self.api.record_event(event, stream), "recording an event")
+        with nogil:  # a queue that is full behind a collective drains only if another thread can abort that
+            status = self.api.record_event(event, stream)
+        return self.check(status, "recording an event")
 
     cdef int synchronize_event(self, int device, void* event) except -1:
         return self.wait(device, self.api.query_event, self.api.synchronize_event, event, "waiting for an event")
 
     cdef int event_done(self, int device, void* event) except -1:
+        cdef int status
         self.select(device)
-        return self.finished(self.api.query_event(event), "querying an event")
+        with nogil:  # it may need a lock that a blocked thread holds
+            status = self.api.query_event(event)
+        return self.finished(status, "querying an event")
 
     cdef double elapsed_ms(self, int device, void* start, void* end) except? -1:
         cdef float milliseconds

@@ -250,8 +250,10 @@ for check in (check_uneven_sizes, check_overlap, check_order, check_pairs, check
 if "dtypes" in sys.argv:
     sweep("thorough" in sys.argv)
 largest = rocarray.asarray(numpy.float16([60000]))
-dist.all_reduce(largest, ReduceOp.AVG)
+with rocm.profiler.profile() as profile:
+    dist.all_reduce(largest, ReduceOp.AVG)
 assert largest.tolist() == [60000]
+assert dist.get_backend() == "mpi" or "all_reduce" in [row.name for row in profile.kernels]
 
 summary = f"{RANK} of {SIZE} over {dist.get_backend()} on {largest.device}\n"
 dist.destroy_process_group()

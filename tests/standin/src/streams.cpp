@@ -192,6 +192,7 @@ hipError_t hipEventRecord(hipEvent_t event_handle, hipStream_t stream_handle) {
         Event& event = *events()[event_handle];
         std::shared_ptr<Stream> stream = any_stream(stream_handle);
         require(event.device == stream->device, hipErrorInvalidHandle, "the event belongs to another device");
+        if (stream->waiting.size() >= QUEUE_LIMIT) run_until(*stream, stream->done + 1);  // it waits for room
         event.stream = stream;
         event.capture = stream->capture;
         event.progress = stream->progress;

@@ -1,0 +1,6 @@
+"""Training on several GPUs: in one process, or with a process for each."""
+
+from rocarray.parallel._data_parallel import DataParallel
+from rocarray.parallel._distributed import DistributedDataParallel
+
+__all__ = ["DataParallel", "DistributedDataParallel"]
