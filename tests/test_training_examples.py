@@ -16,6 +16,7 @@ from rocarray import nn
 EXAMPLES = REPOSITORY / "examples"
 
 
+@pytest.mark.exhaustive
 @cpu_only
 def test_digits_reaches_97_percent_with_a_progress_bar(device, tmp_path):
     need("sklearn"), need("tqdm")

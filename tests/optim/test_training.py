@@ -4,7 +4,7 @@ import gc
 
 import numpy
 import pytest
-from support import cpu_and_one_gpu
+from support import cpu_and_one_gpu, cpu_only, one_gpu
 from support.networks import assert_close, assert_same_state, normal, twins
 from support.peers import need
 
@@ -102,8 +102,8 @@ def test_a_run_resumed_from_a_file_gives_the_same_bits(device, tmp_path):
         assert repr(nn.load(tmp_path / "resumed")) == repr(nn.load(tmp_path / "whole"))
 
 
-@cpu_and_one_gpu
-def test_memory_stays_flat_over_a_thousand_steps_without_the_collector(device):
+def assert_memory_stays_flat():
+    """Over a thousand steps, with the garbage collector off."""
     model = nn.Sequential(nn.Linear(6, 8), nn.ReLU(), nn.Linear(8, 3))
     optimizer, x, y = optim.Adam(model.parameters()), rocarray.array(normal(5, 6)), rocarray.arange(5) % 3
 
@@ -121,3 +121,14 @@ def test_memory_stays_flat_over_a_thousand_steps_without_the_collector(device):
     finally:
         gc.enable()
     assert late == early and late_objects - early_objects < 1000  # a few belong to kernels compiled on the way
+
+
+@cpu_only
+def test_memory_stays_flat_on_the_cpu(device):
+    assert_memory_stays_flat()
+
+
+@pytest.mark.exhaustive
+@one_gpu
+def test_memory_stays_flat_on_a_gpu(device):
+    assert_memory_stays_flat()
