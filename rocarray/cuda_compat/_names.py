@@ -11,6 +11,7 @@ import numpy
 PACKAGE = "rocarray.cuda_compat"
 
 _SCIPY = "copy the array with .get() and use SciPy"
+_SPARSE = "use cupyx.scipy.sparse"
 _COMPILING = "use cupy.RawModule, which compiles source and loads code objects"
 _MANAGED = "use cupy.cuda.malloc_managed, whose memory moves when it is used"
 _PEERS = "move an array with `array.to(device)`, or with cupy.asarray inside `with device:`"
@@ -22,16 +23,16 @@ _ADVICE = {
     "cupy.array_api": "the namespace itself follows the Array API standard",
     "cupy.cudnn": "there is no interface to cuDNN; write the operation with array functions",
     "cupy.cusolver": "use cupy.linalg",
-    "cupy.cusparse": f"there are no sparse matrices: {_SCIPY}",
+    "cupy.cusparse": _SPARSE,
     "cupy.cutensor": "use cupy.einsum",
     "cupy.make_aligned_dtype": "arrays hold no records; for a kernel's struct, use numpy.dtype(..., align=True)",
     "cupy.ndarray.cstruct": "pass the array, its shape and its strides as separate arguments",
     "cupy.ndarray.mdspan": "pass the array, its shape and its strides as separate arguments",
     "cupy.prof": "use cupyx.profiler.time_range",
-    "cupy.sparse": f"there are no sparse matrices: {_SCIPY}",
+    "cupy.sparse": _SPARSE,
     "cupy.cuda.CFunctionAllocator": "call the two functions through ctypes in a PythonFunctionAllocator",
     "cupy.cuda.Device.cusolver_handle": "use cupy.linalg",
-    "cupy.cuda.Device.cusparse_handle": f"there are no sparse matrices: {_SCIPY}",
+    "cupy.cuda.Device.cusparse_handle": _SPARSE,
     "cupy.cuda.Device.from_pci_bus_id": "choose devices by number, or with HIP_VISIBLE_DEVICES",
     "cupy.cuda.Device.pci_bus_id": "tell devices apart by `id`",
     "cupy.cuda.Graph.debug_dot_str": _PROFILER,
@@ -47,7 +48,7 @@ _ADVICE = {
     "cupy.cuda.cufft": "use cupy.fft, which makes and caches its own plans",
     "cupy.cuda.curand": "use cupy.random",
     "cupy.cuda.cusolver": "use cupy.linalg",
-    "cupy.cuda.cusparse": f"there are no sparse matrices: {_SCIPY}",
+    "cupy.cuda.cusparse": _SPARSE,
     "cupy.cuda.cutensor": "use cupy.einsum",
     "cupy.cuda.driver": f"for kernels, {_COMPILING}; for the rest, cupy.cuda.runtime",
     "cupy.cuda.function": _COMPILING,
@@ -70,22 +71,21 @@ _ADVICE = {
     "cupy.cuda.runtime.profiler*": _PROFILER,
     "cupy.cuda.thrust": "use cupy.sort, argsort and lexsort",
     "cupy.fft.config": "apply the step before or after the transform, on one device",
-    "cupy.testing.shaped_sparse_random": "there are no sparse matrices; use scipy.sparse.random",
+    "cupy.testing.shaped_sparse_random": "give cupyx.scipy.sparse.csr_matrix the result of scipy.sparse.random",
     "cupy_backends": "use cupy.cuda.runtime",
     "cupyx.DeviceSynchronized": _PROFILER,
     "cupyx.GeneralizedUFunc": "write the function for stacks of operands, with broadcasting",
     "cupyx.allow_synchronize": _PROFILER,
     "cupyx.cudnn": "there is no interface to cuDNN; write the operation with array functions",
     "cupyx.cusolver": "use cupy.linalg",
-    "cupyx.cusparse": f"there are no sparse matrices: {_SCIPY}",
+    "cupyx.cusparse": _SPARSE,
     "cupyx.cutensor": "use cupy.einsum",
     "cupyx.distributed": "use rocarray.distributed, or cupy.cuda.nccl",
     "cupyx.fallback_mode": "copy the array with .get() and use NumPy",
     "cupyx.lapack": "use cupy.linalg",
     "cupyx.optimizing": "remove it: reductions choose their own launch sizes",
     "cupyx.scipy": _SCIPY,
-    "cupyx.scipy.fft": "use cupy.fft",
-    "cupyx.scipy.fftpack": "use cupy.fft, which makes and caches its own plans",
+    "cupyx.scipy.fftpack": "use cupyx.scipy.fft",
     "cupyx.signal": _SCIPY,
 }
 

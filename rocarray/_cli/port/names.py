@@ -28,10 +28,10 @@ def missing(tree: ast.Module) -> Iterator[Problem]:
 
 
 def _shortest_missing(name: str) -> str:
-    """For `cupy.nothing.T`, the advice is about `cupy.nothing`. Missing modules have advice for their parts."""
+    """For `cupy.nothing.T`, the advice is about `cupy.nothing`."""
     parts = name.split(".")
     prefixes = (".".join(parts[:count]) for count in range(2, len(parts) + 1))
-    return next((prefix for prefix in prefixes if prefix != "cupyx.scipy" and advice(prefix)), name)
+    return next((prefix for prefix in prefixes if advice(prefix)), name)
 
 
 def _nodes_of(scope: ast.AST) -> Iterator[ast.AST]:

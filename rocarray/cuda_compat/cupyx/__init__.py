@@ -10,6 +10,6 @@ _find = _missing_attributes(__name__)
 
 
 def __getattr__(name: str) -> _typing.Any:
-    if name in ("jit", "linalg", "profiler", "time"):
+    if name in ("jit", "linalg", "profiler", "scipy", "time"):
         return _importlib.import_module(f"{__name__}.{name}")
     return _find(name)

@@ -1,7 +1,9 @@
 """Decorators that call a test with `xp=numpy` and with this package, and compare what the calls return or raise."""
 
 import functools
+import importlib
 from collections.abc import Callable, Mapping
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy
@@ -9,7 +11,7 @@ import numpy
 import rocarray
 from rocarray import cuda_compat
 from rocarray._core.caller import warn
-from rocarray.cuda_compat._names import explain
+from rocarray.cuda_compat._names import own_name
 from rocarray.cuda_compat.testing import _assertions as assertions
 from rocarray.cuda_compat.testing._supplying import Decorator, Test, skips, supplying
 
@@ -82,14 +84,16 @@ def _comparing(
 ) -> Decorator:
     """`compare` gets both results and the test, bound to its arguments. Without it, both calls must raise."""
 
+    def modules(xp: ModuleType, scipy: str) -> dict[str, ModuleType]:
+        wanted = ((sp_name, f"{scipy}.sparse"), (scipy_name, scipy))
+        return {name: xp, **{key: importlib.import_module(module) for key, module in wanted if key}}
+
     def decorate(test: Test) -> Test:
         @supplying(test, name, sp_name or "", scipy_name or "")
         def run(*args: Any, **keywords: Any) -> None:
             __tracebackhide__ = True
-            if sp_name or scipy_name:
-                raise ModuleNotFoundError(explain("cupyx.scipy"))
-            call = functools.partial(test, *args, **keywords, **{name: cuda_compat})
-            ours, theirs = _attempt(call), _attempt(functools.partial(call, **{name: numpy}))
+            call = functools.partial(test, *args, **keywords, **modules(cuda_compat, own_name("cupyx.scipy")))
+            ours, theirs = _attempt(call), _attempt(functools.partial(call, **modules(numpy, "scipy")))
             if compare is None or ours.error or theirs.error:
                 _compare_errors(ours.error, theirs.error, accept_error)
             else:
@@ -105,6 +109,8 @@ def _several(result: Any) -> list[Any]:
 
 
 def _as_arrays(ours: Any, theirs: Any) -> tuple[Any, Any]:
+    if hasattr(ours, "toarray") and hasattr(theirs, "toarray"):
+        return ours.toarray(), theirs.toarray()
     if isinstance(ours, rocarray.poly1d) and isinstance(theirs, numpy.poly1d) and ours.variable == theirs.variable:
         return ours.coeffs, theirs.coeffs
     if isinstance(ours, rocarray.ndarray) and isinstance(theirs, numpy.ndarray | numpy.generic):

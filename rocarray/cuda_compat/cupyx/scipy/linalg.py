@@ -1,0 +1,24 @@
+"""`rocarray.scipy.linalg`, with CuPy's default for `check_finite` where that is not SciPy's."""
+
+from numpy.typing import ArrayLike as _ArrayLike
+
+from rocarray._core.ndarray import ndarray as _ndarray
+from rocarray.cuda_compat._names import missing_attributes as _missing_attributes
+from rocarray.scipy import linalg as _linalg
+from rocarray.scipy.linalg import *  # noqa: F403
+
+
+def solve_triangular(  # type: ignore[no-redef]
+    a: _ArrayLike,
+    b: _ArrayLike,
+    trans: int | str = 0,
+    lower: bool = False,
+    unit_diagonal: bool = False,
+    overwrite_b: bool = False,
+    check_finite: bool = False,
+) -> _ndarray:
+    """Solve `a @ x = b` with one triangle of `a`."""
+    return _linalg.solve_triangular(a, b, trans, lower, unit_diagonal, overwrite_b, check_finite)
+
+
+__getattr__ = _missing_attributes(__name__)
