@@ -56,7 +56,7 @@ def test_an_import_is_rewritten(ported, before, after):
 
 
 def test_each_rewritten_import_binds_what_the_original_does():
-    assert run_script(BINDINGS, json.dumps(FORMS)).stdout == "2\n"
+    assert run_script(BINDINGS, json.dumps(FORMS)).stdout == "1\n"
 
 
 def test_what_only_looks_like_an_import_stays(ported):

@@ -72,6 +72,12 @@ def test_fftpack_is_scipys(device, name):
         assert_same(getattr(fftpack, name)(cp.asarray(SIGNAL), *arguments), expected, **CLOSE)
 
 
+@cpu_only
+def test_solve_triangular_takes_a_stack_of_vectors(device):
+    a = cp.arange(1.0, 3)[:, None, None] * cp.eye(2)
+    assert cupyx_scipy.linalg.solve_triangular(a, cp.full((2, 2), 4.0)).tolist() == [[4, 4], [2, 2]]
+
+
 def test_fast_lengths_have_no_factor_above_7():
     assert [fft.next_fast_len(n) for n in (11, 13, 121, 343)] == [12, 14, 125, 343]
 

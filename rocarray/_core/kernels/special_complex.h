@@ -84,11 +84,13 @@ RA_LARGE c128 loggamma(c128 z) {
 }
 
 RA_INLINE c128 gamma(c128 z) {
-    const bool plain = z.im == 0 && z.re == z.re && !gamma::is_pole(z.re);
+    const bool plain = z.im == 0 && math::is_finite(z.re) && !gamma::is_pole(z.re);
     return plain ? c128{gamma::gamma(z.re), z.im} : math::exp(loggamma(z));
 }
 
-RA_INLINE c128 rgamma(c128 z) { return z.im == 0 ? c128{gamma::rgamma(z.re), z.im} : math::exp(-loggamma(z)); }
+RA_INLINE c128 rgamma(c128 z) {
+    return z.im == 0 && z.re < math::infinity<f64>() ? c128{gamma::rgamma(z.re), z.im} : math::exp(-loggamma(z));
+}
 
 RA_LARGE c128 psi(c128 z) {
     if (z.im == 0) return gamma::is_pole(z.re) ? not_a_number() : c128{gamma::psi(z.re), z.im};

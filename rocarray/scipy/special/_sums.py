@@ -15,8 +15,9 @@ Axes = int | tuple[int, ...] | None
 
 
 def _inexact(x: ArrayLike) -> ndarray:
+    """Integers take the type that `exp` would give them, but before a subtraction could wrap around."""
     array: Any = as_array(x)
-    return array if dtype_kind(array.dtype) in "fc" else array.astype(float)
+    return array if dtype_kind(array.dtype) in "fc" else array.astype(numpy.promote_types(array.dtype, "e"))
 
 
 def _if_finite(largest: ndarray) -> ndarray:
@@ -34,7 +35,7 @@ def logsumexp(
     given = [each if type(each) in (int, float, complex) else as_array(each, a, b) for each in given]
     dtype = numpy.result_type(*(getattr(each, "dtype", each) for each in given))
     dtype = dtype if dtype_kind(dtype) in "fc" else numpy.dtype(float)
-    arrays = (xp.atleast_1d(_inexact(as_array(each, *given)).astype(dtype, copy=False)) for each in given)
+    arrays = (xp.atleast_1d(xp.asarray(as_array(each, *given)).astype(dtype, copy=False)) for each in given)
     exponents, *weights = xp.broadcast_arrays(*arrays)
     if weights:
         exponents = xp.where(weights[0] == 0, -math.inf, exponents)

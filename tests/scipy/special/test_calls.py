@@ -122,6 +122,12 @@ def test_logsumexp_with_weights(xp, sp, return_sign):
     return sp.special.logsumexp(a, -1, b, return_sign=return_sign)
 
 
+@cpu_only
+@like_numpy("hl", **CLOSE)
+def test_softmax_of_integers(xp, sp, dtype):
+    return sp.special.softmax(xp.arange(4, dtype=dtype))
+
+
 @pytest.mark.exhaustive
 @cpu_only
 @pytest.mark.parametrize("char", "lfD")

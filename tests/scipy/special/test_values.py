@@ -86,10 +86,12 @@ def test_incomplete_gamma_of_huge_shapes(xp, sp, name):
     return getattr(sp.special, name)(a, sp.special.ndtr(z) if name in INVERSES else a + z * a**0.5)
 
 
-@like_numpy(["F"], name=["erf", "gamma", "xlogy"], rtol=1e-6, signed_zeros=False)
+@like_numpy(["F"], name=["erf", "gamma", "rgamma", "xlogy"], rtol=1e-6, signed_zeros=False)
 def test_complex_arguments(xp, sp, name, dtype):
     z = xp.asarray([0, 1, -2, -2.5, 0.5j, 3j, 1 + 2j, -4 - 0.5j, NAN], dtype)
-    return sp.special.xlogy(z, z[::-1] + 4) if name == "xlogy" else getattr(sp.special, name)(z)
+    if name == "xlogy":
+        return sp.special.xlogy(z, z[::-1] + 4)
+    return getattr(sp.special, name)(z if name == "erf" else xp.append(z, xp.asarray([INF, -INF], dtype)))
 
 
 def test_simple_values_are_exact(device):

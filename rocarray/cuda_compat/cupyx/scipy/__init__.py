@@ -13,10 +13,8 @@ _find = _missing_attributes(__name__, _scipy)
 
 def get_array_module(*args: object) -> _types.ModuleType:
     """Return this module if any argument is an array or a sparse matrix on a device, and otherwise SciPy."""
-    for argument in args:
-        if isinstance(argument, _ndarray) or isinstance(argument, _scipy.sparse.sparray | _scipy.sparse.spmatrix):
-            return _importlib.import_module(__name__)
-    return _importlib.import_module("scipy")
+    kinds = _ndarray, _scipy.sparse.sparray, _scipy.sparse.spmatrix
+    return _importlib.import_module(__name__ if any(isinstance(each, kinds) for each in args) else "scipy")
 
 
 def __getattr__(name: str) -> _typing.Any:
