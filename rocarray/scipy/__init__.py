@@ -4,7 +4,7 @@ import typing as _typing
 
 from rocarray.scipy._namespace import attributes as _attributes
 
-__all__ = ["fft", "linalg", "ndimage", "signal", "sparse", "spatial", "special"]
+__all__ = ["fft", "interpolate", "linalg", "ndimage", "signal", "sparse", "spatial", "special"]
 
 if not _typing.TYPE_CHECKING:
     __getattr__ = _attributes(__name__, __all__)
