@@ -18,13 +18,20 @@ template <class T> RA_INLINE T gammasgn(T x) {
     return half == math::floor(half) ? 1 : -1;
 }
 
-template <class T> RA_INLINE T gamma(T x) { return x < 0 && is_pole(x) ? math::not_a_number<T>() : tgamma(x); }
+// The factorials that f64 holds are exact, which no library promises.
+template <class T> RA_INLINE T gamma(T x) {
+    if (x != math::floor(x) || x == 0 || x > 23) return tgamma(x);
+    f64 factorial = 1;
+    for (; x > 2; x -= 1) factorial *= x - 1;
+    return x < 0 ? math::not_a_number<T>() : T(factorial);
+}
+
 template <class T> RA_INLINE T gammaln(T x) { return math::is_finite(x) ? lgamma(x) : x; }
 
 template <class T> RA_INLINE T loggamma(T x) { return x < 0 ? math::not_a_number<T>() : lgamma(x); }
 
 template <class T> RA_INLINE T rgamma(T x) {
-    return math::fabs(x) < T(0x1p-60) ? x : is_pole(x) ? 0 : 1 / tgamma(x);
+    return math::fabs(x) < T(0x1p-60) ? x : is_pole(x) ? 0 : 1 / gamma(x);
 }
 
 template <class T> RA_INLINE T digamma_of_positive(T x) {

@@ -1,5 +1,7 @@
 """The special functions' values: against mpmath over their range, and against SciPy at poles, zeros and infinities."""
 
+import math
+
 import numpy
 import pytest
 from support import assert_same, cpu_and_one_gpu, like_numpy
@@ -98,7 +100,12 @@ def test_simple_values_are_exact(device):
     zeros = rocarray.zeros(5)
     for name, value in dict(erfcx=1, ndtr=0.5, j0=1, j1=0, i0=1, i0e=1, expit=0.5, erfinv=0).items():
         assert getattr(special, name)(zeros).tolist() == [value] * 5, name
-    assert special.gamma(rocarray.arange(1.0, 6)).tolist() == [1, 1, 2, 6, 24]
+
+
+@formats("d", "f")
+def test_factorials_are_exact(device, char):
+    expected = numpy.array([float(math.factorial(n)) for n in range(23)], char)
+    assert_same(special.gamma(rocarray.asarray(numpy.arange(1, 24, dtype=char))), expected)
 
 
 @pytest.mark.parametrize("name", ["erf", "erfinv", "j1", "i1", "i1e", "rgamma"])
