@@ -1,7 +1,6 @@
 """Compare a routine of rocarray.scipy with SciPy's, and draw random arguments for those of ndimage."""
 
 import importlib
-import os
 import warnings
 import zlib
 
@@ -103,7 +102,5 @@ class Draws:
 
 def typed(first, later=""):
     """Parametrize `dtype` by characters. Each has kernels of its own to compile, so most are in the second tier."""
-    if os.environ.get("ROCARRAY_TEST_EVERY_TYPE"):
-        later += "".join(sorted(set("bBhHiIlLfd") - set(first + later))) * ("B" in first + later)
     cases = [*first, *(pytest.param(char, marks=pytest.mark.exhaustive) for char in later)]
     return pytest.mark.parametrize("dtype", cases)

@@ -1,5 +1,6 @@
 """Morphology of grey images."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy
@@ -18,6 +19,8 @@ from rocarray.scipy.ndimage._arguments import (
     real_image,
 )
 from rocarray.scipy.ndimage._order import Element, element_of, extreme_filter
+
+_Step = Callable[[ndarray, Any], ndarray]
 
 
 class _Morphology:
@@ -39,6 +42,11 @@ class _Morphology:
         mirrored = Element(size, *(None if part is None else numpy.flip(part) for part in arrays))
         origins = mirrored_origins(per_axis(self._origin, len(self._axes)), per_axis(size, len(self._axes)))
         return extreme_filter(array, mirrored, False, output, self._mode, self._cval, origins, self._axes)
+
+    def in_turn(self, first: _Step, second: _Step, output: Any) -> ndarray:
+        """Apply both to the image. Between them SciPy keeps whole bytes of a bool image, which heights can show."""
+        between = first(self.image, numpy.uint8 if self.image.dtype == bool else None)
+        return second(between, self.image.dtype if output is None else output)
 
 
 def _stored(result: Output, value: ndarray) -> ndarray:
@@ -99,7 +107,7 @@ def grey_opening(
 ) -> ndarray:
     """Return the dilation of the erosion, which removes peaks that the window does not fit in."""
     steps = _Morphology(input, size, footprint, structure, mode, cval, origin, axes)
-    return steps.dilate(steps.erode(steps.image), output)
+    return steps.in_turn(steps.erode, steps.dilate, output)
 
 
 def grey_closing(
@@ -116,7 +124,7 @@ def grey_closing(
 ) -> ndarray:
     """Return the erosion of the dilation, which fills pits that the window does not fit in."""
     steps = _Morphology(input, size, footprint, structure, mode, cval, origin, axes)
-    return steps.erode(steps.dilate(steps.image), output)
+    return steps.in_turn(steps.dilate, steps.erode, output)
 
 
 def morphological_gradient(
@@ -171,7 +179,7 @@ def white_tophat(
     """Return the image less its opening: the peaks that are smaller than the window."""
     steps = _Morphology(input, size, footprint, structure, mode, cval, origin, axes)
     result = Output(output, steps.image)
-    return _stored(result, _difference(steps.image, steps.dilate(steps.erode(steps.image), result.dtype)))
+    return _stored(result, _difference(steps.image, steps.in_turn(steps.erode, steps.dilate, result.dtype)))
 
 
 def black_tophat(
@@ -189,4 +197,4 @@ def black_tophat(
     """Return the closing less the image: the pits that are smaller than the window."""
     steps = _Morphology(input, size, footprint, structure, mode, cval, origin, axes)
     result = Output(output, steps.image)
-    return _stored(result, _difference(steps.erode(steps.dilate(steps.image), result.dtype), steps.image))
+    return _stored(result, _difference(steps.in_turn(steps.dilate, steps.erode, result.dtype), steps.image))

@@ -72,12 +72,12 @@ def weighted_pass(weights: Any, axis: int, mode: str, origin: int = 0) -> Pass:
 
 
 def _along_axis(array: ndarray, weights: Any, axis: int, output: Any, mode: str, cval: Any, origin: int) -> Any:
-    if weights.ndim != 1 or not weights.size:
-        raise RuntimeError(f"no filter weights given: they must be a vector, but have the shape {weights.shape}")
-    step = weighted_pass(weights, normalize_axis(axis, array.ndim), mode, origin)
-    return _with_weights(
-        array, weights, output, cval, lambda taps, *rest: filter_lines([step._replace(weights=taps)], *rest)
-    )
+    def compute(taps: Any, part: ndarray, result: Output, fill: float) -> ndarray:
+        if taps.ndim != 1 or not taps.size:
+            raise RuntimeError(f"no filter weights given: they must be a vector, but have the shape {taps.shape}")
+        return filter_lines([weighted_pass(taps, normalize_axis(axis, array.ndim), mode, origin)], part, result, fill)
+
+    return _with_weights(array, weights, output, cval, compute)
 
 
 def correlate1d(
@@ -105,7 +105,7 @@ def convolve1d(
 ) -> ndarray:
     """Return the convolution with a vector along an axis."""
     array, taps = _operands(input, weights)
-    return _along_axis(array, taps[::-1], axis, output, mode, cval, *mirrored_origins([origin], taps.shape))
+    return _along_axis(array, taps[::-1], axis, output, mode, cval, *mirrored_origins([origin], [len(taps)]))
 
 
 def _over_axes(

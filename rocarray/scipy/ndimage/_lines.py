@@ -131,9 +131,10 @@ def filter_lines(passes: Sequence[Pass], array: ndarray, output: Output, cval: f
     """Apply the passes in turn to a real array. As in SciPy, each result is stored in the output's type."""
     if not passes:
         return array.astype(output.dtype, order="C")
+    between = numpy.uint8 if output.dtype == bool else output.dtype  # SciPy keeps a bool's whole byte
     for number, step in enumerate(passes, 1):
         array = dense(array)
-        out = output.room(array) if number == len(passes) else output.new()
+        out = output.room(array) if number == len(passes) else blank(array.shape, between, "C", array.device)
         _run(step, array, out, float(cval))
         array = out
     return array

@@ -69,6 +69,13 @@ def test_grey_morphology(device, dtype):
         agree(f"ndimage.{name}", image, **window, origin=draws.origins(sizes), **draws.edge() | {"cval": 9})
 
 
+@pytest.mark.exhaustive
+def test_bools_wrap_as_bytes_between_steps(device):
+    image = Draws("bytes").array((9, 8), "?")
+    agree("ndimage.white_tophat", image, structure=numpy.ones((3, 3)))
+    agree("ndimage.black_tophat", image, structure=numpy.ones((3, 3)))
+
+
 IMAGE = numpy.ones((4, 5))
 
 
