@@ -4,7 +4,7 @@ Each workload takes `(xp, scale)`, builds its inputs and returns a function that
 array a user would keep. `scale` multiplies the element count: 1 fills a data-centre GPU, and 1/16 suits a CPU.
 """
 
-from workloads import applications, calls, kernels, libraries, programs, scientific  # noqa: F401  (they fill GROUPS)
+from workloads import applications, calls, images, kernels, libraries, programs, scientific  # noqa: F401  (for GROUPS)
 from workloads.common import BYTES_MOVED, GROUPS, INPUTS, count
 
 # Results that have one right bit pattern, and results within a few units in the last place.
