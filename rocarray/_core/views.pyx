@@ -66,6 +66,8 @@ cpdef Strided restride(Strided array, tuple shape, tuple strides, int64_t offset
     cdef int64_t extents[MAX_DIMS]
     cdef int64_t steps[MAX_DIMS]
     cdef int rank = parse_shape(shape, extents)
+    if is_sealed(array):
+        array.buffer.check()
     if parse_shape(strides, steps) != rank:
         raise ValueError("strides must have the same length as shape")
     return user_view(array, array.code, rank, extents, steps, array.offset + offset)

@@ -58,7 +58,7 @@ def einsum(
     order = result_order("einsum", order, *arrays)
     target = None if out is None else _target(out, device, equation)
     dtype = _common_type(arrays, target, dtype, casting, optimize is not False)
-    if any_tensor(arrays):
+    if any_tensor(values) or any_tensor(arrays):
         return ROUTINES["tensor.einsum"](arrays, equation.inputs, equation.output, dtype, out, optimize, order)
     terms = [Term(array, labels) for array, labels in zip(arrays, equation.inputs, strict=True)]
     if out is None and not steps and len(equation.output) == len(equation.extents):

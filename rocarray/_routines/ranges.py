@@ -13,6 +13,7 @@ from rocarray._core.hints import DeviceLike
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import Device, as_device
 from rocarray._core.strided import positions
+from rocarray._core.subclassing import has_gradient
 from rocarray._core.ufunc import where
 from rocarray._routines.shape import moveaxis
 
@@ -193,11 +194,13 @@ def geomspace(
     direction = numpy.sign(start)
     start, stop = start / direction, stop / direction
     result = logspace(numpy.log10(start), numpy.log10(stop), num, endpoint, dtype=working, device=place)
+    if has_gradient(result):  # the derivative of the power needs it unchanged
+        result = result.copy()
     if num > 0:
         result[0] = start
     if num > 1 and endpoint:
         result[-1] = stop
-    result = result * direction
+    result *= direction
     if axis != 0:
         result = moveaxis(result, 0, axis)
     return result if dtype is None else result.astype(dtype, copy=False)

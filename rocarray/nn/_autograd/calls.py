@@ -15,6 +15,7 @@ from rocarray._routines.creation import zeros_like
 from rocarray.nn._autograd import errors, reductions
 from rocarray.nn._autograd.tracking import (
     Tracked,
+    autocast_narrow,
     needs_grad,
     track_ufunc,
     ufunc_inputs,
@@ -115,6 +116,8 @@ def array_ufunc(ufunc: Any, method: str, inputs: tuple[Any, ...], keywords: dict
     device = ufunc_calls.device_for(inputs, outs, keywords.get("where"))
     if method == "__call__":
         inputs = tuple(_operand(value, device) for value in inputs)
+        if name in product_routines.GENERALIZED and not outs and not keywords.keys() & {"dtype", "signature"}:
+            inputs = tuple(map(autocast_narrow, inputs))
     elif method == "outer":
         first, second = (as_operand(value, device) for value in inputs)
         result = ours(first[(..., *(None,) * second.ndim)], second, **keywords, **({"out": outs} if outs else {}))

@@ -1,26 +1,30 @@
 """What autograd says when it cannot give a right gradient."""
 
 import sys
+from collections.abc import Iterator
 from types import FrameType
 
 _SHOWING = frozenset(("printing", "formatting", "files", "devices", "testing"))
 _TRAINING = frozenset(("nn", "amp", "optim", "parallel", "distributed"))
 
 
-def _running_routine(excused: frozenset[str] = frozenset()) -> str | None:
-    """The routine of ours, if it is written in Python, that the user or a layer has called and that is running."""
-    routine = None
+def _routine_frames() -> Iterator[tuple[list[str], str]]:
+    """The module and function of each call, from the inside out, within the routine that the user or a layer called."""
     frame: FrameType | None = sys._getframe()
-    while frame is not None and (path := frame.f_globals.get("__name__", "").split("."))[0] == "rocarray":
-        if excused.intersection(path):
-            return None
-        if "_autograd" not in path:
+    while frame is not None:
+        path = frame.f_globals.get("__name__", "").split(".")
+        if path[0] == "rocarray" and "_autograd" not in path:
             if _TRAINING.intersection(path):
-                break
-            if "_core" not in path and not frame.f_code.co_name.startswith(("_", "<")):
-                routine = frame.f_code.co_name
+                return
+            yield path, frame.f_code.co_name
+        elif path[0] not in ("rocarray", "numpy", "copy"):
+            return
         frame = frame.f_back
-    return routine
+
+
+def _running_routine() -> str | None:
+    names = [name for path, name in _routine_frames() if "_core" not in path and not name.startswith(("_", "<"))]
+    return names[-1] if names else None
 
 
 class Sealed:
@@ -32,8 +36,9 @@ class Sealed:
 
 def check_reader() -> None:
     """Raise if a routine is reading a tensor to compute with it on the host, rather than to show or store it."""
-    if routine := _running_routine(_SHOWING):
-        raise no_derivative(f"this argument of {routine}")
+    modules = {part for path, _ in _routine_frames() for part in path}
+    if modules and not modules & _SHOWING:
+        raise no_derivative(f"this argument of {_running_routine() or 'the operation'}")
 
 
 def no_derivative(name: str) -> RuntimeError:

@@ -160,7 +160,8 @@ cdef bint has_shape_of(Strided array, Node node) except -1:
 cdef Strided conform(object given, Node node, str giver):
     """Make a gradient fit the output of `node`, by undoing the broadcast and the cast that its user applied."""
     if not isinstance(given, Strided):
-        raise TypeError(f"backward: {giver} gave a {type(given).__name__} as a gradient, not an array or None")
+        kind = f"{type(given).__module__}.{type(given).__name__}"
+        raise TypeError(f"backward: {giver} gave a {kind} as a gradient, not a rocarray array or None")
     cdef Strided gradient = <Strided>given if is_plain(<Strided>given) else plain(<Strided>given)
     cdef int axis, extra = gradient.rank - len(node.shape)
     if gradient.buffer.device is not node.device or is_complex(gradient.code):
