@@ -7,6 +7,7 @@ import weakref
 import numpy
 import pytest
 from support import cpu_and_one_gpu
+from support.fusion import unfused
 from support.gradients import leaf
 
 import rocarray
@@ -167,23 +168,27 @@ def test_saved_values_are_freed_as_the_pass_leaves_them(device):
 
 @cpu_and_one_gpu
 def test_training_leaves_nothing_for_the_collector(device):
-    w, x, sizes = leaf(numpy.eye(4)), rocarray.ones((2, 4)), set()
-    gc.collect()
-    gc.disable()
-    try:
-        for step in range(1000 if device.kind == "cpu" else 10):
-            hidden = nn.checkpoint(lambda h: rocarray.tanh(h @ w), Same.apply(x @ w))
-            hidden += 1
-            hidden.retain_grad()
-            if step % 3:  # a graph that no pass has freed goes too
-                hidden[:, [0]].mean().backward()
-            watcher = weakref.ref(hidden)
-            hidden = w.grad = None
-            sizes.add(allocated())
-            assert watcher() is None
-        assert len(sizes) == 1 and gc.collect() == 0
-    finally:
-        gc.enable()
+    w, x = leaf(numpy.eye(4)), rocarray.ones((2, 4))
+
+    def step(number):
+        hidden = nn.checkpoint(lambda h: rocarray.tanh(h @ w), Same.apply(x @ w))
+        hidden = hidden * 2
+        hidden += 1
+        hidden.retain_grad()
+        if number % 3:  # a graph that no pass has freed goes too
+            hidden[:, [0]].mean().backward()
+        w.grad = None
+        return weakref.ref(hidden)
+
+    with unfused():  # so that no kernel is compiled midway: the compiler's driver does leave cycles
+        step(1), allocated()
+        gc.collect()
+        gc.disable()
+        try:
+            states = {(step(number)(), allocated()) for number in range(1000 if device.kind == "cpu" else 10)}
+            assert states == {(None, allocated())} and gc.collect() == 0
+        finally:
+            gc.enable()
 
 
 def test_a_cycle_that_the_user_makes_through_a_hook_is_collected():

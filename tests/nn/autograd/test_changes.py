@@ -61,10 +61,23 @@ def test_a_change_that_would_lose_a_gradient_raises(statements, message):
         run(statements, leaf(M).clone(), leaf(V))
 
 
-STATEMENTS = (
-    "p = q[i]; p = q.T; p = q * r; p = xp.sin(q); p = q + 1; p = q[::-1]; p += q; p *= q; p[i] = q[j]; p[i] += q[j]; "
-    "p[i] *= 2; p[[i, j]] = q[j]; p = xp.zeros_like(q); p = q.reshape(q.shape); xp.exp(q / 9, out=p)"
-).split("; ")
+STATEMENTS = [
+    "p = q[i]",
+    "p = q.T",
+    "p = q * r",
+    "p = xp.sin(q)",
+    "p = q + 1",
+    "p = q[::-1]",
+    "p += q",
+    "p *= q",
+    "p[i] = q[j]",
+    "p[i] += q[j]",
+    "p[i] *= 2",
+    "p[[i, j]] = q[j]",
+    "p = xp.zeros_like(q)",
+    "p = q.reshape(q.shape)",
+    "xp.exp(q / 9, out=p)",
+]
 
 
 @cpu_only
@@ -134,7 +147,7 @@ def test_a_saved_value_that_has_changed_raises_at_backward(device, write):
     w, x = leaf(M), rocarray.array(M)
     loss = (w * x).sum()
     WRITES[write](x)
-    with pytest.raises(RuntimeError, match="a value that multiply saved .* changed in place"):
+    with pytest.raises(RuntimeError, match=r"a value that multiply saved .* changed in place"):
         loss.backward()
     assert w.grad is None
 

@@ -145,7 +145,7 @@ def test_a_checkpoint_notices_a_change_to_what_it_would_compute_from(changed):
     loss = nn.checkpoint(lambda x: rocarray.sin(x + arrays["parameter"]).sum(), arrays["argument"])
     with nn.no_grad():
         arrays[changed] += 1
-    with pytest.raises(RuntimeError, match="checkpoint saved .* changed in place"):
+    with pytest.raises(RuntimeError, match=r"checkpoint saved .* changed in place"):
         loss.backward()
 
 
