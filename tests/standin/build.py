@@ -102,6 +102,7 @@ class Build:
             core = pool.submit(self.shared_object, "runtime", RUNTIME_PARTS)
             blas = pool.submit(self.shared_object, "rocblas", ["rocblas", "rocblas_workspace"])
             fft = pool.submit(self.shared_object, "rocfft", ["rocfft"])
+            sparse = pool.submit(self.shared_object, "rocsparse", ["rocsparse"])
             solver = pool.submit(self.shared_object, "rocsolver", ["rocsolver"])
             miopen = pool.submit(self.shared_object, "miopen", MIOPEN_PARTS)
             others = [
@@ -112,6 +113,7 @@ class Build:
             link(f"librocblas.so.{ROCBLAS_SONAMES[release]}", blas.result(), prefix / "lib" / runtime, f"-l:{BLAS}")
             others.append(pool.submit(link, "librccl.so.1", SOURCES / "rccl.cpp", prefix / "lib" / runtime))
             link("librocfft.so.0", SOURCES / "rocfft_release.cpp", fft.result(), prefix / "lib" / runtime)
+            link("librocsparse.so.1", sparse.result(), prefix / "lib" / runtime)
             beneath = [*prefix.glob("lib/librocblas.so*"), prefix / "lib" / runtime, f"-l:{LAPACK}"]
             link("librocsolver.so.0", solver.result(), "-Wl,--no-as-needed", *beneath)
             link("libMIOpen.so.1", miopen.result(), prefix / "lib" / runtime)

@@ -10,7 +10,7 @@ import pytest
 
 import rocarray
 
-ROCM_FUNCTION = re.compile(r"(hip|hiprtc|nccl|miopen|roctx)[A-Z]\w+|rocsolver_\w+|rocblas_\w+|rocfft_\w+")
+ROCM_FUNCTION = re.compile(r"(hip|hiprtc|nccl|miopen|roctx)[A-Z]\w+|rocsolver_\w+|rocblas_\w+|rocfft_\w+|rocsparse_\w+")
 
 
 def _strings(value):

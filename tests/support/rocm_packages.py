@@ -61,6 +61,16 @@ def require(version):
     return find(version) or missing(f"ROCm {version} is not in .rocm/: run .ci/rocm-packages")
 
 
+def header_flags(version, header):
+    """The compiler's options for a header of ROCm "5.7", "6" or "7" that comes apart from the run-time libraries."""
+    root = FOLDER / (version if version == "7" else f"headers/{version}")
+    if (root / "gone").exists():
+        pytest.skip((root / "gone").read_text().strip())
+    if not (root / "usr/include" / header).exists():
+        missing(f"{header} of ROCm {version} is not in .rocm/: run .ci/rocm-packages")
+    return Installation(version, root, root, root / "usr/include").compiler_flags
+
+
 def missing(reason):
     """End a test that needs something which CI installs and a developer may lack."""
     __tracebackhide__ = True
