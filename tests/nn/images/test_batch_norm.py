@@ -96,8 +96,7 @@ def test_running_statistics_follow_pytorchs(either_way):
 def test_a_mean_far_from_zero_does_not_cancel_the_variance():
     x = normal(4, 3, 5, 6) + 4096
     variance = rocarray.ones(3, "f")
-    with miopen.flags(operations=()):
-        batch_norm(x, rocarray.zeros(3, "f"), variance, training=True, momentum=1)
+    batch_norm(x, rocarray.zeros(3, "f"), variance, training=True, momentum=1)
     assert_close(variance, x.astype("d").var((0, 2, 3), ddof=1))
 
 

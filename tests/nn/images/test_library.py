@@ -33,6 +33,7 @@ def searches(action):
 
 
 def test_the_defaults():
+    assert miopen.operations == {"convolution"}
     assert (miopen.enabled, miopen.benchmark, miopen.deterministic, miopen.allow_tf32) == (True, False, False, False)
 
 
@@ -175,15 +176,25 @@ def on_the_stand_in(source, **variables):
     return run_script(SCRIPT + source, device="rocm:0", env=standin.environment(**variables)).stdout
 
 
-def test_miopens_variables_are_respected_and_benchmark_is_its_exhaustive_search(tmp_path):
+def test_benchmark_is_miopens_exhaustive_search(tmp_path):
     log = tmp_path / "log"
     source = """
     convolve()
     miopen.benchmark = True
     convolve()
     """
-    on_the_stand_in(source, MIOPEN_DEBUG_CONV_GEMM=0, STANDIN_MIOPEN_LOG=log)
-    assert log.read_text().splitlines() == ["find 2 exhaustive=0 workspace=0", "find 2 exhaustive=1 workspace=0"]
+    on_the_stand_in(source, STANDIN_MIOPEN_LOG=log)
+    assert [line.split()[2] for line in log.read_text().splitlines()] == ["exhaustive=0", "exhaustive=1"]
+
+
+def test_a_search_has_room_for_the_solver_that_miopens_estimate_leaves_out():
+    on_the_stand_in("\n    warnings.simplefilter('error')\n    convolve()", MIOPEN_DEBUG_CONV_DIRECT=0)
+
+
+def test_rocblas_finds_its_kernels_when_miopen_has_loaded_it_first():
+    on_the_stand_in(
+        "\n    convolve()\n    assert (rocarray.ones((64, 64), 'f') @ rocarray.ones((64, 64), 'f') == 64).all()"
+    )
 
 
 def test_with_no_algorithm_it_warns_once_and_multiplies_matrices():

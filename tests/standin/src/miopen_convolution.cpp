@@ -52,11 +52,12 @@ struct Problem {
         return result;
     }
 
-    // Of one sample's columns. The deterministic solver has a second copy, so that mixing up the two shows.
+    // Of one sample's columns. The deterministic solver needs a little more, so that mixing up the two shows.
     size_t gemm_bytes() const {
         const size_t columns =
             tensors[INPUT].extents[1] * volume(tensors[WEIGHT].image()) * volume(tensors[OUTPUT].image());
-        return is_switched_off("MIOPEN_DEBUG_CONV_GEMM") ? 0 : 4 * columns * (1 + how.deterministic);
+        const size_t item_size = tensors[INPUT].nbytes() / tensors[INPUT].size();
+        return is_switched_off("MIOPEN_DEBUG_CONV_GEMM") ? 0 : item_size * (columns + how.deterministic);
     }
 
     std::vector<Range> ranges(Buffers data, void* workspace, size_t nbytes) const {
@@ -101,7 +102,8 @@ miopenStatus_t search_bytes(Role unknown, miopenHandle_t handle, miopenConvoluti
                             Descriptors tensors, size_t* nbytes) {
     return call([&] {
         context(handle);
-        *nbytes = Problem(unknown, descriptor, tensors).gemm_bytes();
+        const Problem checked(unknown, descriptor, tensors);
+        *nbytes = 0;  // ROCm 7.2 answers for the solver that it guesses is best, which may be the direct one
     });
 }
 
@@ -127,9 +129,9 @@ miopenStatus_t find(Role unknown, miopenHandle_t handle, miopenConvolutionDescri
             if (*count < capacity)
                 choices[(*count)++] = {{miopenConvFwdAlgorithm_t(algorithm)}, 1.0f + algorithm, needed};
         };
-        // An answer from the database is given whether or not the workspace would do for it.
+        // An earlier answer, from the database, is given whether or not the workspace would do for it.
         const size_t needed = problem.gemm_bytes();
-        if (needed && (needed <= nbytes || !exhaustive)) offer(GEMM, needed);
+        if (needed && (needed <= nbytes || (!exhaustive && on.invokers.count(problem.key(GEMM))))) offer(GEMM, needed);
         if (!is_switched_off("MIOPEN_DEBUG_CONV_DIRECT")) offer(DIRECT, 0);
         demand(*count, "no suitable algorithm was found", miopenStatusUnknownError);
     });

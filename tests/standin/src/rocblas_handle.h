@@ -2,9 +2,11 @@
 #pragma once
 
 #include <dlfcn.h>
+#include <link.h>
 #include <rocblas/rocblas.h>
 
 #include <cstdio>
+#include <cstring>
 #include <filesystem>
 #include <optional>
 
@@ -48,13 +50,19 @@ inline size_t syrk_workspace(size_t n, size_t k, size_t item_size) {
     return k >= 500 && n < 4000 ? n * (n - 1) / 2 * item_size : 0;
 }
 
-// The real library ends the process in the same way.
+// The real library takes the last loaded file of such a name for itself, and ends the process in the same way.
 inline void abort_without_kernels(const Device& device) {
-    Dl_info self;
-    dladdr(reinterpret_cast<void*>(&abort_without_kernels), &self);
+    static const std::filesystem::path self = [] {
+        const char* found = "";
+        dl_iterate_phdr([](dl_phdr_info* loaded, size_t, void* result) {
+            if (strstr(loaded->dlpi_name, "rocblas.")) *static_cast<const char**>(result) = loaded->dlpi_name;
+            return 0;
+        }, &found);
+        return found;
+    }();
     std::string name = device.architecture;
     std::string file = "rocblas/library/TensileLibrary_lazy_" + name.substr(0, name.find(':')) + ".dat";
-    if (std::filesystem::exists(std::filesystem::path(self.dli_fname).parent_path() / file)) return;
+    if (std::filesystem::exists(self.parent_path() / file)) return;
     fprintf(stderr, "rocBLAS error: Cannot read %s\n", file.c_str());
     abort();
 }
