@@ -2,12 +2,13 @@
 
 import numpy
 import pytest
+from support import cpu_and_one_gpu, cpu_only
 from support.images import Draws, agree
 
 import rocarray
 from rocarray.scipy.spatial.distance import cdist
 
-pytestmark = pytest.mark.second_gpu_later
+pytestmark = cpu_and_one_gpu
 
 CDIST = "spatial.distance.cdist"
 LATER = ["braycurtis", "canberra", "chebyshev", "cityblock", "hamming", "sqeuclidean"]
@@ -64,7 +65,7 @@ def test_no_points_or_no_coordinates(device, shapes):
 POINTS = numpy.ones((4, 3))
 
 
-@pytest.mark.devices(gpus=0)
+@cpu_only
 @pytest.mark.parametrize(
     ("error", "arguments", "keywords"),
     [

@@ -2,12 +2,13 @@
 
 import numpy
 import pytest
+from support import cpu_and_one_gpu, cpu_only
 from support.images import Draws, agree, typed
 
 import rocarray
 from rocarray.scipy import signal
 
-pytestmark = pytest.mark.second_gpu_later
+pytestmark = cpu_and_one_gpu
 
 
 def pair(draws, ndim, dtype, mode):
@@ -58,7 +59,7 @@ def test_0d_and_empty_arrays(device):
 PLANE = numpy.ones((4, 5))
 
 
-@pytest.mark.devices(gpus=0)
+@cpu_only
 @pytest.mark.parametrize(
     ("name", "arguments"),
     [

@@ -2,14 +2,7 @@
 
 #include "for_each.h"
 #include "image.h"
-
-#ifndef RA_KERNEL
-RA_INLINE void atomic_max(u64* place, u64 value) {
-    u64 seen = __atomic_load_n(place, __ATOMIC_RELAXED);
-    while (seen < value && !__atomic_compare_exchange_n(place, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-        continue;
-}
-#endif
+#include "image_atomics.h"
 
 struct Boxes {
     const Label* labels;
@@ -17,10 +10,6 @@ struct Boxes {
     i64 count, length;
     i64 leading[LEADING];
 };
-
-RA_INLINE void raise_to(u64* bound, u64 value) {
-    if (*static_cast<volatile u64*>(bound) < value) atomic_max(bound, value);
-}
 
 // Only the ends of a stretch of equal labels can move a bound.
 RA_INLINE void bound_element(const Boxes& p, i64 i) {

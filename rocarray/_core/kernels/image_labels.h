@@ -5,13 +5,7 @@
 
 #include "for_each.h"
 #include "image.h"
-
-#ifndef RA_KERNEL
-RA_INLINE Index atomic_replace(Index* place, Index expected, Index value) {
-    __atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-    return expected;
-}
-#endif
+#include "image_atomics.h"
 
 struct Forest {
     const u8* mask;

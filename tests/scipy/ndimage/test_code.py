@@ -5,7 +5,7 @@ from core.window.test_amd_code import TARGETS, tiers, with_real_rocm
 from support import nvrtc
 
 from rocarray._core.codegen.source import assemble
-from rocarray.scipy.ndimage import _components, _labels, _lines, _networks, _splines, _windows
+from rocarray.scipy.ndimage import _components, _labels, _lines, _networks, _regions, _splines, _windows
 from rocarray.scipy.spatial import _pairs
 
 
@@ -53,6 +53,7 @@ OTHERS = (
     resampling(variant("f64", 1, 4, fills=True), "Listed"),
     _components.source("u64", 3, 8),
     _labels.boxes_source("i32", 2),
+    _regions.extremes_source("f32"),
     _pairs.source("Euclidean", False, 4),
     _pairs.source("Minkowski", True, 4),
 )

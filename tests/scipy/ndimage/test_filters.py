@@ -2,6 +2,7 @@
 
 import numpy
 import pytest
+from support import cpu_and_one_gpu, cpu_only
 from support.comparison import assert_same
 from support.images import MODES, Draws, agree, typed
 
@@ -9,7 +10,7 @@ import rocarray
 from rocarray.scipy import ndimage
 from rocarray.scipy.ndimage import _networks
 
-pytestmark = pytest.mark.second_gpu_later
+pytestmark = cpu_and_one_gpu
 
 ROUNDS = 25
 
@@ -77,6 +78,7 @@ def test_box_filters(device, dtype):
     ],
     ids=str,
 )
+@pytest.mark.devices()  # only these kernels have threads that work together, and the stand-ins differ in their order
 def test_lines_of_several_tiles_and_windows_wider_than_one(device, shape, axis, width):
     draws = Draws(shape, width)
     image = draws.array(shape, "B")
@@ -187,7 +189,7 @@ def test_empty_and_0d_images(device, shape):
 IMAGE = numpy.ones((4, 5))
 
 
-@pytest.mark.devices(gpus=0)
+@cpu_only
 @pytest.mark.parametrize(
     ("error", "name", "arguments", "keywords"),
     [

@@ -2,6 +2,7 @@
 
 import numpy
 import pytest
+from support import cpu_and_one_gpu, cpu_only
 from support.comparison import assert_same
 from support.images import MODES, Draws, agree, typed
 from support.peers import need
@@ -10,7 +11,7 @@ import rocarray
 from rocarray.scipy import ndimage
 from rocarray.scipy.ndimage import _splines
 
-pytestmark = pytest.mark.second_gpu_later
+pytestmark = cpu_and_one_gpu
 
 ROUNDS = 16
 # SciPy 1.17 starts the recursion for "reflect" wrongly, by an error that falls below rounding in lines this long.
@@ -130,7 +131,7 @@ def test_an_empty_image_is_the_constant_everywhere(device):
     agree("ndimage.zoom", numpy.ones((3, 0)), 2)
 
 
-@pytest.mark.devices(gpus=0)
+@cpu_only
 def test_grid_mode_warns_of_the_modes_that_do_not_suit_it(device):
     for module in (need("scipy.ndimage"), ndimage):
         with pytest.warns(UserWarning, match="grid-constant"):
@@ -140,7 +141,7 @@ def test_grid_mode_warns_of_the_modes_that_do_not_suit_it(device):
 IMAGE = numpy.ones((4, 5))
 
 
-@pytest.mark.devices(gpus=0)
+@cpu_only
 @pytest.mark.parametrize(
     ("error", "name", "arguments", "keywords"),
     [

@@ -2,6 +2,7 @@
 
 import numpy
 import pytest
+from support import cpu_and_one_gpu, cpu_only
 from support.comparison import assert_same
 from support.images import Draws, agree, on_device
 from support.peers import need
@@ -9,7 +10,7 @@ from support.peers import need
 import rocarray
 from rocarray.scipy import ndimage
 
-pytestmark = pytest.mark.second_gpu_later
+pytestmark = cpu_and_one_gpu
 
 
 def test_labels_and_boxes(device):
@@ -38,7 +39,7 @@ def test_labels_go_into_an_output_that_can_hold_them(device):
     agree("ndimage.label", dots, output=numpy.uint8, raises=RuntimeError)
 
 
-@pytest.mark.devices(gpus=0)
+@cpu_only
 @pytest.mark.parametrize(
     ("error", "structure"),
     [(RuntimeError, [1, 1, 1]), (ValueError, numpy.ones((3, 2))), (AssertionError, numpy.tri(3))],
@@ -65,6 +66,11 @@ def test_statistics_of_regions(device, index):
         assert_same(numpy.array(ndimage.center_of_mass(*moved)), centres, rtol=1e-13, order=False)
         counts = scipy.histogram(image, 0.2, 0.9, 4, labels, index)
         assert_same(ndimage.histogram(moved[0], 0.2, 0.9, 4, *moved[1:]), list(counts) if numpy.ndim(index) else counts)
+
+
+def test_ties_go_to_the_first_minimum_and_the_last_maximum(device):
+    image, labels = rocarray.array([2.0, -1, -1, 2, 0, 0]), [1, 1, 1, 1, 3, 3]
+    assert ndimage.extrema(image, labels, [1, 3])[2:] == ([(1,), (4,)], [(3,), (5,)])
 
 
 def test_statistics_of_the_whole_image(device):

@@ -2,12 +2,13 @@
 
 import numpy
 import pytest
+from support import cpu_and_one_gpu, cpu_only
 from support.images import Draws, agree, typed
 
 import rocarray
 from rocarray.scipy import ndimage
 
-pytestmark = pytest.mark.second_gpu_later
+pytestmark = cpu_and_one_gpu
 
 ROUNDS = 25
 GREY = ["grey_erosion", "grey_dilation", "grey_opening", "grey_closing", "white_tophat", "black_tophat"]
@@ -79,7 +80,7 @@ def test_bools_wrap_as_bytes_between_steps(device):
 IMAGE = numpy.ones((4, 5))
 
 
-@pytest.mark.devices(gpus=0)
+@cpu_only
 @pytest.mark.parametrize(
     ("error", "name", "arguments", "keywords"),
     [
