@@ -20,5 +20,6 @@ def median_filter(xp: ModuleType, scale: float) -> Run:
 
 @workload("scipy")
 def zoom(xp: ModuleType, scale: float) -> Run:
-    ndimage, image = scipy_module(xp, "ndimage"), uniform(xp, (side(4096, scale),) * 2)
-    return lambda: ndimage.zoom(image, 1.5, mode="mirror")
+    ndimage, image = scipy_module(xp, "ndimage"), uniform(xp, (side(3072, scale),) * 2)
+    # CuPy's coordinates are in float32, so its values agree with SciPy's only where those are exact, as these are.
+    return lambda: ndimage.zoom(image, 2, mode="reflect", grid_mode=True)

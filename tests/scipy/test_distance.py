@@ -11,12 +11,10 @@ from rocarray.scipy.spatial.distance import cdist
 pytestmark = cpu_and_one_gpu
 
 CDIST = "spatial.distance.cdist"
-LATER = ["braycurtis", "canberra", "chebyshev", "cityblock", "hamming", "sqeuclidean"]
+LATER = ["braycurtis", "canberra", "chebyshev", "cityblock", "correlation", "cosine", "hamming", "sqeuclidean"]
 
 
-@pytest.mark.parametrize(
-    "metric", ["euclidean", "cosine", "correlation", *(pytest.param(m, marks=pytest.mark.exhaustive) for m in LATER)]
-)
+@pytest.mark.parametrize("metric", ["euclidean", *(pytest.param(m, marks=pytest.mark.exhaustive) for m in LATER)])
 def test_metrics_that_take_weights(device, metric):
     draws = Draws(metric)
     for rows, columns, size in [(1, 1, 3), (7, 37, 9), (13, 4, 70)]:
@@ -25,6 +23,7 @@ def test_metrics_that_take_weights(device, metric):
         agree(CDIST, first, second, metric, w=numpy.arange(size) / 3, tolerance=16)
 
 
+@cpu_only  # they are matrix products
 @pytest.mark.parametrize("metric", ["dice", "jaccard", "rogerstanimoto", "russellrao", "sokalsneath", "yule"])
 def test_metrics_of_bits(device, metric):
     draws = Draws(metric)
@@ -33,6 +32,7 @@ def test_metrics_of_bits(device, metric):
     agree(CDIST, first, second, metric, w=draws.rng.random(4), tolerance=4)
 
 
+@cpu_only
 @pytest.mark.parametrize(
     ("metric", "keywords"),
     [

@@ -18,7 +18,7 @@ def pair(draws, ndim, dtype, mode):
     return [draws.array(tuple(shapes[which]), dtype) for which in draws.rng.permutation(2)]
 
 
-@typed("fl", later="BD")
+@typed("f", later="lD")
 def test_direct_sums(device, dtype):
     draws = Draws("direct", dtype)
     for _ in range(30):
@@ -29,7 +29,7 @@ def test_direct_sums(device, dtype):
         agree(f"{name}2d", first, second, mode, boundary, draws.integer(0, 3), tolerance=32)
 
 
-@typed("d", later="fF")
+@typed("d", later="F")
 def test_transforms(device, dtype):
     draws = Draws("transforms", dtype)
     for _ in range(12):

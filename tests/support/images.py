@@ -38,6 +38,8 @@ def agree(routine, *arguments, tolerance=None, raises=None, **keywords):
     with warnings.catch_warnings(), numpy.errstate(all="ignore"):
         warnings.simplefilter("ignore")
         expected, actual = theirs(*arguments, **keywords), ours(*moved[0], **moved[1])
+    if getattr(expected, "dtype", None) == numpy.bool_:
+        expected = expected.view("u1") != 0  # SciPy's filters leave other bytes than 1 for true
     allowed = 0
     if tolerance and expected.dtype.kind in "fc":
         sizes = [abs(array[numpy.isfinite(array)].astype("D")).max(initial=0) for array in (expected, arguments[0])]

@@ -26,7 +26,9 @@ struct Chebyshev : Squares {
 };
 
 struct Minkowski {
-    RA_INLINE static void add(f64& sum, f64&, f64 x, f64 y, f64 w, f64 p) { sum += w * math::pow(math::fabs(x - y), p); }
+    RA_INLINE static void add(f64& sum, f64&, f64 x, f64 y, f64 w, f64 p) {
+        sum += w * math::pow(math::fabs(x - y), p);
+    }
     RA_INLINE static f64 finish(f64 sum, f64, f64 p) { return math::pow(sum, 1 / p); }
 };
 

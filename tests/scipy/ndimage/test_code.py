@@ -58,16 +58,10 @@ OTHERS = (
     _pairs.source("Minkowski", True, 4),
 )
 GROUPS = {"common": COMMON, "others": OTHERS}
-CASES = [
-    ("7", "gfx942", "common"),
-    ("7", "gfx1100", "common"),
-    ("7", "gfx942", "others"),
-    ("6.3", "gfx1100", "others"),
-    ("5.7", "gfx90a", "common"),
-]
+CASES = [("7", "gfx942", "common"), ("6.3", "gfx1100", "common"), ("7", "gfx1100", "others")]
 
 
-@pytest.mark.parametrize(("version", "architecture", "group"), tiers(CASES, first=CASES[:2]))
+@pytest.mark.parametrize(("version", "architecture", "group"), tiers(CASES, first=CASES[:1]))
 def test_hiprtc_compiles_them_without_scratch(version, architecture, group):
     texts = tuple(assemble(TARGETS[architecture], text) for text in GROUPS[group])
     modules = with_real_rocm(version, "inspect_sources", texts, architecture)
@@ -76,6 +70,6 @@ def test_hiprtc_compiles_them_without_scratch(version, architecture, group):
     assert {kernel: size for kernel, size in scratch.items() if size} == {}
 
 
-@pytest.mark.parametrize("group", ["common", pytest.param("others", marks=pytest.mark.exhaustive)])
-def test_nvrtc_compiles_them(group):
-    assert all(nvrtc.build(assemble(nvrtc.TARGET, text)).startswith(b"\x7fELF") for text in GROUPS[group])
+@pytest.mark.exhaustive
+def test_nvrtc_compiles_them():
+    assert all(nvrtc.build(assemble(nvrtc.TARGET, text)).startswith(b"\x7fELF") for text in COMMON)

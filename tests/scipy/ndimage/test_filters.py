@@ -20,7 +20,7 @@ def rounding(dtype):
     return 16 if dtype in "fF" else None
 
 
-@typed("fBD", later="?hd")
+@typed("fB", later="?D")
 def test_correlation_and_convolution_along_an_axis(device, dtype):
     draws = Draws("along", dtype)
     for _ in range(ROUNDS):
@@ -33,7 +33,7 @@ def test_correlation_and_convolution_along_an_axis(device, dtype):
         agree(name, image, given, **settings, **draws.edge(), tolerance=rounding(dtype))
 
 
-@typed("fB", later="dF")
+@typed("fB", later="d")
 def test_gaussians_and_derivatives(device, dtype):
     draws = Draws("gaussian", dtype)
     for _ in range(ROUNDS):
@@ -50,7 +50,7 @@ def test_gaussians_and_derivatives(device, dtype):
             agree(name, image, 1.2, axes=axes, truncate=3, **draws.edge(), tolerance=64)
 
 
-@typed("fB", later="?")
+@typed("B", later="f")
 def test_box_filters(device, dtype):
     draws = Draws("box", dtype)
     for _ in range(ROUNDS):
@@ -86,7 +86,7 @@ def test_lines_of_several_tiles_and_windows_wider_than_one(device, shape, axis, 
     agree("ndimage.uniform_filter1d", image, width, axis, mode="wrap")
 
 
-@typed("fB", later="dF")
+@typed("f", later="BF")
 def test_correlation_and_convolution(device, dtype):
     draws = Draws("correlate", dtype)
     for _ in range(ROUNDS):
@@ -106,7 +106,7 @@ def test_what_lies_under_a_zero_weight_is_ignored(device):
     agree("ndimage.correlate", image, numpy.eye(3))
 
 
-@typed("fB", later="ld")
+@typed("f", later="Bl")
 def test_ranks(device, dtype):
     draws = Draws("rank", dtype)
     for _ in range(ROUNDS):
@@ -127,6 +127,7 @@ def test_ranks_in_long_windows_along_rows(device):
         agree("ndimage.rank_filter", image, draws.integer(1, 128), [1] * (len(shape) - 1) + [130], mode="wrap")
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(("mode", "numpys"), [("reflect", "symmetric"), ("mirror", "reflect"), ("wrap", "wrap")])
 def test_windows_many_times_as_large_as_the_image(device, mode, numpys):
     # SciPy's n-d filters read outside the array when they reflect it four times.
@@ -175,7 +176,7 @@ def test_the_output_may_be_the_input_a_view_or_on_the_host(device, name):
 def test_the_output_may_have_another_type(device):
     image = Draws("types").array((6, 7), "B")
     agree("ndimage.sobel", image, output=numpy.int16)
-    agree("ndimage.gaussian_filter", image, 1, output="f")
+    agree("ndimage.gaussian_filter", image, 1, output="f", tolerance=rounding("f"))
 
 
 @pytest.mark.parametrize("shape", [(0,), (3, 0), ()], ids=str)

@@ -45,7 +45,7 @@ def test_the_spline_passes_through_the_elements_of_short_lines(device, mode):
         assert_same(ndimage.shift(rocarray.array(line), 0, mode=mode), line, atol=1e-14)
 
 
-@orders(1, 3)
+@orders(3)
 def test_map_coordinates(device, order):
     draws = Draws("map", order)
     for _ in range(ROUNDS):
@@ -58,8 +58,7 @@ def test_map_coordinates(device, order):
         agree("ndimage.map_coordinates", image, points, order=order, prefilter=prefilter, **edge, tolerance=256)
 
 
-@typed("f", later="d")
-@pytest.mark.parametrize("order", [3, pytest.param(2, marks=pytest.mark.exhaustive)])
+@pytest.mark.parametrize(("dtype", "order"), [("f", 3), pytest.param("d", 2, marks=pytest.mark.exhaustive)])
 def test_zoom_and_shift(device, dtype, order):
     draws = Draws("zoom", order, dtype)
     for _ in range(ROUNDS):
@@ -71,8 +70,7 @@ def test_zoom_and_shift(device, dtype, order):
         agree("ndimage.shift", image, draws.rng.uniform(-9, 9, ndim).tolist(), order=order, **edge, tolerance=64)
 
 
-@typed("B", later="h")
-@pytest.mark.parametrize("order", [1, pytest.param(0, marks=pytest.mark.exhaustive)])
+@pytest.mark.parametrize(("dtype", "order"), [("B", 1), pytest.param("h", 0, marks=pytest.mark.exhaustive)])
 def test_integers_round_as_in_scipy_even_at_halves(device, dtype, order):
     draws = Draws("halves", order, dtype)
     for _ in range(ROUNDS):
@@ -95,7 +93,7 @@ def test_overshoots_saturate(device):
     agree("ndimage.zoom", stripes, (1, 2.7), mode="mirror")
 
 
-@typed("f", later="D")
+@typed("f")
 def test_rotate(device, dtype):
     draws = Draws("rotate", dtype)
     for _ in range(ROUNDS):

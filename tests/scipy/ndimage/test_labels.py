@@ -12,6 +12,8 @@ from rocarray.scipy import ndimage
 
 pytestmark = cpu_and_one_gpu
 
+ONE_REGION = [pytest.param(index, marks=pytest.mark.exhaustive) for index in (None, 2)]
+
 
 def test_labels_and_boxes(device):
     draws = Draws("label")
@@ -48,7 +50,7 @@ def test_bad_structures(device, error, structure):
     agree("ndimage.label", numpy.eye(4), structure, raises=error)
 
 
-@pytest.mark.parametrize("index", [None, 2, [3, 1, 2], [7, 8], [3, 1, 9, 1, 0], [[1, 2], [4, -1]]], ids=str)
+@pytest.mark.parametrize("index", [*ONE_REGION, [3, 1, 2], [7, 8], [3, 1, 9, 1, 0], [[1, 2], [4, -1]]], ids=str)
 def test_statistics_of_regions(device, index):
     draws, scipy = Draws("regions"), need("scipy.ndimage")
     image, labels = draws.rng.random((11, 13)), draws.rng.integers(0, 5, (11, 13))
@@ -73,6 +75,7 @@ def test_ties_go_to_the_first_minimum_and_the_last_maximum(device):
     assert ndimage.extrema(image, labels, [1, 3])[2:] == ([(1,), (4,)], [(3,), (5,)])
 
 
+@pytest.mark.exhaustive
 def test_statistics_of_the_whole_image(device):
     image = Draws("whole").rng.random((11, 13))
     for name in ("sum", "mean", "variance", "minimum", "median"):
