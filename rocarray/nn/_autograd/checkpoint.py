@@ -4,7 +4,9 @@ import weakref
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
+from rocarray import rocm
 from rocarray._core.ndarray import ndarray
+from rocarray._core.runtime.device import current_device
 from rocarray.nn._autograd.graph import Saved, modes, save
 from rocarray.nn._autograd.modes import Fixed, current_modes
 from rocarray.nn._autograd.tracking import values
@@ -68,11 +70,11 @@ class _Collector:
 
 
 class _Call:
-    """A call that can be made again, with the modes and the random numbers that it first had."""
+    """A call that can be made again, with the modes, the current device and the random numbers that it first had."""
 
     def __init__(self, function: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
         self.function, self.arguments, self.keywords = function, arguments, keywords
-        self.modes = current_modes()
+        self.modes, self.device = current_modes(), current_device()
         self.dropped: list[weakref.ref[_Dropped]] = []  # a node that is freed frees its values too
         self.draws: list[tuple[int, tuple[int, int]]] = []
         self.leaves: dict[int, Any] = {}
@@ -111,7 +113,7 @@ class _Call:
         for snapshot in self.snapshots:
             if isinstance(snapshot, Saved):
                 snapshot.unpack("checkpoint")
-        with self.modes, Fixed(stash=collector), reserving_by(replay):
+        with rocm.device(self.device), self.modes, Fixed(stash=collector), reserving_by(replay):
             self.function(*self.arguments, **self.keywords)
         if len(collector.found) != len(self.dropped):
             raise _diverged()

@@ -112,3 +112,11 @@ _rule(
     lambda g, x, y, z: where((x < y) & (y < z), g, 0),
     lambda g, x, y, z: where((x > z) | (z < y), g, 0),
 )
+
+# Of `scipy.special`, those whose derivatives are elementary.
+_rule("expit", lambda g, out: g * (out * (1 - out)))
+_rule("log_expit", lambda g, x: g / (1 + u.exp(x)))
+_rule("logit", lambda g, x: g / (x * (1 - x)))
+_rule("erf", lambda g, x: g * (2 / math.sqrt(math.pi) * u.exp(-x * x)))
+_rule("erfc", lambda g, x: g * (-2 / math.sqrt(math.pi) * u.exp(-x * x)))
+_rule("ndtr", lambda g, x: g * (u.exp(-x * x / 2) / math.sqrt(math.tau)))

@@ -82,6 +82,11 @@ def leaf_changed() -> RuntimeError:
     )
 
 
+def leaf_replaced() -> RuntimeError:
+    """A gradient no longer fits its leaf."""
+    return RuntimeError("backward: a leaf's shape, type or device has changed since the result was computed from it")
+
+
 def shared_target() -> RuntimeError:
     """A tensor would begin to require a gradient, and its other views would not."""
     return RuntimeError(

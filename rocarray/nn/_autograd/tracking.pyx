@@ -39,6 +39,7 @@ cdef class Tracked(ndarray):
     cdef size_t earlier_writes  # the same, before the last change in place
     cdef bint views_leaf  # it is a leaf that requires a gradient, or a view of one
     cdef Tracked gradient
+    cdef Leaf leaf  # its latest node as a leaf, whose hooks outlast a time in which it requires no gradient
 
     @property
     def requires_grad(self):
@@ -200,7 +201,6 @@ def rebind(Tracked tensor not None, Strided array not None):
         if not is_float(array.code):
             raise TypeError(f"a tensor that requires a gradient cannot become {array.dtype}")
         leaf = new_leaf(tensor, array)
-        leaf.hooks, leaf.afterwards = tensor.node.hooks, (<Leaf>tensor.node).afterwards
     place(tensor, array, leaf)
     tensor.gradient = None
 
@@ -213,19 +213,24 @@ cdef class Leaf(Node):
     cdef dict afterwards  # hooks
 
     cdef object run(self, object given):
-        cdef Tracked tensor = <Tracked>self.tensor()
+        cdef Tracked tensor = <Tracked>self.tensor(), first = None
         cdef Strided gradient = <Strided>given, total
-        if tensor is None or tensor.node is not self:
+        if tensor is None or type(tensor.node) is not Leaf:  # it has been frozen since
             return None
-        if tensor.gradient is not None:
+        if tensor.node is not self:
+            if (tensor.node.shape, tensor.code, tensor.node.device) != (self.shape, self.code, self.device):
+                raise errors.leaf_replaced()
+        if tensor.gradient is None:
+            total = gradient
+            if not can_keep(gradient, tensor):
+                total = new_like(tensor.values, tensor.code, b"K")
+                record_copy(total, gradient)
+            first = untracked(total)
+        if tensor.gradient is None:  # another thread's pass may have got there meanwhile
+            tensor.gradient = first
+        else:
             total = unwrap(tensor.gradient)
             total += gradient
-        elif can_keep(gradient, tensor):
-            tensor.gradient = untracked(gradient)
-        else:
-            total = new_like(tensor.values, tensor.code, b"K")
-            record_copy(total, gradient)
-            tensor.gradient = untracked(total)
         if self.afterwards:
             for hook in list(self.afterwards.values()):
                 hook(tensor)
@@ -234,7 +239,10 @@ cdef class Leaf(Node):
 cdef Leaf new_leaf(Tracked tensor, Strided array):
     cdef Leaf leaf = Leaf.__new__(Leaf)
     leaf.link("leaf", None, array)
-    leaf.tensor, leaf.afterwards = weakref.ref(tensor), {}
+    leaf.tensor, leaf.hooks, leaf.afterwards = weakref.ref(tensor), {}, {}
+    if tensor.leaf is not None:
+        leaf.hooks, leaf.afterwards = tensor.leaf.hooks, tensor.leaf.afterwards
+    tensor.leaf = leaf
     return leaf
 
 

@@ -9,6 +9,7 @@ from rocarray._core.construction import zeros
 from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.dtypes import dtype_kind
 from rocarray._core.ndarray import ndarray
+from rocarray._core.ufunc import where
 from rocarray._routines import ufuncs
 from rocarray._routines.creation import full
 from rocarray._routines.ranges import arange
@@ -90,7 +91,7 @@ def _inside(g: Any, shape: tuple[int, ...], *parts: Any) -> Any:
         numbers = arange(taken.size, device=g.device).reshape(taken.shape)
         stored = full(g.shape, -1, device=g.device)
         stored[parts] = numbers
-        taken = taken * (stored[parts] == numbers)
+        taken = where(stored[parts] == numbers, taken, 0)
     return taken[(None,) * (len(shape) - taken.ndim)]
 
 

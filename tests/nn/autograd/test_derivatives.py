@@ -56,6 +56,12 @@ def test_elementwise_operations_broadcast_and_take_keywords(device, text):
 
 
 @cpu_only
+@pytest.mark.parametrize("name", ["expit", "log_expit", "logit", "erf", "erfc", "ndtr"])
+def test_special_functions(device, name):
+    check(f"xp.scipy.special.{name}(abs(m))")
+
+
+@cpu_only
 @cases("""
     a.sum(); a.sum((0, 2)); a.sum(-1, keepdims=True); a.sum(1, where=k, initial=2); n.sum(); n.mean(); n.max()
     a.mean((0, 1)); a.mean(0, keepdims=True); a.mean((1, 2), where=k); a.sum(()); a[:0].sum(0); a[:, :0].prod(1)

@@ -65,6 +65,7 @@ def test_a_sample_differentiates_on_a_gpu(device, path):
     assert check(path, NAMES[path])
 
 
+@pytest.mark.exhaustive
 @cpu_only
 def test_no_operand_loses_its_gradient_when_it_is_the_only_tensor(device):
     cases = [(path, name) for path in PATHS if len(NAMES[path]) > 1 for name in NAMES[path]]
@@ -106,6 +107,7 @@ SCIPY_CALLS = ("f(v)", "f(s)", "f(s, m)", "f(v, w)", "f(m, 2)", "f(m, [1.0, 2.0]
 @pytest.mark.parametrize("name", ["fft", "linalg", "ndimage", "signal", "spatial.distance", "special"])
 def test_no_function_of_scipys_loses_a_gradient(device, name):
     module, given, checked = importlib.import_module(f"rocarray.scipy.{name}"), operands(rocarray), 0
+    given["s"] += given["m"] / 100  # a symmetric matrix has ties, at which a median has no derivative
     for function, text in itertools.product(module.__all__, SCIPY_CALLS):
         names = re.findall(r"\b[vwmts]\b", text)
 
@@ -128,7 +130,7 @@ def test_no_function_of_scipys_loses_a_gradient(device, name):
 
 
 @cpu_only
-@pytest.mark.parametrize("requires_grad", [False, True])
+@pytest.mark.parametrize("requires_grad", [pytest.param(False, marks=pytest.mark.exhaustive), True])
 def test_every_routine_gives_its_usual_answer_when_nothing_is_recorded(device, requires_grad):
     varying = re.compile(r"random\.|array_repr|ndarray\.(resize|setflags)|from_dlpack|isscalar")
     for path in itertools.filterfalse(varying.match, PATHS):

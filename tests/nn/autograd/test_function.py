@@ -157,3 +157,11 @@ def test_a_checkpoint_notices_a_function_that_does_other_work(second):
     loss = nn.checkpoint(lambda x: steps.pop()(x), leaf([1.0, 2.0])).sum()
     with pytest.raises(RuntimeError, match="did other work"):
         loss.backward()
+
+
+def test_a_checkpoint_runs_again_with_the_device_that_was_current(gpu):
+    with rocarray.rocm.device("cpu"):
+        w = leaf([1.0])
+        result = nn.checkpoint(lambda x: x * rocarray.full(1, 3.0), w)
+    result.backward()
+    assert w.grad.item() == 3

@@ -124,3 +124,22 @@ def test_methods_under_pytorchs_names_do_what_pytorchs_do():
             (ours * ours).sum().backward()
             (theirs * theirs).sum().backward()
             numpy.testing.assert_allclose(x.grad.get(), peer.grad.numpy(), 1e-9, 1e-12, err_msg=text)
+
+
+def test_a_leaf_that_is_frozen_for_a_while_keeps_its_hooks_and_its_gradient():
+    w, arrivals = leaf([1.0]), []
+    w.register_post_accumulate_grad_hook(lambda p: arrivals.append(p.grad.item()))
+    first, second = w * 2, w * 3
+    w.requires_grad_(False)
+    first.backward()
+    w.requires_grad_(True)
+    second.backward()
+    assert arrivals == [3]
+
+
+def test_a_layer_that_is_converted_before_backward_says_so():
+    layer = nn.Linear(2, 1)
+    result = layer(rocarray.ones(2, "float32"))
+    layer.to(rocarray.float64)
+    with pytest.raises(RuntimeError, match="shape, type or device has changed"):
+        result.backward()
