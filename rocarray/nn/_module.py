@@ -220,11 +220,13 @@ class Module:
     # ---- devices and types
 
     def to(self, device: Any = None, dtype: DTypeLike | None = None, non_blocking: bool = False) -> Self:
-        """Move the tree to a device, cast its floating-point arrays, or both: `to("rocm:1")`, `to(float16)`.
+        """Move the tree to a device, cast its floating-point arrays, or both: `to("rocm:1")`, `to(float16)`, `to(x)`.
 
         Parameters keep their identity, so an optimizer that has taken no step yet stays valid.
         """
-        if device is not None and dtype is None and not _names_device(device):
+        if isinstance(device, ndarray):
+            device, dtype = device.device, device.dtype
+        elif device is not None and dtype is None and not _names_device(device):
             device, dtype = None, device
         place = None if device is None else as_device(device)
         kind = None if dtype is None else device_dtype(dtype)

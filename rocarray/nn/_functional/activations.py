@@ -35,6 +35,8 @@ class _Activation(Function):
 
 
 def _in_place(input: ndarray, function: Callable[[ndarray], ndarray]) -> ndarray:
+    if not isinstance(input, ndarray):
+        raise TypeError(f"inplace=True needs a rocarray array to change, not {type(input).__name__}")
     input[...] = function(input.copy())  # the copy is what the derivative saves
     return input
 

@@ -231,6 +231,7 @@ def test_networks_load_at_first_use():
         (lambda: nn.Conv2d(3, 4, (3, 3, 3)), ValueError, "Conv2d: kernel_size"),
         (lambda: nn.Conv1d(3, 4, 3, 2, "same"), ValueError, "stride of 1"),
         (lambda: nn.Dropout(1.5), ValueError, "between 0 and 1, not 1.5"),
+        (lambda: F.relu([1.0], inplace=True), TypeError, "array to change, not list"),
         (lambda: F.softmax(normal(2, 3, 4)), ValueError, "needs dim="),
         (lambda: F.pad(normal(3), (3, 0), "reflect"), ValueError, "3 elements is too short for reflect padding"),
         (lambda: rocarray.randn(2, dtype=int), TypeError, "floating-point array, not one of int64"),

@@ -10,6 +10,8 @@ from support.networks import assert_close, normal, twins
 import rocarray
 from rocarray import nn, optim
 
+pytestmark = pytest.mark.second_gpu_later
+
 
 def tangled(nn):
     """A tree with a tied weight, a module used twice, and each kind of container and buffer."""
@@ -153,6 +155,8 @@ def test_to_moves_everything_and_keeps_ties_gradients_and_the_optimizer(gpu):
     optimizer.step()
     assert root.gain.tolist() == [5, 5, 5]
     assert root.cpu().gain.device.kind == "cpu" and root.cuda().gain.device.kind == gpu.kind
+    root.to(rocarray.empty(0, "float64", device="cpu"))
+    assert (root.gain.device.kind, root.gain.dtype) == ("cpu", "float64")
 
 
 def test_to_casts_floats_alone():
