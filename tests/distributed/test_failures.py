@@ -99,9 +99,10 @@ def test_ranks_that_never_arrive_are_named(present, missing, tmp_path):
     [
         ("os.environ['WORLD_SIZE'] = str(2 + int(os.environ['RANK']))", "rank 1 expects 3 ranks, and rank 0 expects 2"),
         ("os.environ['LOCAL_RANK'] = '0'", "Duplicate GPU detected"),
+        ("os.environ['STANDIN_OLD_FIRMWARE'] = '1'", "start Python with HSA_NO_SCRATCH_RECLAIM=1"),
     ],
 )
-def test_ranks_that_disagree_at_the_start(change, message, tmp_path):
+def test_a_start_that_fails_is_explained_on_every_rank(change, message, tmp_path):
     for result in ranks.run_ranks(f"import os; {change}; {JOIN}", 2, 60, env=ranks.on_stand_in(tmp_path), check=False):
         assert re.search(f"DistError: .*{message}", result.stderr), result.stderr
 

@@ -5,7 +5,7 @@ import collections
 import numpy
 import pytest
 from support import cpu_only, one_gpu
-from support.parallel_models import Network, assert_trained_as_one, loss, train
+from support.parallel_models import Network, assert_trained_as_one, train
 
 import rocarray
 from rocarray import nn, rocm
@@ -33,7 +33,7 @@ def pair(gpu):
 @one_gpu
 def test_two_devices_train_as_one(pair):
     model = DataParallel(Network(0), pair)
-    train(model, lambda step: loss(model, step).backward())
+    train(model)
     assert_trained_as_one(model.module)
     assert model.module.calls.tolist() == [3] and model.module.unused.grad is None
     assert list(model.state_dict()) == [f"module.{key}" for key in model.module.state_dict()]

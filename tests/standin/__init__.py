@@ -18,6 +18,7 @@ A fault in a kernel is reported, once, by the next call that waits. These variab
     STANDIN_PEER_ACCESS 0 for devices that cannot reach each other's memory
     STANDIN_ABORT_HANGS 1 makes ncclCommAbort never return, as has been reported of the real one
     STANDIN_BUSY        while it is set, no query finds that work has finished
+    STANDIN_OLD_FIRMWARE   1 makes RCCL refuse to start without HSA_NO_SCRATCH_RECLAIM=1
     STANDIN_ROCTX_LOG   a file that gets a line for each range pushed or popped
     STANDIN_NO_CONVERGENCE   1 makes rocSOLVER's iterative routines fail on the last matrix of each call
     MIOPEN_DEBUG_CONV_GEMM, MIOPEN_DEBUG_CONV_DIRECT   0 takes that algorithm away, as in MIOpen

@@ -43,18 +43,18 @@ def loss(model, step, rows=slice(None)):
     return (y * y).mean()
 
 
-def train(model, backward):
+def train(model, backward=lambda model, step: loss(model, step).backward()):
     """Weight decay and momentum tell a gradient of zeros from none."""
     optimizer = optim.SGD(model.parameters(), lr=0.1, momentum=0.5, weight_decay=0.1)
     for step in range(3):
         optimizer.zero_grad()
-        backward(step)
+        backward(model, step)
         optimizer.step()
 
 
 def assert_trained_as_one(model):
     start, alone = Network(0), Network(0)
-    train(alone, lambda step: loss(alone, step).backward())
+    train(alone)
     for name, ours in model.named_parameters():
         theirs, before = getattr(alone, name), getattr(start, name)
         # The float32 weight's gradient is rounded on each rank, and all the others then depend on it.

@@ -22,7 +22,7 @@ def await_survivors(fault, size):
 def misbehave(fault, x, size):
     match fault:
         case "killed" | "unabortable":
-            if dist.get_backend() != "mpi" and os.fork() == 0:  # such as a data loader's worker, which outlives the rank
+            if dist.get_backend() != "mpi" and os.fork() == 0:  # a data loader's worker, which outlives the rank
                 os.close(1), os.close(2)
                 time.sleep(20)
                 os._exit(0)

@@ -25,11 +25,11 @@ def gathered(array):
     return everyones.get()
 
 
-def whole_steps(step):
+def whole_steps(model, step):
     loss(model, step, ROWS).backward()
 
 
-def accumulated_steps(step):
+def accumulated_steps(model, step):
     """The second half of each share comes first, so the rare weight's gradient is from a pass that was not reduced."""
     middle = ROWS.start + SHARE // 2
     with model.no_sync():

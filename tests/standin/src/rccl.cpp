@@ -42,7 +42,7 @@ struct Failure {
     string why;
 };
 
-char last_error[512];
+char last_error[512] = "Missing \"iommu=pt\" from kernel command line";  // any warning is kept, not only an error
 void remember(const string& why) { snprintf(last_error, sizeof last_error, "%s", why.c_str()); }
 
 void need(bool condition, ncclResult_t status, const string& why) {
@@ -248,6 +248,7 @@ const char* ncclGetLastError(ncclComm_t) {
 
 ncclResult_t ncclGetUniqueId(ncclUniqueId* id) {
     NOTE_CALL;
+    if (setting("STANDIN_OLD_FIRMWARE", 0) && setting("HSA_NO_SCRATCH_RECLAIM", 0) != 1) return ncclSystemError;
     memset(id, 0xa5, sizeof *id);  // all of it matters, also what follows a zero
     snprintf(id->internal, sizeof id->internal - 1, "%s/rccl-XXXXXX", fs::temp_directory_path().c_str());
     return mkdtemp(id->internal) ? ncclSuccess : ncclSystemError;
