@@ -42,7 +42,7 @@ def main() -> None:
         u[1:-1, 1:-1] += 0.2 * (u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, :-2] + u[1:-1, 2:] - 4 * u[1:-1, 1:-1])
 
     strip = u[1:-1, 1:-1]
-    heat = np.array(strip.sum())
+    heat = strip.sum()
     dist.all_reduce(heat)
     if rank == 0:
         print(f"{ranks} ranks over {dist.get_backend()}: the total heat is {float(heat):.6f}")

@@ -3,6 +3,7 @@
 import contextlib
 import datetime
 import math
+import operator
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -62,6 +63,7 @@ class Plan:
         self.name, self.group, self.rank, self.size = name, group, group.rank, group.size
         self.steps: list[Step] = []
         self.afterwards: list[Callable[[], object]] = []
+        self._finally: list[Callable[[], object]] = []
         self._stream, self._is_async = stream, is_async
         self._on_host = group.transport.side_stream is None
         self.holds_host = self._on_host  # whether waiting for the call makes the host wait
@@ -78,9 +80,12 @@ class Plan:
                 f"{self.name}: {argument} is on {value.device}, and this rank's {transport.name} backend serves "
                 f"{transport.device}: move it there with .to()"
             )
+        if write and rocarray.isscalar(value) and not value.flags.writeable:  # only item assignment can change it
+            twin = rocarray.array(value)
+            self._finally.append(lambda: operator.setitem(value, ..., twin))
+            return twin
         if write and not value.flags.writeable:
-            advice = ", as all scalars are: pass rocarray.array(scalar), and read that" * rocarray.isscalar(value)
-            raise ValueError(f"{self.name}: {argument} is read-only{advice}")
+            raise ValueError(f"{self.name}: {argument} is read-only")
         return rocarray.asarray(value.detach() if hasattr(value, "detach") else value)  # no gradient crosses ranks
 
     def arrays(self, values: Any, argument: str, like: ndarray | None = None, write: bool = False) -> list[ndarray]:
@@ -149,9 +154,9 @@ class Plan:
             call.done = progress.done
         work = Work(group.monitor, call, progress, self.holds_host)
         if self._on_host:
-            work._rest = self.afterwards
+            work._rest = self.afterwards + self._finally
         else:  # the stream orders the rest
-            for step in self.afterwards:
+            for step in self.afterwards + self._finally:
                 step()
         if self.holds_host and not self._is_async:
             work._block()

@@ -124,7 +124,7 @@ class SocketLinks:
             for key in self._selector.get_map().values():
                 if key.data is not None:
                     key.data.send(_failure(str(error)))
-            raise
+            raise DistError(str(error)) from None
         finally:
             self._selector.unregister(listener)
             listener.close()  # before any rank goes on: the next group may use the same port

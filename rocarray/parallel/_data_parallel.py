@@ -65,8 +65,9 @@ class DataParallel(Module):
         return map_arrays(self._gather, *results)
 
     def _scatter(self, arguments: Any) -> list[Any]:
-        lengths: set[int] = set()
-        map_arrays(lambda array: array.ndim and lengths.add(array.shape[self._axis(array)]), arguments)
+        arrays: list[ndarray] = []
+        map_arrays(arrays.append, arguments)
+        lengths = {array.shape[self._axis(array)] for array in arrays if array.ndim}
         if len(lengths) > 1:
             raise ValueError(f"DataParallel: the arrays' lengths along dim {self.dim} differ: {sorted(lengths)}")
         batch = max([*lengths, 1])

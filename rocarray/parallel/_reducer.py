@@ -10,6 +10,7 @@ import rocarray
 from rocarray import distributed
 from rocarray._core.ndarray import ndarray
 from rocarray.nn._autograd import Tensor, after_backward, grad_values
+from rocarray.nn._autograd.tensor import Hook
 
 FIRST_BUCKET_BYTES = 1 << 20  # it is kept small, so that communication starts early
 
@@ -57,6 +58,11 @@ def _fill_buckets(parameters: Sequence[Tensor], capacity: float) -> list[list[Te
     return buckets
 
 
+def _remove(handles: Sequence[Hook]) -> None:
+    for handle in handles:
+        handle.remove()
+
+
 class Reducer:
     """Serves each backward pass that reaches the parameters, for as long as it lives and is `enabled`."""
 
@@ -72,7 +78,7 @@ class Reducer:
                 reducer._note(parameter)
 
         handles = [parameter.register_post_accumulate_grad_hook(hook) for parameter in parameters]
-        weakref.finalize(self, lambda: [handle.remove() for handle in handles])
+        weakref.finalize(self, _remove, handles)
 
     def _note(self, parameter: Tensor) -> None:
         if not self._ready:

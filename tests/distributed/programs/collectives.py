@@ -142,6 +142,13 @@ def check_overlap():
     same(ours[0], values.sum(0)[RANK])
 
 
+def check_scalars():
+    for async_op in (False, True):
+        values = rocarray.asarray(numpy.float32([RANK]))
+        Case("float32", async_op=async_op).call(dist.all_reduce, scalar := values[0])
+        assert (scalar.item(), values.item()) == (sum(range(SIZE)), RANK) and rocarray.isscalar(scalar)
+
+
 def check_order():
     """Deferred work before a call, on this stream or another, and work after it that does not wait."""
     values, side = everyones((1000,), op=ReduceOp.SUM), rocm.Stream()
@@ -198,7 +205,7 @@ def check_refusals():
     x, integers = rocarray.asarray([1.0, 2.0]), rocarray.asarray([1, 2])
     cases = [
         (TypeError, "tensor must be a rocarray array, not ndarray", dist.all_reduce, numpy.ones(2)),
-        (ValueError, r"read-only.*rocarray.array\(scalar\)", dist.all_reduce, x[0]),
+        (ValueError, "tensor is read-only", dist.all_reduce, rocarray.broadcast_to(x, (2, 2))),
         (TypeError, "must be a ReduceOp", dist.all_reduce, x, "sum"),
         (TypeError, "AVG needs floats, not int64", dist.all_reduce, integers, ReduceOp.AVG),
         (TypeError, "BOR needs integers, not float64", dist.reduce, x, 0, ReduceOp.BOR),
@@ -245,7 +252,7 @@ for case in [
     case.movements()
     case.lists()
     case.reductions(ReduceOp.SUM)
-for check in (check_uneven_sizes, check_overlap, check_order, check_pairs, check_refusals):
+for check in (check_uneven_sizes, check_overlap, check_scalars, check_order, check_pairs, check_refusals):
     check()
 if "dtypes" in sys.argv:
     sweep("thorough" in sys.argv)
