@@ -1,6 +1,7 @@
 """Compare a function of `nn.functional`, and its gradients, with PyTorch's in float64 and with finite differences."""
 
 import numpy
+import pytest
 
 import rocarray
 from rocarray import nn
@@ -92,3 +93,13 @@ def kernel_names(action):
         rocarray.rocm.synchronize()
     del result
     return [row.name for row in profile.kernels for _ in range(row.calls)]
+
+
+def tiers(cases, *first):
+    """The cases as parameters. Those that are not at these places need kernels of their own, and are exhaustive."""
+    wrapped = (case if isinstance(case, tuple) else (case,) for case in cases)
+    return [pytest.param(*case, marks=[pytest.mark.exhaustive] * (k not in first)) for k, case in enumerate(wrapped)]
+
+
+def on_every_device(test):
+    return pytest.mark.second_gpu_later(pytest.mark.devices()(test))

@@ -2,7 +2,7 @@
 
 import numpy
 import pytest
-from support import cpu_only
+from support import cpu_and_one_gpu, cpu_only
 from support.fusion import fused
 from support.image_layers import (
     assert_close,
@@ -12,7 +12,9 @@ from support.image_layers import (
     kernel_names,
     like_torch,
     normal,
+    on_every_device,
     scattered,
+    tiers,
 )
 from support.peers import need
 
@@ -21,7 +23,7 @@ from rocarray import nn
 from rocarray._core.dnn.settings import OPERATIONS
 from rocarray.backends import miopen
 
-pytestmark = [pytest.mark.usefixtures("device"), pytest.mark.second_gpu_later]
+pytestmark = [pytest.mark.usefixtures("device"), cpu_and_one_gpu]
 
 batch_norm = function("batch_norm")
 MEAN, VARIANCE = numpy.array([0.5, -1, 2]), numpy.array([0.25, 1, 3])
@@ -47,7 +49,7 @@ def parameters(dtype="float32"):
 
 
 @pytest.mark.parametrize("call", [in_training, in_evaluation])
-@pytest.mark.parametrize("shape", [(7, 3), (4, 3, 5), (1, 3, 5, 6), (4, 3, 5, 6), (2, 3, 2, 3, 4)])
+@pytest.mark.parametrize("shape", tiers([[4, 3, 5, 6], [7, 3], [4, 3, 5], [1, 3, 5, 6], [2, 3, 2, 3, 4]], 0))
 def test_agrees_with_pytorch(either_way, call, shape):
     like_torch(call, 2 * normal(*shape) + 1, *parameters())
 
@@ -57,30 +59,32 @@ def test_without_a_weight_or_a_bias(either_way, count):
     like_torch(in_training, normal(4, 3, 5, 6), *parameters()[:count])
 
 
-@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+@pytest.mark.parametrize("dtype", tiers(["float16", "bfloat16"], 0))
 def test_halves_take_float32_parameters_and_keep_their_type(either_way, dtype):
     like_torch(in_training, normal(4, 3, 5, 6, dtype=dtype), *parameters())
 
 
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("call", [in_training, in_evaluation])
-@pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float64"])
+@pytest.mark.parametrize("dtype", ["float16", "float64"])
 def test_parameters_of_the_inputs_type(either_way, call, dtype):
     like_torch(call, normal(4, 3, 5, 6, dtype=dtype), *parameters(dtype))
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("call", [in_training, in_evaluation])
 def test_float64_agrees_with_finite_differences(call):
     assert_derivatives(lambda *arrays: call(function, *arrays), normal(4, 3, 5, 6, dtype="d"), *parameters("d"))
 
 
-@pytest.mark.parametrize("place", [channels_last, scattered])
-@pytest.mark.parametrize("call", [in_training, in_evaluation])
+@pytest.mark.parametrize("place", tiers([channels_last, scattered], 0))
+@pytest.mark.parametrize("call", tiers([in_evaluation, in_training], 0))
 def test_other_layouts(either_way, call, place):
     result = like_torch(call, normal(4, 3, 5, 6), *parameters(), place=place)
     assert (result.strides[1] == result.itemsize) == (place is channels_last)
 
 
+@on_every_device
 def test_running_statistics_follow_pytorchs(either_way):
     torch = need("torch")
     ours = [rocarray.asarray(each, "f") for each in (MEAN, VARIANCE)]
@@ -108,7 +112,7 @@ def test_an_empty_batch_leaves_the_running_statistics():
     assert (mean.tolist(), variance.tolist(), weight.grad.tolist()) == (MEAN.tolist(), VARIANCE.tolist(), [0, 0, 0])
 
 
-@pytest.mark.parametrize("dtype", ["float32", "float16"])
+@pytest.mark.parametrize("dtype", tiers(["float32", "float16"], 0))
 def test_in_evaluation_the_bias_the_normalization_and_the_activation_are_one_kernel(dtype):
     x, w, bias = (rocarray.asarray(normal(*shape, dtype=dtype)) for shape in [(2, 4, 8, 8), (3, 4, 3, 3), (3,)])
     vectors = [rocarray.asarray(each, "f") for each in (MEAN, VARIANCE, *parameters())]

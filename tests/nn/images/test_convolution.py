@@ -11,7 +11,9 @@ from support.image_layers import (
     like_torch,
     misaligned,
     normal,
+    on_every_device,
     scattered,
+    tiers,
 )
 
 import rocarray
@@ -19,7 +21,7 @@ from rocarray import nn
 from rocarray._core.dnn import columns
 from rocarray.backends import miopen
 
-pytestmark = [pytest.mark.usefixtures("device"), pytest.mark.second_gpu_later]
+pytestmark = [pytest.mark.usefixtures("device"), cpu_and_one_gpu]
 
 CASES = [
     ("conv1d", (2, 4, 11), (6, 2, 3), dict(stride=2, padding=3, dilation=2, groups=2)),
@@ -42,24 +44,25 @@ def operands(name, x_shape, w_shape, options, dtype="float32"):
     return [normal(*shape, dtype=dtype) for shape in (x_shape, w_shape, (filters,))]
 
 
+@on_every_device
 @pytest.mark.filterwarnings("ignore:Using padding='same'")
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case[0])
 def test_agrees_with_pytorch(case):
     like_torch(case[0], *operands(*case), **case[3])
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case[0])
+@pytest.mark.parametrize("case", tiers([[*case] for case in CASES], 3, 10), ids=lambda case: case[0])
 def test_float64_agrees_with_finite_differences(case):
     assert_derivatives(lambda *arrays: function(case[0])(*arrays, **case[3]), *operands(*case, "float64"))
 
 
-@pytest.mark.parametrize("dtype", ["float64", "float16", "bfloat16"])
+@pytest.mark.parametrize("dtype", tiers(["float16", "bfloat16", "float64"], 0))
 @pytest.mark.parametrize("case", [CASES[3], CASES[9]], ids=lambda case: case[0])
 def test_other_types(case, dtype):
     like_torch(case[0], *operands(*case, dtype)[:2], **case[3])
 
 
-@pytest.mark.parametrize("place", [channels_last, scattered, misaligned])
+@pytest.mark.parametrize("place", tiers([channels_last, misaligned, scattered], 0, 1))
 @pytest.mark.parametrize("case", [CASES[3], CASES[4], CASES[5], CASES[7], CASES[9]], ids=lambda case: case[0])
 def test_the_result_has_its_channels_last_only_if_the_input_has(case, place):
     result = like_torch(case[0], *operands(*case)[:2], place=place, **case[3])
@@ -89,7 +92,6 @@ def test_random_geometries(enabled):
             like_torch(f"conv_transpose{rank}d", x, normal(groups * depth, filters, *taps), **options)
 
 
-@cpu_and_one_gpu
 def test_a_batch_whose_columns_would_be_too_large_is_cut(monkeypatch):
     monkeypatch.setattr(columns, "HOST_BYTES", 5000)
     monkeypatch.setattr(columns, "GPU_BYTES", 5000)

@@ -3,26 +3,24 @@
 import pytest
 from core.window.test_amd_code import TARGETS, with_real_rocm
 from support import nvrtc
+from support.image_layers import tiers
 
 from rocarray._core.codegen.source import assemble
 from rocarray._core.dnn import columns, pooling
 
 CASES = [
-    ("7", "gfx942", "e", 2, False, True),
-    ("7", "gfx1100", "E", 3, False, True),
-    ("6.3", "gfx1100", "f", 3, True, False),
-    ("5.7", "gfx90a", "d", 2, True, True),
+    ("7", "gfx942", ("e", 2, False, True)),
+    ("7", "gfx1100", ("E", 3, False, True)),
+    ("6.3", "gfx1100", ("f", 3, True, False)),
+    ("5.7", "gfx90a", ("d", 2, True, True)),
 ]
 KERNELS = ["max_pool", "max_pool_backward", "average_pool", "average_pool_backward", "sum_columns"]
 
 
-@pytest.mark.parametrize(
-    "case", [pytest.param(case, marks=[pytest.mark.exhaustive] * bool(k)) for k, case in enumerate(CASES)]
-)
-def test_hiprtc_compiles_them_without_scratch(case):
-    version, architecture, char, *form = case
+@pytest.mark.parametrize(("version", "architecture", "form"), tiers(CASES, 0))
+def test_hiprtc_compiles_them_without_scratch(version, architecture, form):
     found = {}
-    for text in (pooling.source(char, *form), columns.source("d" if char == "d" else "f", 1)):
+    for text in (pooling.source(*form), columns.source("d" if "d" in form else "f", 1)):
         found |= with_real_rocm(version, "inspect_source", assemble(TARGETS[architecture], text), architecture)
     assert {name: code.scratch_bytes for name, code in found.items()} == dict.fromkeys(KERNELS, 0)
 

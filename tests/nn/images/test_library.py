@@ -5,7 +5,7 @@ import threading
 import numpy
 import pytest
 import standin
-from support import one_gpu, run_script
+from support import cpu_and_one_gpu, run_script
 from support.image_layers import assert_close, function, kernel_names, like_torch, normal
 
 import rocarray
@@ -13,6 +13,8 @@ from rocarray import nn
 from rocarray._core.dnn import plans
 from rocarray._core.vendor.providers import DNN
 from rocarray.backends import miopen
+
+pytestmark = cpu_and_one_gpu
 
 conv2d = function("conv2d")
 X, W = normal(6, 4, 9, 9), normal(5, 4, 3, 3)
@@ -120,7 +122,6 @@ def test_the_cache_of_plans_is_bounded(library, monkeypatch):
     assert len(library.plans()) == 2
 
 
-@one_gpu
 @pytest.mark.parametrize(("limit", "calls"), [(2 * X[0].size + 1, 3), (X[0].size - 1, 0)])
 def test_what_has_too_many_elements_for_one_call_is_cut(library, monkeypatch, limit, calls):
     monkeypatch.setattr(plans, "MAX_ELEMENTS", limit)
@@ -176,6 +177,7 @@ def on_the_stand_in(source, **variables):
     return run_script(SCRIPT + source, device="rocm:0", env=standin.environment(**variables)).stdout
 
 
+@pytest.mark.exhaustive
 def test_benchmark_is_miopens_exhaustive_search(tmp_path):
     log = tmp_path / "log"
     source = """
@@ -208,6 +210,7 @@ def test_with_no_algorithm_it_warns_once_and_multiplies_matrices():
     assert line.startswith("MIOpen failed to find an algorithm for Convolution(") and "matrix products" in line
 
 
+@pytest.mark.exhaustive
 def test_an_algorithm_whose_workspace_does_not_fit_in_memory_gives_way(tmp_path):
     log = tmp_path / "log"
     on_the_stand_in("\n    convolve(700)", STANDIN_MEMORY_BYTES=48 << 20, STANDIN_MIOPEN_LOG=log)
@@ -215,6 +218,7 @@ def test_an_algorithm_whose_workspace_does_not_fit_in_memory_gives_way(tmp_path)
     assert 0 < offered < 48 << 20 < 4 * 36 * 698**2
 
 
+@pytest.mark.exhaustive
 def test_a_missing_library_is_named_with_a_way_round(tmp_path):
     (tmp_path / "lib").mkdir()
     for entry in [*standin.prefix().glob("lib/*"), standin.prefix() / "include"]:

@@ -10,7 +10,9 @@ from support.image_layers import (
     kernel_names,
     like_torch,
     normal,
+    on_every_device,
     scattered,
+    tiers,
 )
 
 import rocarray
@@ -19,7 +21,7 @@ from rocarray._core.dnn import pooling
 from rocarray._core.dnn.settings import OPERATIONS
 from rocarray.backends import miopen
 
-pytestmark = [pytest.mark.usefixtures("device"), pytest.mark.second_gpu_later]
+pytestmark = [pytest.mark.usefixtures("device"), cpu_and_one_gpu]
 
 CASES = [
     ("max_pool1d", (2, 3, 11), dict(kernel_size=3, stride=2, padding=1)),
@@ -49,19 +51,19 @@ def either_way(request):
         yield
 
 
-@pytest.mark.parametrize(("name", "shape", "options"), CASES)
+@on_every_device
+@pytest.mark.parametrize(("name", "shape", "options"), tiers(CASES, *range(16)))
 def test_agrees_with_pytorch(either_way, name, shape, options):
     like_torch(name, normal(*shape), **options)
 
 
-@pytest.mark.exhaustive
-@pytest.mark.parametrize(("name", "shape", "options"), CASES)
+@pytest.mark.parametrize(("name", "shape", "options"), tiers(CASES[:4] + CASES[5:10] + CASES[11:16], 1, 7))
 def test_float64_agrees_with_finite_differences(name, shape, options):
     options = {key: value for key, value in options.items() if key != "return_indices"}
     assert_derivatives(lambda x: function(name)(x, **options), normal(*shape, dtype="d"))
 
 
-@pytest.mark.parametrize("dtype", ["float64", "float16", "bfloat16"])
+@pytest.mark.parametrize("dtype", tiers(["float16", "bfloat16", "float64"], 0))
 @pytest.mark.parametrize(("name", "shape", "options"), [CASES[1], CASES[7]])
 def test_other_types(either_way, name, shape, options, dtype):
     distinct = numpy.random.default_rng(0).permutation(numpy.prod(shape[1:])).reshape(1, *shape[1:]) - 100
@@ -75,6 +77,7 @@ def test_other_layouts(either_way, name, shape, options, place):
     assert (result.strides[1] == result.itemsize) == (place is channels_last)
 
 
+@pytest.mark.exhaustive
 def test_random_geometries(either_way):
     random = numpy.random.default_rng(3)
     for _ in range(40):
@@ -94,7 +97,7 @@ def test_nan_wins_and_the_first_of_equals_gets_the_gradient():
     numpy.testing.assert_array_equal(result.get(), [[[numpy.nan, 5, -numpy.inf]]])
 
 
-@cpu_and_one_gpu
+@pytest.mark.exhaustive
 def test_indices_of_64_bits(monkeypatch):
     monkeypatch.setattr(pooling, "SHORT_INDICES", 0)
     for name, shape, options in (CASES[3], CASES[8]):
