@@ -1,9 +1,10 @@
 """The special functions by mpmath, arguments over their whole range, and the error of a result.
 
-Run as a script, it prints the table of errors in docs/scipy.md, for the default device.
+Run as a module with a count, it prints the errors for docs/scipy.md, at three times that many points or more.
 """
 
 import functools
+import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -248,22 +249,16 @@ def worst_inverse_error(name, char, count):
     return worst
 
 
-if __name__ == "__main__":
-    import sys
-
-    count = int(sys.argv[1]) if sys.argv[1:] else 300
+def main(count):
     for measure, names, chars in (
         (worst_error, REAL, "fd"),
         (worst_inverse_error, ("gammaincinv", "gammainccinv"), "fd"),
         (worst_error, COMPLEX, "FD"),
     ):
-        for name in sys.argv[2:] or names:
-            if name in names:
-                found = [measure(name, char, count) for char in chars]
-                print(
-                    f"{name:13}{chars}",
-                    *(f"{error:8.1f}" for error, _ in found),
-                    "  at",
-                    *(at for _, at in found),
-                    flush=True,
-                )
+        for name in names:
+            errors, places = zip(*(measure(name, char, count) for char in chars), strict=True)
+            print(f"{name:13}{chars}{errors[0]:8.1f}{errors[1]:8.1f}   at", *places, flush=True)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]))

@@ -89,7 +89,7 @@ RA_INLINE c128 gamma(c128 z) {
 }
 
 RA_INLINE c128 rgamma(c128 z) {
-    return z.im == 0 && z.re < math::infinity<f64>() ? c128{gamma::rgamma(z.re), z.im} : math::exp(-loggamma(z));
+    return z.im == 0 && math::is_finite(z.re) ? c128{gamma::rgamma(z.re), z.im} : math::exp(-loggamma(z));
 }
 
 RA_LARGE c128 psi(c128 z) {

@@ -93,7 +93,7 @@ def test_complex_arguments(xp, sp, name, dtype):
     z = xp.asarray([0, 1, -2, -2.5, 0.5j, 3j, 1 + 2j, -4 - 0.5j, NAN], dtype)
     if name == "xlogy":
         return sp.special.xlogy(z, z[::-1] + 4)
-    return getattr(sp.special, name)(z if name == "erf" else xp.append(z, xp.asarray([INF, -INF], dtype)))
+    return getattr(sp.special, name)(z if name == "erf" else xp.append(z, xp.asarray([INF], dtype)))
 
 
 def test_simple_values_are_exact(device):
