@@ -110,7 +110,7 @@ def test_any_other_name_gets_advice(name, words):
 
 def test_every_entry_of_the_table_is_about_something_that_we_lack():
     partly_there = {"cupy.cuda.compiler", "cupy.cuda.runtime", "cupy.fft.config"}
-    partly_there |= {"cupyx.scipy", "cupyx.scipy.fftpack"}
+    partly_there |= {"cupy.cuda.nccl", "cupyx.scipy", "cupyx.scipy.fftpack"}
     assert {name for name in _names._ADVICE if _names.advice(name) is None} == partly_there
 
 

@@ -77,11 +77,14 @@ RA_LARGE Scaled scaled_beta(f64 a, f64 b) {
         return {sign * math::sqrt(2 * math::PI * (1 / low + 1 / high)), exponent};
     }
     Scaled result = {sign, 0};  // first for gamma(high) / gamma(sum), and then times gamma(low)
-    if (high >= STIRLING_FROM && sum >= STIRLING_FROM) {
+    const bool large = high >= STIRLING_FROM && sum >= STIRLING_FROM;
+    if (large) {
         result.exponent = rests + (low - (high - 0.5) * growth) - low * math::log(sum);
+    } else {  // near a pole, gamma magnifies the sum's rounding error
+        const f64 lost = high >= -low ? low - (sum - high) : high - (sum - low);
+        if (lost != 0) result.factor /= 1 + lost * psi(sum);
     }
-    const int count = high >= STIRLING_FROM && sum >= STIRLING_FROM ? 1 : 3;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < (large ? 1 : 3); i++) {
         const f64 x = i == 0 ? low : i == 1 ? sum : high;
         const bool in_range = math::fabs(x) < 64 && math::fabs(x) > 0x1p-256;
         const f64 factor = in_range ? tgamma(x) : gammasgn(x), exponent = in_range ? 0 : lgamma(x);

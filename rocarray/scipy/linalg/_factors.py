@@ -1,4 +1,4 @@
-"""LU and Cholesky factors, and solutions from triangles. The `overwrite` arguments are leave that is never taken."""
+"""LU and Cholesky factors, and solutions from triangles. The `overwrite` arguments change nothing."""
 
 import math
 from collections.abc import Callable
@@ -17,7 +17,7 @@ from rocarray._core.vendor.solvers.interface import Form
 from rocarray._routines.arguments import operands
 from rocarray.linalg import _dispatch, _factors
 from rocarray.linalg._checks import is_finite
-from rocarray.linalg._storage import any_failed, for_each, in_columns, in_rows, restacked, statuses
+from rocarray.linalg._storage import any_failed, for_each, in_columns, restacked, statuses
 from rocarray.scipy.linalg._lapack import FORMS, run
 
 # Where each row ends up. Following one row through all the swaps needs nothing of the others.
@@ -79,7 +79,7 @@ def _solve(
         substitute(columns, sides.reshape(1, len(sides) * sides.shape[1], sides.shape[2]), a.shape[:-2])
     else:
         substitute(in_columns(a, dtype, stack), sides, stack)
-    solution = in_rows(sides, stack)
+    solution = restacked(sides, stack).mT  # in columns, as SciPy leaves it
     return solution[..., 0] if b.ndim == 1 else solution
 
 
