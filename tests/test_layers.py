@@ -41,7 +41,9 @@ VENDOR_NAME = re.compile(
     r"threadIdx|blockIdx|gfx\d\w*|sm_\d+|__HIP\w*|__CUDA\w*|__AMD\w*)\b"
 )
 KNOWS_VENDORS = (
+    "_cli/doctor/",
     "_cli/port/",
+    "_cli/selftest/parts/",
     "_core/drivers/",
     "_core/vendor/",
     "_core/kernels/prelude_",

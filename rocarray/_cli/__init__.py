@@ -7,7 +7,12 @@ from collections.abc import Sequence
 
 import rocarray
 
-SUBCOMMANDS = {"port": "report what in a CuPy project will not run, and rewrite its imports and CUDA files"}
+SUBCOMMANDS = {
+    "doctor": "list the GPUs and libraries, try each, and give the remedy for what does not work",
+    "selftest": "check the driver, the kernels and the libraries against NumPy",
+    "bench": "time a few kinds of work beside NumPy, and beside CuPy if it is installed",
+    "port": "report what in a CuPy project will not run, and rewrite its imports and CUDA files",
+}
 
 
 def main(words: Sequence[str] | None = None) -> int:

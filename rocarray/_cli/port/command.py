@@ -8,6 +8,7 @@ from pathlib import Path
 from rocarray._cli.port import diff, writing
 from rocarray._cli.port.project import Project
 from rocarray._cli.port.results import Change, Problem
+from rocarray._cli.text import printable
 
 CLEAN, PROBLEMS, FAILED = 0, 1, 2
 
@@ -65,5 +66,4 @@ def _count(number: int, noun: str) -> str:
 
 
 def _say(text: str) -> None:
-    """Messages quote the project's text, which must not steer the terminal."""
-    print("".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text), file=sys.stderr)
+    print(printable(text), file=sys.stderr)

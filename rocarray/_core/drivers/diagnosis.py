@@ -21,10 +21,11 @@ def _read(path: Path) -> str:
         return ""
 
 
-def _amd_architectures() -> list[str]:
-    """Name the GPUs that the kernel's compute driver has taken on."""
+def amd_architectures() -> list[str]:
+    """Name the GPUs that the kernel's compute driver has taken on, in ROCm's order."""
     names = []
-    for path in sorted(SYSTEM_ROOT.glob("sys/class/kfd/kfd/topology/nodes/*/properties")):
+    nodes = SYSTEM_ROOT.glob("sys/class/kfd/kfd/topology/nodes/*/properties")
+    for path in sorted(nodes, key=lambda path: path.parent.name.zfill(9)):
         if match := re.search(r"^gfx_target_version ([1-9]\d*)$", _read(path), re.MULTILINE):
             version = int(match[1])
             names.append(f"gfx{version // 10000}{version // 100 % 100:x}{version % 100:x}")
@@ -32,7 +33,7 @@ def _amd_architectures() -> list[str]:
 
 
 def _amd_gpu_present() -> bool:
-    return bool(_amd_architectures()) or any(
+    return bool(amd_architectures()) or any(
         _read(device / "vendor") == _AMD_VENDOR and _read(device / "class").startswith(_GPU_CLASSES)
         for device in SYSTEM_ROOT.glob("sys/bus/pci/devices/*")
     )
@@ -85,16 +86,24 @@ def _amd_access_problem() -> str | None:
     return None
 
 
+def _quote(variables: tuple[str, ...]) -> str:
+    return " and ".join(f"{name}={os.environ[name]!r}" for name in variables if name in os.environ)
+
+
+def amd_visibility() -> str:
+    """Quote those variables that choose among AMD GPUs and are set."""
+    return _quote(_AMD_VISIBILITY)
+
+
 def _visibility_note(variables: tuple[str, ...]) -> str:
-    settings = [f"{name}={os.environ[name]!r}" for name in variables if name in os.environ]
-    return f"\nDevices may be hidden by {' and '.join(settings)}: correct or unset that." if settings else ""
+    return f"\nDevices may be hidden by {quoted}: correct or unset that." if (quoted := _quote(variables)) else ""
 
 
 def explain_amd(problem: str) -> str:
     """Explain the lack of a usable AMD GPU. `problem` is what went wrong in loading or starting HIP."""
     if not _amd_gpu_present():
         return f"no AMD GPU was found, and {problem}{_visibility_note(_AMD_VISIBILITY)}"
-    architectures = ", ".join(dict.fromkeys(_amd_architectures()))
+    architectures = ", ".join(dict.fromkeys(amd_architectures()))
     gpu = f"an AMD GPU ({architectures})" if architectures else "an AMD GPU"
     return f"{gpu} is present, but {_amd_access_problem() or problem + _visibility_note(_AMD_VISIBILITY)}"
 

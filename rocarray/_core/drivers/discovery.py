@@ -101,14 +101,19 @@ def hiprtc_candidates(hip: Path | None = None) -> Iterator[Path]:
     return _distinct(own, rocm_candidates("libhiprtc"), rocm_candidates(HIP))
 
 
-def rocm_remedy(stem: str, packages: str) -> str:
-    """Say how to get a ROCm library, and which variable fails to lead to it."""
-    notes = [
-        f"{name}={os.environ[name]!r} has no lib/{stem}.so. "
+def misleading_variables(stem: str) -> list[str]:
+    """Give a sentence for each variable that is set and fails to lead to a ROCm library."""
+    return [
+        f"{name}={os.environ[name]!r} has no lib/{stem}.so."
         for name in ("ROCM_PATH", "HIP_PATH")
         if os.environ.get(name) and not any(_under(_named_by(name), stem))
     ]
-    return f"{''.join(notes)}Install {packages}, or set ROCM_PATH to the folder that ROCm is in."
+
+
+def rocm_remedy(stem: str, packages: str) -> str:
+    """Say how to get a ROCm library."""
+    advice = f"Install {packages}, or set ROCM_PATH to the folder that ROCm is in."
+    return " ".join([*misleading_variables(stem), advice])
 
 
 def cuda_candidates(stem: str, newest_major: int | None = None) -> Iterator[Path]:

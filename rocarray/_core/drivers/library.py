@@ -43,9 +43,14 @@ class Library:
 def _explain(path: Path, error: OSError) -> str:
     message = str(error).removeprefix(f"{path}: ")
     newer = path.with_name("libstdc++.so.6")
-    if ("GLIBCXX_" in message or "CXXABI_" in message) and newer.exists():
+    if "GLIBCXX_" not in message and "CXXABI_" not in message:
+        return message
+    if newer.exists():
         return f"{message}. An older C++ library was loaded first: start Python with LD_PRELOAD={newer}"
-    return message
+    return (
+        f"{message}. That C++ library is too old: update it (in conda, `conda install -c conda-forge libstdcxx-ng`), "
+        "or start Python with LD_PRELOAD set to a newer libstdc++.so.6"
+    )
 
 
 def load_library(

@@ -1,0 +1,100 @@
+"""What the doctor's child processes do: start a driver, or give one library a small job."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy
+
+import rocarray
+from rocarray._cli.children import report
+from rocarray._core.drivers import discovery, registry
+from rocarray._core.drivers.errors import MissingLibraryError
+from rocarray._core.vendor import ccl
+
+
+def _expect(result: Any, expected: Any) -> None:
+    if not numpy.allclose(result.get(), expected):
+        raise ArithmeticError(f"it gave {result.tolist()} in place of {expected}")
+
+
+def _kernels() -> None:
+    _expect((rocarray.arange(1000) * 2).sum(), 999_000)
+
+
+def _products() -> None:
+    _expect((rocarray.ones((64, 64)) @ rocarray.ones((64, 64)))[0, :2], [64, 64])
+
+
+def _factors() -> None:
+    _expect(rocarray.linalg.cholesky(rocarray.eye(2) * 4), [[2, 0], [0, 2]])
+
+
+def _transforms() -> None:
+    _expect(rocarray.fft.fft(rocarray.ones(4)), [4, 0, 0, 0])
+
+
+def _sparse() -> None:
+    _expect(rocarray.scipy.sparse.csr_array(rocarray.eye(2)) @ rocarray.full(2, 3.0), [3, 3])
+
+
+def _convolutions() -> None:
+    ones = rocarray.ones((1, 1, 3, 3), "float32")
+    _expect(rocarray.nn.functional.conv2d(ones, ones), 9)
+
+
+def _collectives() -> None:
+    """Only the load: a group would open sockets."""
+    ccl.library_for(rocarray.empty(0).device)
+
+
+class Part(NamedTuple):
+    """A job that each kind of GPU has a library for."""
+
+    serves: str
+    probe: Callable[[], None]
+    rocm: tuple[str, str]  # the library's name, and the stem of its file
+    cuda: tuple[str, str]
+
+
+PARTS = {
+    "compiler": Part("every operation", _kernels, ("hipRTC", "libhiprtc"), ("NVRTC", "libnvrtc")),
+    "products": Part("matrix products", _products, ("rocBLAS", "librocblas"), ("cuBLAS", "libcublas")),
+    "linalg": Part("linalg", _factors, ("rocSOLVER", "librocsolver"), ("cuSOLVER", "libcusolver")),
+    "fft": Part("fft", _transforms, ("rocFFT", "librocfft"), ("cuFFT", "libcufft")),
+    "sparse": Part("scipy.sparse", _sparse, ("rocSPARSE", "librocsparse"), ("cuSPARSE", "libcusparse")),
+    "nn": Part("convolutions in nn", _convolutions, ("MIOpen", "libMIOpen"), ("cuDNN", "libcudnn")),
+    "distributed": Part("distributed", _collectives, ("RCCL", "librccl"), ("NCCL", "libnccl")),
+}
+
+
+def start_driver(kind: str) -> None:
+    """Report a kind's driver and its devices."""
+    try:
+        driver: Any = registry.get_driver(kind)
+    except rocarray.rocm.DeviceError:
+        return report(problem=registry.explain_absence(kind))
+    if kind != "cpu":
+        report(path=str(driver.library.path), version=driver.version)
+    devices = [driver.properties(index)._asdict() for index in range(driver.device_count())]
+    report(devices=devices, problem=None if devices else registry.explain_absence(kind))
+
+
+def _report_path(part: str, kind: str) -> None:
+    if kind != "cpu":
+        candidates = discovery.rocm_candidates if kind == "rocm" else discovery.cuda_candidates
+        path = next(candidates(getattr(PARTS[part], kind)[1]), None)  # one that is loaded comes first
+        report(path=path and str(path.resolve()))
+
+
+def try_part(part: str, device: str) -> None:
+    """Report the library that serves a part on a device, and what keeps it from working."""
+    kind = device.partition(":")[0]
+    _report_path(part, kind)  # the probe may be the end of this process
+    warnings.filterwarnings("error", category=RuntimeWarning)  # which is how a slow way round is announced
+    try:
+        with rocarray.rocm.device(device):
+            PARTS[part].probe()
+    except Exception as error:
+        report(problem=str(error), missing=isinstance(error, MissingLibraryError))
+    _report_path(part, kind)

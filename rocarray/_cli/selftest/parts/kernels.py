@@ -1,0 +1,46 @@
+"""Users' own kernels."""
+
+import numpy
+
+import rocarray
+from rocarray._cli.selftest.comparing import require, same, sample
+
+SOURCE = """
+__device__ int calls;
+template <class T> __global__ void block_sums(const T* in, T* out) {
+    __shared__ T total;
+    if (threadIdx.x == 0) total = 0, atomicAdd(&calls, 1);
+    __syncthreads();
+    T value = in[blockIdx.x * blockDim.x + threadIdx.x];
+    for (int step = 16; step; step /= 2) value += __shfl_down_sync(0xffffffff, value, step, 32);
+    if (threadIdx.x % 32 == 0) atomicAdd(&total, value);
+    __syncthreads();
+    if (threadIdx.x == 0) out[blockIdx.x] = total;
+}
+"""
+
+
+def check_raw_kernels() -> None:
+    host, sums = sample((8, 256), "int32"), rocarray.empty(8, "int32")
+    module = rocarray.RawModule(code=SOURCE, name_expressions=["block_sums<int>"])
+    kernel = module.get_function("block_sums<int>")
+    kernel((8,), (256,), (rocarray.asarray(host), sums))
+    same(sums, host.sum(axis=1, dtype="int32"))
+    require(kernel.max_threads_per_block >= 256, "the kernel reports a smaller block than it ran with")
+
+
+def check_elementwise_and_reduction_kernels() -> None:
+    host = sample(5000)
+    x = rocarray.asarray(host)
+    same(rocarray.ElementwiseKernel("T x", "T y", "y = x * x + 1", "square_and_one")(x), host * host + 1)
+    same(
+        rocarray.ReductionKernel("T x", "T y", "x * x", "a + b", "y = sqrt(a)", "0", "norm")(x), numpy.linalg.norm(host)
+    )
+
+
+def check_python_kernels() -> None:
+    def ramp(x: float) -> float:
+        return x * x if x > 0 else -x
+
+    host = sample(1000, "float64")
+    same(rocarray.vectorize(ramp)(rocarray.asarray(host)), numpy.where(host > 0, host * host, -host))

@@ -1,0 +1,52 @@
+"""The sparse library, and the kernels of `rocarray.scipy`. SciPy itself is not needed."""
+
+import math
+
+import numpy
+from numpy.lib.stride_tricks import sliding_window_view
+
+import rocarray
+from rocarray._cli.selftest.comparing import INEXACT, same, sample
+from rocarray.scipy import ndimage, sparse, spatial, special
+
+
+def check_sparse_products() -> None:
+    for dtype in (*INEXACT, "int32"):
+        host, dense = sample((40, 40), dtype) * (sample((40, 40), seed=1) > 0.7), sample((40, 5), dtype, seed=2)
+        a, b = sparse.csr_array(rocarray.asarray(host)), rocarray.asarray(dense)
+        same((a @ b[:, 0], a @ b, (a @ a).toarray()), (host @ dense[:, 0], host @ dense, host @ host))
+    same((a + a.T).tocsc().toarray(), host + host.T)
+
+
+def check_special_functions() -> None:
+    host = sample(200, "float64") * 4
+    x = rocarray.asarray(host)
+    same(special.erf(x), numpy.vectorize(math.erf)(host), "erf")
+    same(special.gammaln(x), numpy.vectorize(math.lgamma)(host), "gammaln")
+    same(special.gammainc(1, abs(x)), -numpy.expm1(-abs(host)), "gammainc")
+    same(special.i0(x), numpy.i0(host), "i0")
+    same(special.expit(x), 1 / (1 + numpy.exp(-host)), "expit")
+
+
+def check_image_filters() -> None:
+    host = sample((40, 50))
+    image, windows = rocarray.asarray(host), sliding_window_view(numpy.pad(host, 1, "symmetric"), (3, 3))
+    same(ndimage.correlate(image, numpy.ones((3, 3))), windows.sum(axis=(2, 3)), "correlate")
+    same(ndimage.uniform_filter(image), windows.mean(axis=(2, 3)), "uniform_filter")
+    same(ndimage.maximum_filter(image, 3), windows.max(axis=(2, 3)), "maximum_filter")
+    same(ndimage.median_filter(image, 3), numpy.median(windows, axis=(2, 3)), "median_filter")
+
+
+def check_image_geometry() -> None:
+    host = sample((40, 50))
+    image = rocarray.asarray(host)
+    same(ndimage.shift(image, (2, 0), mode="grid-wrap"), numpy.roll(host, 2, axis=0), "shift")
+    same(ndimage.map_coordinates(image, rocarray.indices(host.shape), mode="mirror"), host, "map_coordinates")
+    stripes = numpy.tile(numpy.int32([1, 0, 2, 2, 0, 3]), (30, 1))
+    same(ndimage.label(rocarray.asarray(stripes))[0], stripes, "label")
+
+
+def check_distances() -> None:
+    host = sample((30, 4), "float64")
+    points = rocarray.asarray(host)
+    same(spatial.distance.cdist(points, points), numpy.linalg.norm(host[:, None] - host, axis=2))

@@ -1,0 +1,52 @@
+"""Runs the checks of a part in a child process, and goes on in another if one of them ends it."""
+
+import importlib
+import traceback
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from rocarray import rocm
+from rocarray._cli import children
+from rocarray._core.drivers.errors import MissingLibraryError
+
+PARTS = ("driver", "elementwise", "primitives", "kernels", "products", "linalg", "fft", "scipy", "nn", "distributed")
+
+
+class Outcome(NamedTuple):
+    part: str
+    check: str
+    state: str  # "passed", "failed", or "skipped" for lack of a library
+    detail: str = ""
+
+
+def checks_of(part: str) -> dict[str, Callable[[], None]]:
+    """A part's checks by their titles, in order."""
+    members = vars(importlib.import_module(f"{__package__}.parts.{part}")).items()
+    return {name.removeprefix("check_").replace("_", " "): each for name, each in members if name.startswith("check_")}
+
+
+def _run_here(part: str, device: str, *titles: str) -> None:
+    rocm.set_device(device)
+    for title in titles:
+        try:
+            checks_of(part)[title]()
+            rocm.synchronize()
+        except MissingLibraryError as error:
+            children.report(state="skipped", detail=str(error))
+        except AssertionError as error:
+            children.report(state="failed", detail=str(error))
+        except Exception as error:
+            children.report(state="failed", detail="".join(traceback.format_exception_only(error)).strip())
+        else:
+            children.report(state="passed")
+
+
+def run_part(part: str, device: str, patience: float) -> Iterator[Outcome]:
+    """Yield the outcome of each check as it ends."""
+    waiting = list(checks_of(part))
+    while waiting:
+        try:
+            for facts in children.reports(_run_here, part, device, *waiting, patience=patience):
+                yield Outcome(part, waiting.pop(0), **facts)
+        except children.ChildError as error:
+            yield Outcome(part, waiting.pop(0) if waiting else "exit", "failed", str(error))
