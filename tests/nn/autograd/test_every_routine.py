@@ -31,6 +31,11 @@ NAMES = {path: sorted(set(re.findall(r"\b[vwmtxs]\b", text))) for path, text in 
 PATHS = [path for path, names in NAMES.items() if names and not LEFT_OUT.match(path)]
 
 
+def in_its_tier(path):
+    in_submodule = "." in path and not path.startswith(("ndarray.", "ufunc."))
+    return pytest.param(path, marks=[pytest.mark.exhaustive] * in_submodule)
+
+
 def call_with(path, names, *arrays):
     """Make the catalogue's call with other operands. A method is that of the array that it is called on."""
     given = operands(rocarray) | dict(zip(names, arrays, strict=True))
@@ -53,7 +58,7 @@ def check(path, names):
 
 
 @cpu_only
-@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("path", [in_its_tier(path) for path in PATHS])
 def test_a_routine_differentiates_or_is_known_to_raise(device, path):
     assert check(path, NAMES[path]) or WITHOUT_DERIVATIVE.fullmatch(path)
 
@@ -88,6 +93,7 @@ NUMBER_CALLS = """
 """
 
 
+@pytest.mark.exhaustive
 @cpu_only
 @pytest.mark.parametrize("text", re.split(r"; |\n +", NUMBER_CALLS.strip()))
 def test_a_tensor_in_place_of_a_number_keeps_its_gradient_or_raises(device, text):
@@ -129,8 +135,9 @@ def test_no_function_of_scipys_loses_a_gradient(device, name):
     assert checked
 
 
+@pytest.mark.exhaustive
 @cpu_only
-@pytest.mark.parametrize("requires_grad", [pytest.param(False, marks=pytest.mark.exhaustive), True])
+@pytest.mark.parametrize("requires_grad", [False, True])
 def test_every_routine_gives_its_usual_answer_when_nothing_is_recorded(device, requires_grad):
     varying = re.compile(r"random\.|array_repr|ndarray\.(resize|setflags)|from_dlpack|isscalar")
     for path in itertools.filterfalse(varying.match, PATHS):
