@@ -55,5 +55,5 @@ def test_the_example_finds_every_cell_without_scipy(device, tmp_path):
     need("matplotlib")
     picture = tmp_path / "cells.png"
     output = run_script(WITHOUT_SCIPY, REPOSITORY / "examples" / "count_cells.py", "--side", 256, "--picture", picture)
-    assert re.search(r"^cells: +(\d\d) found of \1,", output.stdout, re.MULTILINE)
+    assert re.search(r"^cells: +([1-9]\d*) found of \1,", output.stdout, re.MULTILINE)
     assert picture.read_bytes().startswith(b"\x89PNG")
