@@ -21,11 +21,11 @@ def test_every_submodule_imports_under_cupys_name():
         rocarray.cuda_compat.install()
         import cupyx.scipy.fftpack, cupyx.scipy.linalg, cupyx.scipy.ndimage, cupyx.scipy.signal
         from cupyx.scipy.fft import dct
-        from cupyx.scipy.sparse.linalg import cg
+        from cupyx.scipy.sparse.linalg import eigsh
         from cupyx.scipy.spatial.distance import cdist
         from cupyx.scipy.special import erf
 
-        assert (erf, cg) == (rocarray.scipy.special.erf, rocarray.scipy.sparse.linalg.cg)
+        assert (erf, eigsh) == (rocarray.scipy.special.erf, rocarray.scipy.sparse.linalg.eigsh)
         assert cupyx.scipy.fft.get_fft_plan is cupyx.scipy.fftpack.get_fft_plan
         assert rocarray.scipy.special.__name__ == rocarray.scipy.special.__spec__.name == "rocarray.scipy.special"
         for statement in ("import cupyx.scipy.stats", "from cupyx.scipy.special import airy"):
@@ -91,3 +91,14 @@ def test_comparisons_supply_scipy_and_its_sparse_module(device):
     compared(error=0)
     with pytest.raises(AssertionError):
         compared(error=1)
+
+
+@cpu_only
+def test_sparse_matrices_and_solvers_take_cupys_spellings(device):
+    sparse = cupyx_scipy.sparse
+    A, b = sparse.diags([-1.0, 2.5, -1.0], [-1, 0, 1], shape=(50, 50)), cp.arange(50.0)
+    assert (A.H.A == A.toarray()).all() and type(A.get()) is need("scipy.sparse").csr_matrix
+    for solve in (sparse.linalg.cg, sparse.linalg.gmres):
+        errors = [abs(A @ solve(A, b, **options)[0] - b).max() for options in ({"tol": 1e-12}, {"rtol": 1e-12}, {})]
+        assert errors[0] == errors[1] < 1e-9 < errors[2]
+    assert sparse.linalg.gmres(A, b, None, 1e-12, 3, 6)[1] == sparse.linalg.cg(A, b, None, 1e-12, 6)[1] == 6

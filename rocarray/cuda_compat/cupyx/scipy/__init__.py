@@ -18,6 +18,6 @@ def get_array_module(*args: object) -> _types.ModuleType:
 
 
 def __getattr__(name: str) -> _typing.Any:
-    if name in ("fft", "fftpack", "linalg"):
+    if name in ("fft", "fftpack", "linalg", "sparse"):
         return _importlib.import_module(f"{__name__}.{name}")
     return _find(name)
