@@ -97,7 +97,7 @@ def test_comparisons_supply_scipy_and_its_sparse_module(device):
 def test_sparse_matrices_and_solvers_take_cupys_spellings(device):
     sparse = cupyx_scipy.sparse
     A, b = sparse.diags([-1.0, 2.5, -1.0], [-1, 0, 1], shape=(50, 50)), cp.arange(50.0)
-    assert (A.H.A == A.toarray()).all() and type(A.get()) is need("scipy.sparse").csr_matrix
+    assert (A.toarray() == A.H.A).all() and type(A.get()) is need("scipy.sparse").csr_matrix
     for solve in (sparse.linalg.cg, sparse.linalg.gmres):
         errors = [abs(A @ solve(A, b, **options)[0] - b).max() for options in ({"tol": 1e-12}, {"rtol": 1e-12}, {})]
         assert errors[0] == errors[1] < 1e-9 < errors[2]

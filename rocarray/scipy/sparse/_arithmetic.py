@@ -11,6 +11,7 @@ from rocarray._core.caller import warn
 from rocarray._core.construction import zeros
 from rocarray._core.foreign import is_opaque
 from rocarray._core.ndarray import ndarray
+from rocarray._core.ufunc import where
 from rocarray._routines.shape import broadcast_to
 from rocarray.scipy.sparse._arguments import SparseEfficiencyWarning, as_extents, is_scalar, on_device, value_type
 from rocarray.scipy.sparse._arranging import Rows, combine, take_indices, take_lines, without_zeros
@@ -57,8 +58,7 @@ class Arithmetic(Stored):
     def _map(self, function: Callable[[ndarray], ndarray]) -> Self:
         """Apply a function that keeps zero to each element."""
         source = self._canonical()
-        values = function(source._parts()[1])
-        return source._with_data(values.astype("f") if values.dtype.char == "e" else values, copy=source is self)
+        return source._with_data(function(source._parts()[1]), copy=source is self)
 
     def _combine(self, function: _Binary, other: Stored) -> Any:
         if other.shape != self.shape:
@@ -137,7 +137,8 @@ class Arithmetic(Stored):
             return source.multiply(1 / other)
         if other.shape != self.shape:
             raise ValueError(f"inconsistent shapes {self.shape} and {other.shape}")
-        return source.toarray() / other.toarray()
+        dividend, divisor = source.toarray(), other.toarray()
+        return where((dividend == 0) & (divisor == 0), numpy.nan, dividend / divisor)  # a complex one's NaN is real
 
     def __imul__(self, other: Any) -> Any:
         if not is_scalar(other):

@@ -31,6 +31,16 @@ class sparray:
     __class_getitem__: Any = classmethod(GenericAlias)
 
 
+class _Lacking:
+    """A method of SciPy's classes that is not here."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, instance: object, owner: type | None = None) -> NoReturn:
+        raise AttributeError(f"rocarray's sparse matrices have no {self._name!r}: SciPy's do, and .get() makes one")
+
+
 class Stored:
     """Values, two index arrays that the user may replace or change, and the pattern that was last found in those.
 
@@ -182,7 +192,7 @@ class Stored:
         if format is None or format == self.format:
             return self.copy() if copy else self
         if format in _LACKING_FORMATS:
-            self._lack(format)
+            raise NotImplementedError(f"rocarray has no {format.upper()} format: use 'csr', 'csc' or 'coo'")
         if format not in FORMATS:
             raise ValueError(f"Format {format} is unknown: the formats are 'csr', 'csc' and 'coo'")
         pattern, data = self._parts()
@@ -205,10 +215,8 @@ class Stored:
     def tocoo(self, copy: bool = True) -> Any:
         return self.asformat("coo", copy)
 
-    def _lack(self, format: str) -> NoReturn:
-        raise NotImplementedError(
-            f"rocarray has no {format.upper()} format: use 'csr', 'csc' or 'coo', or give SciPy itself matrix.get()"
-        )
+    argmax, argmin, set_shape, tensordot = (_Lacking() for _ in range(4))
+    tobsr, todia, todok, tolil = (_Lacking() for _ in range(4))
 
     def toarray(self, order: str | None = None, out: Any = None) -> ndarray:
         """Return a dense array on the same device. It is in Fortran order for CSC, unless `order` is given."""
@@ -241,8 +249,8 @@ class Stored:
 
     def transpose(self, axes: Any = None, copy: bool = False) -> Any:
         """Return the transpose, which shares the arrays unless `copy` is set. That of CSR is CSC."""
-        if axes is not None and tuple(axes) != tuple(reversed(range(self.ndim))):
-            if self.format == "coo" and isinstance(self, sparray) and tuple(axes) == (0, 1):
+        if axes is not None and not numpy.array_equal(axes, range(self.ndim)[::-1]):
+            if self.format == "coo" and isinstance(self, sparray) and numpy.array_equal(axes, (0, 1)):
                 return self.copy() if copy else self
             raise ValueError(f"transpose: the axes of a sparse matrix can only be reversed, not put in order {axes}")
         source = self.copy() if copy else self

@@ -99,8 +99,8 @@ def diags_array(
         raise ValueError("diags: there must be diagonals, and each must be a scalar or 1-D")
     shape = read_shape((given[0].size + abs(offsets[0]),) * 2 if shape is None else shape, (2,))
     if dtype is None or dtype is _FLOATING:
-        types = ["d" if dtype is _FLOATING and values.dtype.kind in "biu" else values.dtype for values in given]
-        dtype = numpy.result_type(*types)
+        promote: Any = numpy.result_type if dtype is None else numpy.common_type
+        dtype = promote(*(numpy.empty(0, values.dtype) for values in given))
     bands = []
     for values, offset in zip(given, offsets, strict=True):
         length = min(shape[0] + offset, shape[1] - offset, *shape)

@@ -56,7 +56,7 @@ class Reductions(Arithmetic):
             )
         if out is None:
             return result
-        if out.shape != result.shape and (axis is not None or out.size != 1):
+        if out.shape != result.shape and (axis is not None or isinstance(self, sparray) or out.shape != (1, 1)):
             raise ValueError(f"sum: out has the shape {out.shape}, but the result has {result.shape}")
         out[...] = result
         return out

@@ -176,6 +176,8 @@ def test_a_pickle_is_checked_as_it_opens():
 def test_what_is_lacking_says_so():
     with pytest.raises(AttributeError, match=r"scipy\.sparse\.lil_matrix"):
         _ = sparse.lil_matrix
+    with pytest.raises(AttributeError, match="no 'tolil': SciPy's do"):
+        small().tolil()
     with pytest.raises(NotImplementedError, match="no DIA format"):
         sparse.eye(2, format="dia")
 

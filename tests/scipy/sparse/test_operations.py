@@ -14,7 +14,7 @@ from rocarray.scipy import sparse
 # A and B are 5 by 7, C is 7 by 4 and S is 5 by 5. D, x and y are dense, and V is a sparse vector of 7.
 CONVERSIONS = """
 A; A.toarray(); A.todense(); A.toarray(order='F'); A.tocsr(); A.tocsc(); A.tocoo(); A.T; A.T.tocsr(); A.T.tocoo()
-A.T.T; A.transpose(copy=True); A.copy(); A.astype('d'); A.asformat('csc'); A.reshape(7, 5); A.reshape(-1, 1)
+A.T.T; A.transpose((1, 0), copy=True); A.copy(); A.astype('d'); A.asformat('csc'); A.reshape(7, 5); A.reshape(-1, 1)
 A.reshape((35, 1), order='F'); A.shape; A.nnz; A.size; A.ndim; A.format; repr(A); sp.find(A.tocsr())
 kind(D); kind(D * (D > 0)); kind(D.T, dtype='d'); kind(x[None]); kind([[1, 0], [0, 2]]); kind((3, 4)); kind((0, 3))
 kind((3, 4), dtype='i'); kind(B); kind(B, dtype='d', copy=True); kind(([1., 2., 3.], ([0, 2, 0], [1, 1, 1])))
@@ -43,6 +43,7 @@ A.sum(); A.sum(0); A.sum(1); A.sum(axis=-1); A.sum(axis=(0, 1)); A.sum(0, dtype=
 A.max(); A.min(); A.max(0); A.min(1); abs(A).min(1, explicit=True); A.nanmax(1); A.count_nonzero()
 A.count_nonzero(0).astype(int)
 A.diagonal(); A.diagonal(3); A.diagonal(-2); A.diagonal(9); A.trace(); kind((3, 4)).sum(0)
+sp.coo_array(A).sum(out=xp.zeros((), 'D'))
 kind((3, 4)).sum(); kind((3, 4)).max(); kind((3, 4)).max(0)
 """
 INDEXING = """
@@ -67,6 +68,7 @@ A + 1; 1 - A; A + C; A - D.T; A + None; A.multiply(C); A.multiply(y); A @ A; A @
 A.power(0); A.power(x); A < C; len(A); bool(A); hash(A); A.sum(2); A.sum(1.5); A.sum(()); A.max(out=x); A.reshape(3, 3)
 kind((0, 3)).max(); A.asformat('abc'); A.transpose((1, 1)); A.toarray(out=x); A.setdiag(1, 7); A.tocsr()[5]
 A.tocsr()[0, -8]; A.tocsr()[[0, 5]]; A.tocsc()[0, 0, 0]; A.tocsr()[x > 0]; A.tocsr()[[0, 1], [0, 1, 2]]; A.tocsr()[1.5]
+A.transpose(0); A.sum(out=xp.zeros((1, 1, 1))); A.sum(0, out=y)
 A.tocsr()[..., ...]; kind((-1, 2)); kind((2, 2), dtype='e'); kind(([1], ([0], [2])), shape=(2, 2))
 kind(([1], ([-1], [0])), shape=(2, 2)); kind(([1, 2], ([0], [0]))); kind(([], ([], []))); kind([['a']])
 sp.csr_matrix(([1], [0], [0, 1, 1]), shape=(1, 1)); sp.csr_array(([1], [0], [1, 1])); sp.csc_array(x); sp.csr_array(2)
@@ -142,10 +144,16 @@ def test_refused_as_in_scipy(device, text):
 @pytest.mark.exhaustive
 @pytest.mark.devices(gpus=0)
 @pytest.mark.parametrize("dtype", "?bF")
-@pytest.mark.parametrize("text", ALL)
+@pytest.mark.parametrize("text", [text for text in ALL if text not in ("A / B", "sp.kron(A, kind((2, 2)))")])
 def test_other_types(device, text, dtype):
     for seed, kind in enumerate(["csr_array", "csc_matrix", "coo_array"], 2):
         agree(text, kind, dtype, seed, messy=seed == 4 and dtype == "F")
+
+
+def test_complex_results_follow_numpy_where_scipy_does_not():
+    A, nothing = sparse.csr_array([[1 + 1j, 0]]), sparse.csr_array((1, 2))
+    assert rocarray.isinf(A / nothing).tolist() == [[True, False]]
+    assert sparse.kron(A, nothing).dtype == complex
 
 
 @cpu_and_one_gpu

@@ -99,7 +99,12 @@ def test_most_iterations_do_not_wait(device, name):
     A, b = poisson(sparse, 12), rocarray.arange(144.0)
     options = {"iter_lim": 100, "atol": 0, "btol": 0} if name == "lsqr" else {"maxiter": 100, "rtol": 1e-300}
     products = []
-    counted = linalg.LinearOperator(A.shape, lambda x: products.append(1) or A @ x, A.dot, dtype="d")
+
+    def multiply(x):
+        products.append(x.shape)
+        return A @ x
+
+    counted = linalg.LinearOperator(A.shape, multiply, multiply, dtype="d")
     with rocarray.rocm.profiler.profile() as profile:
         getattr(linalg, name)(counted, b, **options)
     waits = sum(row.calls for row in profile.transfers if row.name == "device to host")
@@ -127,10 +132,12 @@ def assert_eigenpairs(A, values, vectors, M=None):
 def test_eigsh_finds_scipys_values_in_scipys_order(device, which):
     def action(xp, sp):
         A = problem(xp, sp)[0] - 4 * sp.eye_array(SIDE * SIDE)
-        values, vectors = solver(sp, "eigsh")(A, 3, which=which)
+        # From its random start, with its default basis, ARPACK sometimes misses an interior eigenvalue.
+        options = {"which": which} if sp is sparse else {"which": which, "v0": problem(xp, sp)[1], "ncv": 70}
+        values, vectors = solver(sp, "eigsh")(A, 3, **options)
         if sp is sparse:
             assert_eigenpairs(A, values, vectors)
-        return values, device.kind != "cpu" or solver(sp, "eigsh")(A, 3, which=which, return_eigenvectors=False)
+        return values, device.kind != "cpu" or solver(sp, "eigsh")(A, 3, return_eigenvectors=False, **options)
 
     assert not check(action, atol=1e-12)
 
