@@ -196,6 +196,7 @@ def _whole_power(exponent: int, product: str, cost: int) -> Op:
 # What stands in for `power` with a constant exponent, for the types that it has a loop for. Each keeps the special
 # values of `pow`, except that for 2, 0.5 and -1 it is what NumPy's `**` itself does instead.
 CONSTANT_POWERS: dict[float, Op] = {
+    1: Op("_power_1", _unary(FLOATS), "a"),  # a GPU's pow(3.0, 1.0) may be a last place short
     2: OPS["square"],
     3: _whole_power(3, "a * a * a", 2),
     4: _whole_power(4, "(a * a) * (a * a)", 2),
