@@ -6,7 +6,9 @@ from rocarray.scipy._namespace import attributes as _attributes
 
 __all__ = ["fft", "interpolate", "linalg", "ndimage", "signal", "sparse", "spatial", "special"]
 
-if not _typing.TYPE_CHECKING:
+if _typing.TYPE_CHECKING:
+    from rocarray.scipy import fft, interpolate, linalg, ndimage, signal, sparse, spatial, special
+else:
     __getattr__ = _attributes(__name__, __all__)
 
 

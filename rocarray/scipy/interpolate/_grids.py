@@ -76,10 +76,10 @@ def interpn(
     if method == "nearest":
         result = table[tuple(xp.where(fraction <= 0.5, below, above) for below, above, fraction in cells)]
     else:
-        result = 0
-        for corner in itertools.product(*(((below, 1 - part), (above, part)) for below, above, part in cells)):
-            indices, weights = zip(*corner, strict=True)
-            result = result + table[indices] * functools.reduce(operator.mul, weights)[trailing]
+        sides = [((below, 1 - part), (above, part)) for below, above, part in cells]
+        corners = (zip(*corner, strict=True) for corner in itertools.product(*sides))
+        terms = (table[indices] * functools.reduce(operator.mul, weights)[trailing] for indices, weights in corners)
+        result = functools.reduce(operator.add, terms)
     if not bounds_error and fill_value is not None:
         result = xp.where(outside[trailing], fill_value, result)
     return xp.where(xp.isnan(places).any(-1)[trailing], math.nan, result)

@@ -4,7 +4,7 @@ import pickle
 
 import numpy
 import pytest
-from support import assert_same, cpu_only, like_numpy, run_script
+from support import assert_same, cpu_and_one_gpu, cpu_only, like_numpy, run_script
 from support.fusion import fused_launches, unfused
 from support.peers import need
 
@@ -42,6 +42,7 @@ def test_out_where_and_dtype(device):
     assert_same(special.gamma(x, dtype="f"), numpy.array([1, 1, 2, 6], "f"))
 
 
+@pytest.mark.exhaustive
 @cpu_only
 @like_numpy(**CLOSE)
 def test_methods(xp, sp):
@@ -69,6 +70,7 @@ def test_bad_input(xp, sp, call):
     return call(xp, sp.special)
 
 
+@cpu_only
 def test_scipys_own_ufunc_hands_over_the_call(device):
     script = """
         import pytest, rocarray, scipy.special
@@ -90,6 +92,7 @@ def test_another_library_gets_our_ufunc_and_pickles_keep_it(device):
     assert special.erf(Other()) is special.erf is pickle.loads(pickle.dumps(special.erf))
 
 
+@cpu_and_one_gpu
 def test_an_expression_is_one_kernel_with_the_unfused_bits(device):
     def expression():
         return special.ndtr(x * 2) * special.i0e(x) + special.erf(x)
@@ -102,6 +105,7 @@ def test_an_expression_is_one_kernel_with_the_unfused_bits(device):
         assert_same(expression(), fused)
 
 
+@cpu_and_one_gpu
 @like_numpy(name=["logsumexp", "softmax", "log_softmax"], axis=[None, -1], atol=1e-15, **CLOSE)
 def test_sums_do_not_overflow(xp, sp, sample, name, axis):
     return getattr(sp.special, name)(sample((5, 67)) + 1000, axis=axis)

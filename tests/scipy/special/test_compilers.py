@@ -8,31 +8,24 @@ from rocarray._core.codegen.ops import FURTHER_OPS
 from rocarray._core.drivers.target import Target
 from rocarray.scipy import special
 
+pytestmark = pytest.mark.exhaustive
+
+MI200 = Target("hip", "gfx90a", 64)
 NAMES = {getattr(special, name).__name__ for name in special.__all__}
 LOOPS = [loop for name, op in FURTHER_OPS.items() if name in NAMES for loop in op.loops() if loop.inputs[0] != "F"]
 
 
-@pytest.mark.parametrize(
-    ("version", "target"),
-    [
-        ("7", MI300),
-        pytest.param("6.3", RADEON, marks=pytest.mark.exhaustive),
-        pytest.param("5.7", Target("hip", "gfx90a", 64), marks=pytest.mark.exhaustive),
-    ],
-)
+@pytest.mark.parametrize(("version", "target"), [("7", MI300), ("6.3", RADEON), ("5.7", MI200)])
 def test_hiprtc_compiles_every_function(version, target, tmp_path):
     assert_has_every_kernel(with_hiprtc(version, target, program(target, LOOPS), tmp_path), LOOPS)
 
 
-@pytest.mark.exhaustive
 @pytest.mark.parametrize("version", ["5.7", "6.3", "7"])
 def test_a_function_that_the_library_lacks_would_not_link(version, tmp_path):
-    target = Target("hip", "gfx90a", 64)
-    source = program(target, [FURTHER_OPS["erf"].loop("d")]).replace("__ocml_", "__ocml_lacking_")
+    source = program(MI200, [FURTHER_OPS["erf"].loop("d")]).replace("__ocml_", "__ocml_lacking_")
     with pytest.raises(AssertionError, match=r"lacking_erf|link"):
-        with_hiprtc(version, target, source, tmp_path)
+        with_hiprtc(version, MI200, source, tmp_path)
 
 
-@pytest.mark.exhaustive
 def test_nvrtc_compiles_every_function():
     assert_has_every_kernel(nvrtc.build(program(nvrtc.TARGET, LOOPS)), LOOPS)

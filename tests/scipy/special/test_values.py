@@ -88,6 +88,7 @@ def test_incomplete_gamma_of_huge_shapes(xp, sp, name):
     return getattr(sp.special, name)(a, sp.special.ndtr(z) if name in INVERSES else a + z * a**0.5)
 
 
+@pytest.mark.exhaustive
 @like_numpy(["F"], name=["erf", "gamma", "rgamma", "xlogy"], rtol=1e-6, signed_zeros=False)
 def test_complex_arguments(xp, sp, name, dtype):
     z = xp.asarray([0, 1, -2, -2.5, 0.5j, 3j, 1 + 2j, -4 - 0.5j, NAN], dtype)
