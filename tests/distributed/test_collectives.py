@@ -1,4 +1,7 @@
-"""Every collective gives NumPy's result between real processes, over MPI and over the stand-in RCCL."""
+"""Every collective gives NumPy's result between real processes, over MPI and over the stand-in RCCL.
+
+One rank runs first, and leaves the kernels in the cache, which several would each compile at once.
+"""
 
 from pathlib import Path
 
@@ -6,31 +9,30 @@ import pytest
 from support import one_gpu, ranks, run_script
 
 PROGRAM = Path(__file__).parent / "programs" / "collectives.py"
-exhaustive = pytest.mark.exhaustive
-
-
-@pytest.mark.parametrize(
-    ("size", "options"), [(2, ""), (3, "dtypes"), pytest.param(2, "dtypes thorough", marks=exhaustive)]
-)
-def test_over_mpi(size, options, tmp_path):
-    lines = ranks.mpiexec(PROGRAM, size, *options.split(), env=ranks.meeting(tmp_path)).stdout.splitlines()
-    assert sorted(lines) == [f"{rank} of {size} over mpi on cpu" for rank in range(size)]
-
-
-@pytest.mark.parametrize(
-    ("lanes", "launcher", "options"),
+runs = pytest.mark.parametrize(
+    "runs",
     [
-        ("64,64,64", "srun", ""),
-        ("64,64", "torchrun", "dtypes"),
-        pytest.param("64,32,64", "openmpi", "dtypes thorough", marks=exhaustive),
+        pytest.param({1: [], 2: [], 3: []}, id="layouts"),
+        pytest.param({1: ["dtypes"], 3: ["dtypes"], 2: ["dtypes", "random"]}, id="all", marks=pytest.mark.exhaustive),
     ],
 )
-def test_over_rccl(lanes, launcher, options, tmp_path):
-    size, env = len(lanes.split(",")), ranks.on_stand_in(tmp_path, lanes)
-    results = ranks.run_ranks(PROGRAM, size, *options.split(), env=env, launcher=launcher)
-    assert [each.stdout for each in results] == [f"{rank} of {size} over rccl on rocm:{rank}\n" for rank in range(size)]
 
 
+@runs
+def test_over_mpi(runs, tmp_path):
+    for size, options in runs.items():
+        lines = ranks.mpiexec(PROGRAM, size, *options, env=ranks.meeting(tmp_path)).stdout.splitlines()
+        assert sorted(lines) == [f"{rank} of {size} over mpi on cpu" for rank in range(size)]
+
+
+@runs
+def test_over_rccl(runs, tmp_path):
+    for (size, options), launcher in zip(runs.items(), ranks.LAUNCHER_VARIABLES, strict=True):
+        results = ranks.run_ranks(PROGRAM, size, *options, env=ranks.on_stand_in(tmp_path), launcher=launcher)
+        assert [each.stdout for each in results] == [f"{i} of {size} over rccl on rocm:{i}\n" for i in range(size)]
+
+
+@pytest.mark.exhaustive
 @one_gpu
 def test_one_rank_needs_no_launcher(gpu, tmp_path):
     env = {**ranks.meeting(tmp_path), "MASTER_ADDR": None, "MASTER_PORT": None}

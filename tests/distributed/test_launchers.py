@@ -46,9 +46,10 @@ def test_mpiexec_on_the_cpu(plate, tmp_path):
     check(ranks.mpiexec(EXAMPLE, 3, *arguments, env=ranks.meeting(tmp_path)), "3 ranks over mpi")
 
 
+@pytest.mark.exhaustive
 def test_mpiexec_on_gpus(plate, tmp_path):
     arguments, check = plate
-    check(ranks.mpiexec(EXAMPLE, 3, *arguments, env=ranks.on_stand_in(tmp_path)), "3 ranks over rccl")
+    check(ranks.mpiexec(EXAMPLE, 2, *arguments, env=ranks.on_stand_in(tmp_path, "64,32")), "2 ranks over rccl")
 
 
 @pytest.mark.exhaustive

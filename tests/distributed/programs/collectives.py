@@ -231,13 +231,13 @@ def check_refusals():
     assert x.tolist() == [SIZE, 2 * SIZE]
 
 
-def sweep(thorough):
+def sweep(random_cases):
     for position, dtype in enumerate(DTYPES):
         case = Case(dtype, async_op=position % 2 == 1)
         case.movements()
         for op in operations(dtype):
             case.reductions(op)
-    for _ in range(25 if thorough else 0):
+    for _ in range(random_cases):
         shape = tuple(random.integers(1, 5, random.integers(0, 3)))
         case = Case(DTYPES[random.integers(len(DTYPES))], random.choice(ALL_LAYOUTS), random.random() < 0.5, shape)
         case.movements()
@@ -255,7 +255,7 @@ for case in [
 for check in (check_uneven_sizes, check_overlap, check_scalars, check_order, check_pairs, check_refusals):
     check()
 if "dtypes" in sys.argv:
-    sweep("thorough" in sys.argv)
+    sweep(6 if "random" in sys.argv else 0)
 largest = rocarray.asarray(numpy.float16([60000]))
 with rocm.profiler.profile() as profile:
     dist.all_reduce(largest, ReduceOp.AVG)

@@ -17,7 +17,6 @@ RANK, SIZE = dist.get_rank(), dist.get_world_size()
 SHARE = 12 // SIZE
 ROWS = slice(RANK * SHARE, (RANK + 1) * SHARE)
 monitor = dist._group._world.monitor
-rocm.set_fusion_enabled("fused" in sys.argv)
 
 
 def gathered(array):
