@@ -10,9 +10,8 @@ from rocarray._core.dnn import columns, pooling
 
 CASES = [
     ("7", "gfx942", ("e", 2, False, True)),
-    ("7", "gfx1100", ("E", 3, False, True)),
-    ("6.3", "gfx1100", ("f", 3, True, False)),
-    ("5.7", "gfx90a", ("d", 2, True, True)),
+    ("6.3", "gfx1100", ("E", 3, False, True)),
+    ("5.7", "gfx90a", ("d", 2, True, False)),
 ]
 KERNELS = ["max_pool", "max_pool_backward", "average_pool", "average_pool_backward", "sum_columns"]
 

@@ -117,6 +117,9 @@ def test_workspace_goes_back_to_the_pool(library):
 
 def test_the_cache_of_plans_is_bounded(library, monkeypatch):
     monkeypatch.setattr(plans, "MAX_PLANS", 2)
+    with miopen.flags(operations="average_pooling"):
+        function("avg_pool2d")(X, 2)
+    assert len(library.plans()) == 1
     for batch in (1, 2, 3, 1):
         assert_close(conv2d(X[:batch], W), expected()[:batch])
     assert len(library.plans()) == 2

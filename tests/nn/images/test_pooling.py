@@ -57,7 +57,7 @@ def test_agrees_with_pytorch(either_way, name, shape, options):
     like_torch(name, normal(*shape), **options)
 
 
-@pytest.mark.parametrize(("name", "shape", "options"), tiers(CASES[:4] + CASES[5:10] + CASES[11:16], 1, 7))
+@pytest.mark.parametrize(("name", "shape", "options"), tiers(CASES, 1, 7))
 def test_float64_agrees_with_finite_differences(name, shape, options):
     options = {key: value for key, value in options.items() if key != "return_indices"}
     assert_derivatives(lambda x: function(name)(x, **options), normal(*shape, dtype="d"))
