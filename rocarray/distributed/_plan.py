@@ -3,7 +3,6 @@
 import contextlib
 import datetime
 import math
-import operator
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -82,7 +81,7 @@ class Plan:
             )
         if write and rocarray.isscalar(value) and not value.flags.writeable:  # only item assignment can change it
             twin = rocarray.array(value)
-            self._finally.append(lambda: operator.setitem(value, ..., twin))
+            self._finally.append(lambda: value.__setitem__(..., twin))
             return twin
         if write and not value.flags.writeable:
             raise ValueError(f"{self.name}: {argument} is read-only")
