@@ -78,6 +78,13 @@ RA_INLINE void multiply_part(const Multiply& a, i64 i) {
     }
 }
 
+// Computes an element again if the first row of x is not finite in its column, since zero times that is not zero.
+RA_INLINE void mend_element(const Multiply& a, i64 i) {
+    const i64 column = u32(i) % u32(a.width);  // a library takes no more elements
+    if (!(times(Element{}, a.x[column]) == Element{})) a.y[i] = row_by_column(a, i / a.width, column, a.width);
+}
+
 RA_FOR_EACH(collect_values, Collect, collect_run)
 RA_FOR_EACH(densify_lines, Densify, densify_entry)
 RA_FOR_EACH(multiply_lines, Multiply, multiply_part)
+RA_FOR_EACH(mend_columns, Multiply, mend_element)

@@ -26,7 +26,11 @@ template <class T> RA_INLINE T gamma(T x) {
     return x < 0 ? math::not_a_number<T>() : T(factorial);
 }
 
-template <class T> RA_INLINE T gammaln(T x) { return math::is_finite(x) ? lgamma(x) : x; }
+// Left of 0 the reflection formula's terms cancel, which costs a GPU's library several digits of an f32.
+template <class T> RA_INLINE T gammaln(T x) {
+    if (!math::is_finite(x)) return x;
+    return traits::same<T, f32> && x < 0 ? T(lgamma(f64(x))) : lgamma(x);
+}
 
 template <class T> RA_INLINE T loggamma(T x) { return x < 0 ? math::not_a_number<T>() : lgamma(x); }
 

@@ -118,7 +118,7 @@ def _over_axes(
     def compute(taps: Any, part: ndarray, result: Output, fill: float) -> ndarray:
         type_name(part.dtype), type_name(result.dtype)
         taps = asarray(taps, arithmetic_type(part.dtype, result.dtype), device=part.device)
-        return weighted_sums(part, Window(shape, before, edge, float(fill)), taps, result.room(), sparse=True)
+        return weighted_sums(part, Window(shape, before, edge, float(fill)), taps, result.room(taps), sparse=True)
 
     return _with_weights(array, weights.reshape(-1)[::-1] if mirrored else weights, output, cval, compute)
 

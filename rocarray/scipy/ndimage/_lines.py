@@ -134,7 +134,8 @@ def filter_lines(passes: Sequence[Pass], array: ndarray, output: Output, cval: f
     between = numpy.uint8 if output.dtype == bool else output.dtype  # SciPy keeps a bool's whole byte
     for number, step in enumerate(passes, 1):
         array = dense(array)
-        out = output.room(array) if number == len(passes) else blank(array.shape, between, "C", array.device)
+        read = [array, step.weights] if isinstance(step.weights, ndarray) else [array]
+        out = output.room(*read) if number == len(passes) else blank(array.shape, between, "C", array.device)
         _run(step, array, out, float(cval))
         array = out
     return array

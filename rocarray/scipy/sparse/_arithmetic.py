@@ -35,6 +35,11 @@ def _elementwise(name: str) -> Callable[[Any], Any]:
     return method
 
 
+def _widened(array: ndarray) -> ndarray:
+    """Sparse matrices have no floats of 16 bits."""
+    return array.astype(numpy.float32) if array.itemsize == 2 and array.dtype.kind not in "iu" else array
+
+
 def _difference(a: ndarray, b: ndarray) -> ndarray:
     return a != b if a.dtype == bool else a - b
 
@@ -47,13 +52,13 @@ class Arithmetic(Stored):
     def _operand(self, other: Any) -> Any:
         """A scalar as it is, a sparse or dense operand on this device, or None for anything else."""
         if type(other) is ndarray and other.ndim:
-            return on_device(other, self.device)
+            return _widened(on_device(other, self.device))
         if is_scalar(other):
             return other
         if (relative := self._relative(other)) is not None:
             return relative
         unusable = getattr(other, "__array_ufunc__", True) is None or is_opaque(other)
-        return None if unusable else on_device(other, self.device)
+        return None if unusable else _widened(on_device(other, self.device))
 
     def _map(self, function: Callable[[ndarray], ndarray]) -> Self:
         """Apply a function that keeps zero to each element."""

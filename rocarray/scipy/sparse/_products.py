@@ -101,10 +101,16 @@ def times_dense(factor: Factor, data: ndarray, x: ndarray) -> ndarray:
     nbytes = rows.values.nbytes + pattern.indices.nbytes + pattern.starts.nbytes + x.nbytes + y.nbytes
     if width == 1:
         plan = factor.plan(provider, stream, matrix, source, target)
+        if plan is not None and provider.plan_needs_zeros:
+            y = zeros(shape, dtype, device=device)
+            target = address(y, stream, True)
         traced(stream, "sparse @ vector", nbytes, provider.times_vector, matrix, plan, source, target)
         return y
     traced(stream, "sparse @ dense", nbytes, provider.times_dense, matrix, width, source, target)
-    return dense(y)
+    y = dense(y)
+    if provider.pads_with_first_row:
+        values_kernel("mend_columns", y).for_each(y.size, *pattern.arguments, rows.values, x, width, Written(y))
+    return y
 
 
 def times_sparse(left: Rows, right: Rows, provider: Sparse | None) -> Rows:

@@ -172,6 +172,14 @@ def test_the_output_may_be_the_input_a_view_or_on_the_host(device, name):
         routine(image, 3, output=rocarray.broadcast_to(image[0], (9, 12)))
 
 
+@pytest.mark.parametrize(("name", "shape"), [("correlate", (3, 3)), ("correlate1d", (20000,))])
+@cpu_only
+def test_the_output_may_be_the_weights(device, name, shape):
+    image, weights = (rocarray.array(Draws(name, key).array(shape, "f"), order="C") for key in range(2))
+    expected = getattr(ndimage, name)(image, weights).get()
+    assert_same(getattr(ndimage, name)(image, weights, output=weights), expected)
+
+
 @pytest.mark.exhaustive
 def test_the_output_may_have_another_type(device):
     image = Draws("types").array((6, 7), "B")

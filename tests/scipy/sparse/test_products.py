@@ -6,7 +6,7 @@ import numpy
 import pytest
 import standin
 from routines.test_residence import bytes_to_the_host
-from support import assert_same, cpu_and_one_gpu, one_gpu, run_script
+from support import assert_same, cpu_and_one_gpu, cpu_only, one_gpu, run_script
 from support.peers import need
 from support.sparse import KINDS, check, sample, small_numbers
 
@@ -14,14 +14,16 @@ import rocarray
 from rocarray.scipy import sparse
 from rocarray.scipy.sparse import _products
 
+LONG = 4000  # entries, which rocSPARSE shares between two blocks
+
 
 def uneven(sp, dtype="d"):
     """One row is far longer than the rest, so that rocSPARSE is asked for an analysis."""
-    rows = numpy.concatenate([numpy.arange(200), numpy.full(1500, 200)])
-    columns = numpy.concatenate([numpy.arange(200), numpy.arange(1500)])
+    rows = numpy.concatenate([numpy.arange(200), numpy.full(LONG, 200)])
+    columns = numpy.concatenate([numpy.arange(200), numpy.arange(LONG)])
     starts = numpy.searchsorted(rows, numpy.arange(202)).astype("i")
     data = small_numbers(numpy.random.default_rng(0), rows.shape, dtype)
-    return sp.csr_array((data, columns.astype("i"), starts), shape=(201, 1500))
+    return sp.csr_array((data, columns.astype("i"), starts), shape=(201, LONG))
 
 
 @cpu_and_one_gpu
@@ -29,8 +31,37 @@ def uneven(sp, dtype="d"):
 def test_each_type(device, dtype):
     def action(xp, sp):
         A, S = uneven(sp, dtype), sample(sp, "csr_array", (9, 9), dtype)
-        x = xp.asarray(small_numbers(numpy.random.default_rng(1), (1500, 3), dtype))
+        x = xp.asarray(small_numbers(numpy.random.default_rng(1), (LONG, 3), dtype))
         return A @ x[:, 0], A @ x, S @ x[:9, 0], S @ S
+
+    assert not check(action)
+
+
+@cpu_and_one_gpu
+@pytest.mark.parametrize("junk", [numpy.nan, 1e300])
+def test_a_long_row_ignores_what_the_results_memory_held(device, junk):
+    A, x = uneven(sparse), rocarray.arange(float(LONG))
+    expected = uneven(need("scipy.sparse")) @ x.get()
+    A @ x
+    freed = [rocarray.asarray(numpy.full(201, junk)) for _ in range(4)]
+    del freed
+    assert_same(A @ x, expected, signed_zeros=False)
+
+
+@cpu_and_one_gpu
+@pytest.mark.parametrize("dtype", "dF")
+@pytest.mark.parametrize("width", [2, 40])
+def test_a_nan_reaches_only_the_rows_that_have_an_entry_for_it(device, dtype, width):
+    x = small_numbers(numpy.random.default_rng(0), (9, width), dtype)
+    x[0, :2], x[4, -1] = [numpy.inf if dtype == "d" else numpy.nan, numpy.nan], numpy.nan
+    assert not check(lambda xp, sp: sample(sp, "csr_array", (9, 9), dtype) @ xp.asarray(x))
+
+
+@cpu_only
+def test_a_dense_operand_of_float16_is_widened(device):
+    def action(xp, sp):
+        A, x = sample(sp, "csr_array", (3, 3), "b"), xp.arange(3, dtype="e")
+        return A @ x, A + x
 
     assert not check(action)
 
@@ -81,7 +112,7 @@ def test_new_values_reach_the_next_product_and_the_next_replay(device, kind):
 
 @one_gpu
 def test_streams_threads_and_graphs_do_not_share_an_analysis(device):
-    A, x = uneven(sparse), rocarray.arange(1500.0)
+    A, x = uneven(sparse), rocarray.arange(float(LONG))
     expected, results = uneven(need("scipy.sparse")) @ x.get(), [A @ x]
 
     def work():

@@ -164,6 +164,13 @@ def test_eigsh_goes_on_when_the_space_closes(device, diagonal):
 
 
 @cpu_only
+def test_eigsh_is_as_accurate_in_any_units(device):
+    A = poisson(sparse, SIDE)
+    values = linalg.eigsh(A * 1e-30, 2, return_eigenvectors=False)
+    assert_same(values, numpy.linalg.eigvalsh(A.toarray().get())[-2:] * 1e-30, rtol=1e-13)
+
+
+@cpu_only
 def test_eigsh_says_why_it_fails(device):
     A = poisson(sparse, SIDE)
     with pytest.raises(linalg.ArpackNoConvergence, match="0 of 6") as caught:

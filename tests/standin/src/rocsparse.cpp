@@ -2,6 +2,8 @@
 //
 // - Indices must be in range, and ascend without repeats in each row. The real one does not check, and goes wrong.
 // - With no entries, a product multiplies its result's memory by beta, which keeps a NaN.
+// - With an analysis, a long row gets (beta - 1) times its result's memory added to that memory.
+// - A product by a dense matrix pads each row that has entries with zeros in column 0.
 // - An analysis belongs to one matrix, by its addresses, and to one stream at a time. Its indices must not change.
 // - Making a handle, analysing, counting a product's entries and destroying an analysis wait, and so end a capture.
 // - Entries of a product that cancel are stored.
@@ -115,17 +117,22 @@ void analyse(rocsparse_handle handle, Pattern a, rocsparse_mat_info id) {
     info.analysed = a, info.starts.assign(a.starts, a.starts + a.rows + 1), info.stream = library.stream;
 }
 
+constexpr int LONG_ROW = 1024;  // the real one shares a row among blocks from a few times this on
+
 // y = alpha * a @ x + beta * y, where x is row-major and y is column-major.
 template <class T>
 void multiply(const Pattern& a, const T* values, T alpha, const T* x, int width, size_t x_pitch, T beta, T* y,
-              size_t y_pitch) {
+              size_t y_pitch, bool analysed = false) {
     require_canonical(a);
     for (int row = 0; row < a.rows; ++row) {
         for (int j = 0; j < width; ++j) {
             T sum = 0, &place = y[j * y_pitch + row];
             for (int k = a.starts[row + 1] - 1; k >= a.starts[row]; --k)
                 sum += alpha * values[k] * x[a.indices[k] * x_pitch + j];
-            place = beta == T(0) && a.entries ? sum : sum + beta * place;
+            const int length = a.starts[row + 1] - a.starts[row];
+            if (width > 1 && length) sum += T(0) * x[j];
+            if (analysed && length > LONG_ROW) place += (beta - T(1)) * place + sum;
+            else place = beta == T(0) && a.entries ? sum : sum + beta * place;
         }
     }
 }
@@ -146,7 +153,7 @@ void times_vector(rocsparse_handle handle, Pattern a, const T* values, T alpha, 
             insist(info->blocks, "rocSPARSE: an analysis was destroyed before its use");
             insist(std::equal(info->starts.begin(), info->starts.end(), a.starts), "rocSPARSE: an analysis is stale");
         }
-        multiply(a, values, alpha, x, 1, 1, beta, y, 0);
+        multiply(a, values, alpha, x, 1, 1, beta, y, 0, info && info->blocks);
     });
 }
 

@@ -118,7 +118,7 @@ def _iterate(lanczos: _Lanczos, k: int, which: str, tol: float, cycles: int) -> 
         values, vectors = numpy.linalg.eigh(lanczos.projected[:-1, :-1])
         ranking, cycles = _ranking(values, which), cycles - 1
         residuals = abs(lanczos.projected[-1, -2] * vectors[-1])
-        bounds = (tol if tol > 0 else eps) * numpy.maximum(abs(values), eps ** (2 / 3))
+        bounds = (tol if tol > 0 else eps) * numpy.maximum(abs(values), eps ** (2 / 3) * abs(values).max())
         converged = [place for place in ranking[:k] if residuals[place] <= bounds[place]]
         if len(converged) == k or cycles == 0:
             return values[converged], vectors[:, converged]
