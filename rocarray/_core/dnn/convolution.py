@@ -83,14 +83,14 @@ def _solve_at_once(
     x, w, y = arrays
     result = arrays[unknown]
     problem = Convolution(unknown, x.dtype.char, (x.shape, w.shape, y.shape), steps, groups, last)
-    policy, device, known = plans.current_policy(), result.device, library.plans()
-    if library.takes(problem) and (problem, policy) not in known:
+    policy, device = plans.current_policy(), result.device
+    if library.takes(problem) and (problem, policy) not in library.plans(policy):
         operands = [Written(each) if each is result else dense(each, last) for each in arrays]
         try:
             _run(library, problem, policy, device, operands, x.nbytes + w.nbytes + y.nbytes)
             return
         except DeclinedError as error:
-            plans.remember(library, (problem, policy), None)
+            plans.remember(library.plans(policy), (problem, policy), None)
             if not last:
                 warn(f"{error}. It runs as matrix products instead, which is slower", RuntimeWarning)
     if last:
@@ -103,8 +103,8 @@ def _solve_at_once(
 def _run(
     library: "Library", problem: Convolution, policy: Policy, device: Device, operands: list[Array], nbytes: int
 ) -> None:
-    # A problem has one plan at a time. MIOpen's handle keeps the kernels of its last search, whatever the policy was.
-    plan = library.plans().get(problem)
+    # A handle has one plan for a problem at a time, since MIOpen runs what its last search chose.
+    plan = library.plans(policy).get(problem)
     limit = max(_LEAST_LIMIT, _LIMIT_FACTOR * nbytes) if policy.workspace_limit is None else policy.workspace_limit
     if plan is None or plan.policy != policy:
         plan = _search(library, problem, policy, device, operands, limit)
@@ -131,7 +131,7 @@ def _search(
 ) -> "Plan":
     """Return a new plan, with the best algorithm that fits in the limit and in the memory that is free."""
     library.refuse_capture("the first convolution of a shape, which searches for an algorithm,")
-    library.plans().pop(problem, None)
+    library.plans(policy).pop(problem, None)
     plan = library.plan_convolution(problem, policy)
     while True:
         size = library.search_bytes(get_current_stream(device), plan, limit)
@@ -144,5 +144,5 @@ def _search(
             _require_memory(device, operands)
             limit = size // 2
         else:
-            plans.remember(library, problem, plan)
+            plans.remember(library.plans(policy), problem, plan)
             return plan

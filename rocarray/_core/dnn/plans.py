@@ -32,9 +32,8 @@ def library_for(device: Device, operation: str) -> "Library | None":
         raise MissingLibraryError(f"{error}\n{way_round}") from None
 
 
-def remember(library: "Library", key: object, plan: "Plan | None") -> None:
+def remember(plans: dict[object, "Plan | None"], key: object, plan: "Plan | None") -> None:
     """Cache a plan, or None for a problem that the library has declined."""
-    plans = library.plans()
     if len(plans) >= MAX_PLANS and key not in plans:
         del plans[next(iter(plans))]
     plans[key] = plan
@@ -56,11 +55,11 @@ def attempt(
     plans = library.plans()
     try:
         if problem not in plans:
-            remember(library, problem, describe(problem) if library.takes(problem) else None)
+            remember(plans, problem, describe(problem) if library.takes(problem) else None)
         plan = plans[problem]
         return None if plan is None else run(library, plan, *arguments)
     except DeclinedError:
-        remember(library, problem, None)
+        remember(plans, problem, None)
         return None
 
 

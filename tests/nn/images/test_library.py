@@ -1,5 +1,6 @@
 """How the GPU's library is used: settings, cached searches, workspace, threads, streams, graphs, and its refusals."""
 
+import itertools
 import threading
 
 import numpy
@@ -11,6 +12,7 @@ from support.image_layers import assert_close, function, kernel_names, like_torc
 import rocarray
 from rocarray import nn
 from rocarray._core.dnn import plans
+from rocarray._core.vendor.dnn.problems import Policy
 from rocarray._core.vendor.providers import DNN
 from rocarray.backends import miopen
 
@@ -26,7 +28,8 @@ def expected():
 
 @pytest.fixture
 def library(gpu):
-    DNN[gpu].plans().clear()
+    for benchmark, deterministic in itertools.product([False, True], repeat=2):
+        DNN[gpu].plans(Policy(benchmark, deterministic, False, None)).clear()
     return DNN[gpu]
 
 
@@ -105,7 +108,7 @@ def test_float32_keeps_all_its_bits_unless_tf32_is_allowed(library):
 def test_workspace_keeps_to_its_limit(library, benchmark):
     with miopen.flags(workspace_limit=0, benchmark=benchmark):
         like_torch("conv2d", X, W)
-    assert [plan.workspace_bytes for plan in library.plans().values()] == [0, 0, 0]
+        assert [plan.workspace_bytes for plan in library.plans(plans.current_policy()).values()] == [0, 0, 0]
 
 
 def test_workspace_goes_back_to_the_pool(library):

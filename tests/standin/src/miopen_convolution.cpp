@@ -125,7 +125,7 @@ miopenStatus_t find(Role unknown, miopenHandle_t handle, miopenConvolutionDescri
         });
         *count = 0;
         auto offer = [&](int algorithm, size_t needed) {
-            on.invokers[problem.key(algorithm)] = needed;
+            on.invokers.emplace(problem.key(algorithm), needed);  // as in MIOpen, an earlier one stays
             if (*count < capacity)
                 choices[(*count)++] = {{miopenConvFwdAlgorithm_t(algorithm)}, 1.0f + algorithm, needed};
         };
