@@ -11,6 +11,7 @@ from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.joining import concatenate, rotate
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
+from rocarray._core.subclassing import any_tensor
 from rocarray._core.wrapping import keeps_type
 
 __all__ = ["column_stack", "concat", "concatenate", "hstack", "roll", "stack", "vstack"]
@@ -23,7 +24,8 @@ def _operands(arrays: Sequence[Any], out: Any = None) -> list[ndarray]:
         raise TypeError(f"arrays to stack must come in a sequence such as a list, not a {type(arrays).__name__}")
     arrays = list(arrays)
     device = find_device((arrays, out))
-    return [as_operand(array, device) for array in arrays]
+    # A tensor stays one even when nothing is recorded, so that a network has the same types in evaluation.
+    return [array if any_tensor([array]) else as_operand(array, device) for array in arrays]
 
 
 def stack(

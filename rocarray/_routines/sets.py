@@ -71,7 +71,7 @@ def _run_starts(ordered: ndarray, equal_nan: bool) -> ndarray:
 
 def _sorted_rows(array: ndarray, axis: int) -> tuple[ndarray, ndarray, tuple[int, ...]]:
     """The slices along an axis as the sorted rows of a matrix, where each came from, and the shape of one."""
-    moved = array.transpose(axis, *(each for each in range(array.ndim) if each != axis))
+    moved = array.transpose([axis, *(each for each in range(array.ndim) if each != axis)])
     rows = moved.reshape(len(moved), math.prod(moved.shape[1:]))
     order = lexsort(rows.T[::-1] if rows.shape[1] else zeros((1, len(rows)), bool, device=rows.device))
     return take(rows, order, 0, mode="clip"), order, moved.shape[1:]
@@ -100,7 +100,7 @@ def unique(
         starts = _run_starts(ordered, equal_nan)
         values = take(ordered, compact(starts), 0, mode="clip")
         values = values.reshape(len(values), *slice_shape)
-        values = values.transpose(*range(1, axis + 1), 0, *range(axis + 1, array.ndim))
+        values = values.transpose([*range(1, axis + 1), 0, *range(axis + 1, array.ndim)])
     else:
         flat = array.reshape(-1)
         if return_index or return_inverse:

@@ -70,6 +70,11 @@ class Module:
         super().__delattr__(name)
         self._roles.pop(name, None)
 
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _roles=dict(self._roles))
+        return twin
+
     def _set(self, name: str, value: Any, role: _Role) -> None:
         owner = type(self).__name__
         if "_roles" not in vars(self):

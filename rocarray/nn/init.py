@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from rocarray import eye
 from rocarray._core.ndarray import ndarray
-from rocarray.nn._autograd import values
+from rocarray.nn._autograd import changeable, values
 from rocarray.nn._functional.operands import draw_like
 
 __all__ = [
@@ -45,10 +45,14 @@ def _fans(tensor: ndarray) -> dict[str, int]:
     return {"fan_in": max(inputs * math.prod(window), 1), "fan_out": max(outputs * math.prod(window), 1)}
 
 
+def _fill(tensor: _Array, source: ndarray | float) -> _Array:
+    values(changeable(tensor))[...] = source
+    return tensor
+
+
 def constant_(tensor: _Array, val: float) -> _Array:
     """Fill with one value."""
-    values(tensor)[...] = val
-    return tensor
+    return _fill(tensor, val)
 
 
 def zeros_(tensor: _Array) -> _Array:
@@ -65,24 +69,21 @@ def eye_(tensor: _Array) -> _Array:
     """Fill a matrix with ones on its diagonal and zeros elsewhere."""
     if tensor.ndim != 2:
         raise ValueError(f"eye_ needs a matrix, but the shape is {tensor.shape}")
-    values(tensor)[...] = eye(tensor.shape[0], tensor.shape[1], dtype=tensor.dtype, device=tensor.device)
-    return tensor
+    return _fill(tensor, eye(tensor.shape[0], tensor.shape[1], dtype=tensor.dtype, device=tensor.device))
 
 
 def uniform_(tensor: _Array, a: float = 0.0, b: float = 1.0) -> _Array:
     """Fill with numbers drawn evenly between `a` and `b`."""
     if not a <= b:
         raise ValueError(f"uniform_ needs a <= b, but got {a} and {b}")
-    values(tensor)[...] = a + (b - a) * draw_like("random", tensor)
-    return tensor
+    return _fill(tensor, a + (b - a) * draw_like("random", tensor))
 
 
 def normal_(tensor: _Array, mean: float = 0.0, std: float = 1.0) -> _Array:
     """Fill with numbers from a normal distribution."""
     if not std >= 0:
         raise ValueError(f"normal_ needs std >= 0, but got {std}")
-    values(tensor)[...] = mean + std * draw_like("standard_normal", tensor)
-    return tensor
+    return _fill(tensor, mean + std * draw_like("standard_normal", tensor))
 
 
 def _uniform_with_deviation(tensor: _Array, std: float) -> _Array:

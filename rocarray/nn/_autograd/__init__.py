@@ -23,6 +23,7 @@ from rocarray.nn._autograd.tracking import (
     track,
     values,
 )
+from rocarray.nn._autograd.writing import changeable, transform
 
 __all__ = [
     "Function",
@@ -31,6 +32,7 @@ __all__ = [
     "autocast_dtype",
     "autocast_narrow",
     "autocast_widen",
+    "changeable",
     "checkpoint",
     "current_modes",
     "enable_grad",
@@ -41,6 +43,7 @@ __all__ = [
     "rebind",
     "set_grad_enabled",
     "track",
+    "transform",
     "values",
 ]
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from rocarray import rocm
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import current_device
-from rocarray.nn._autograd.graph import Saved, modes, save
+from rocarray.nn._autograd.graph import Inputs, Saved, modes
 from rocarray.nn._autograd.modes import Fixed, current_modes
 from rocarray.nn._autograd.tracking import values
 from rocarray.random._draws import Source, reserving_by
@@ -19,15 +19,9 @@ def _form(saved: Saved) -> list[Any]:
     return [(item.shape, item.dtype) for item in saved.unpack("checkpoint") if isinstance(item, ndarray)]
 
 
-def _snapshot(arrays: list[Any]) -> Any:
-    """What can later tell if one of the arrays has been written to. An enclosing checkpoint must not drop it."""
-    with Fixed(stash=None):
-        return save(tuple(values(array) for array in arrays))
-
-
 def _arrays_in(value: Any) -> Iterator[ndarray]:
     if isinstance(value, ndarray):
-        yield value
+        yield values(value)
     elif isinstance(value, list | tuple | dict):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _arrays_in(item)
@@ -60,13 +54,11 @@ class _Collector:
 
     def __init__(self) -> None:
         self.found: list[Saved] = []
+        self.inputs = Inputs()  # the first run has met them already
 
     def trade(self, saved: Saved) -> Saved:
         self.found.append(saved)
         return saved
-
-    def watch(self, leaves: list[Any]) -> None:
-        """The first run has met these already."""
 
 
 class _Call:
@@ -77,16 +69,15 @@ class _Call:
         self.modes, self.device = current_modes(), current_device()
         self.dropped: list[weakref.ref[_Dropped]] = []  # a node that is freed frees its values too
         self.draws: list[tuple[int, tuple[int, int]]] = []
-        self.leaves: dict[int, Any] = {}
-        self.snapshots = [_snapshot(list(_arrays_in((arguments, keywords))))]
+        self.given, self.inputs = Inputs(), Inputs()  # the arguments, which not even the call may change, and the rest
+        self.given.add(_arrays_in((arguments, keywords)))
+        self.given.close()
 
     def trade(self, saved: Saved) -> _Dropped:
+        self.inputs.add(saved.unpack("checkpoint"))
         dropped = _Dropped(self, _form(saved))
         self.dropped.append(weakref.ref(dropped))
         return dropped
-
-    def watch(self, leaves: list[Any]) -> None:
-        self.leaves.update((id(leaf), leaf) for leaf in leaves)
 
     def run(self) -> Any:
         def note(reserve: Callable[[Source, int], tuple[int, int]], source: Source, count: int) -> tuple[int, int]:
@@ -95,10 +86,9 @@ class _Call:
 
         with self.modes, Fixed(stash=self), reserving_by(note):
             result = self.function(*self.arguments, **self.keywords)
-        leaves, self.leaves = list(self.leaves.values()), {}
-        self.snapshots.append(_snapshot(leaves))
+        self.inputs.close(_arrays_in(result))
         if modes().stash is not None:
-            modes().stash.watch(leaves)
+            modes().stash.inputs.merge(self.inputs)
         return result
 
     def repeat(self) -> None:
@@ -110,9 +100,11 @@ class _Call:
                 raise _diverged()
             return position
 
-        for snapshot in self.snapshots:
-            if isinstance(snapshot, Saved):
-                snapshot.unpack("checkpoint")
+        if self.given.have_changed() or self.inputs.have_changed():
+            raise RuntimeError(
+                "backward: an array that checkpoint would compute from again has since been changed in place. It is an "
+                "argument of the function, a parameter, or another array that the function read. Change a copy instead."
+            )
         with rocm.device(self.device), self.modes, Fixed(stash=collector), reserving_by(replay):
             self.function(*self.arguments, **self.keywords)
         if len(collector.found) != len(self.dropped):
@@ -129,7 +121,8 @@ def checkpoint(function: Callable[..., _Result], /, *arguments: Any, **keywords:
 
     That pass calls the function again, with the same random numbers and autocast. Any other effect happens twice.
     """
-    keywords.pop("use_reentrant", None)  # PyTorch makes its callers choose between two ways to do this
+    for option in ("use_reentrant", "preserve_rng_state"):  # PyTorch's, which choose among its ways to do this
+        keywords.pop(option, None)
     if not modes().recording:
         return function(*arguments, **keywords)
     return _Call(function, arguments, keywords).run()

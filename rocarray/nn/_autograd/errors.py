@@ -82,6 +82,14 @@ def leaf_changed() -> RuntimeError:
     )
 
 
+def element_changed() -> RuntimeError:
+    """A method that works in place has been given what PyTorch would have made a view."""
+    return RuntimeError(
+        "a single element such as t[0] is a copy, as in NumPy, so changing it in place would not change t. "
+        "Assign to t[0], or use the view t[0, ...]."
+    )
+
+
 def leaf_replaced() -> RuntimeError:
     """A gradient no longer fits its leaf."""
     return RuntimeError("backward: a leaf's shape, type or device has changed since the result was computed from it")

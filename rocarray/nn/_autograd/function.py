@@ -19,7 +19,7 @@ class Function:
 
     @staticmethod
     def backward(ctx: Any, *gradients: Any, **keywords: Any) -> Any:
-        """Return a gradient or None for each argument, given that of each result, which must not be written to."""
+        """Return a gradient or None for each argument, given that of each result, which may be read-only."""
         raise NotImplementedError(f"{ctx!r} has no derivative: it must define the static method backward(ctx, ...)")
 
     @classmethod

@@ -10,6 +10,7 @@ from libcpp.vector cimport vector
 
 from rocarray._core.dtypes cimport dtype_of, is_complex, promote
 from rocarray._core.layout cimport as_tuple
+from rocarray._core.runtime.buffer cimport Buffer
 from rocarray._core.subclassing cimport is_plain, plain
 
 import threading
@@ -71,6 +72,49 @@ cpdef object save(tuple items):
     saved.writes = count_writes(saved.items)
     stash = modes().stash
     return saved if stash is None else stash.trade(saved)
+
+
+@cython.final
+cdef class Inputs:
+    """The memory that a call reads, for as long as some array has it."""
+
+    cdef set buffers
+    cdef Py_ssize_t added  # since the last sweep
+    cdef size_t writes
+
+    def __cinit__(self):
+        self.buffers = set()
+
+    def add(self, items):
+        """Include the plain arrays among the items."""
+        self.buffers.update([(<Strided>item).buffer for item in items if isinstance(item, Strided)])
+        self.added += 1
+        if 8 * self.added > len(self.buffers):  # until a sweep, the call's temporaries are not freed
+            self.sweep()
+
+    def merge(self, Inputs other not None):
+        """Include what a call within this one has read."""
+        self.buffers |= other.buffers
+
+    cdef int sweep(self) except -1:
+        self.buffers, self.added = {buffer for buffer in self.buffers if (<Buffer>buffer).arrays}, 0
+        return 0
+
+    def close(self, results=()):
+        """Leave out the memory of the call's plain results, and take the rest as it is now."""
+        self.buffers -= {(<Strided?>result).buffer for result in results}
+        self.sweep()
+        self.writes = self.count_writes()
+
+    cdef size_t count_writes(self) noexcept:
+        cdef size_t writes = 0
+        for buffer in self.buffers:
+            writes += (<Buffer>buffer).writes
+        return writes
+
+    def have_changed(self):
+        """Return whether any has been written to since `close`."""
+        return self.count_writes() != self.writes
 
 
 @cython.trashcan(True)
@@ -181,12 +225,18 @@ cdef Strided conform(object given, Node node, str giver):
 
 cdef object take_gradient(Task task):
     """Return the whole gradient of a node's output, as its hooks leave it."""
-    gradient, task.gradient = task.gradient, None
-    if task.node.hooks and gradient is not None:
+    if task.node.hooks and task.gradient is not None:
+        task.gradient = alias(<Strided>task.gradient).copy("K")  # a hook may change it in place
         for hook in list(task.node.hooks.values()):
-            replacement = hook(gradient)
+            replacement = hook(task.gradient)
             if replacement is not None:
-                gradient = conform(replacement, task.node, "a hook")
+                task.gradient = conform(replacement, task.node, "a hook")
+        replacement = None
+    gradient, task.gradient = task.gradient, None
+    if isinstance(gradient, Strided):
+        # Once this view is the only one that the pass holds here, any other belongs to another branch or to the user.
+        gradient = alias(<Strided>gradient)
+        (<Strided>gradient).writeable &= (<Strided>gradient).buffer.arrays == 1
     return gradient
 
 
@@ -218,7 +268,6 @@ cdef int pass_node(Task task, dict tasks, list finished_leaves, bint retain) exc
 cdef int pass_leaf(Task task) except -1:
     gradient = take_gradient(task)
     if gradient is not None:
-        gradient = alias(<Strided>gradient)  # now the buffer's count of arrays tells the leaf if it may keep this one
         task.node.run(gradient)
     return 0
 

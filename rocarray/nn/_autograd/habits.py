@@ -13,6 +13,7 @@ from rocarray._routines import ufuncs as u
 from rocarray._routines.creation import ascontiguousarray
 from rocarray._routines.selection import take_along_axis
 from rocarray.nn._autograd.tracking import Tracked, untracked
+from rocarray.nn._autograd.writing import changeable
 
 
 def _listed(items: tuple[Any, ...]) -> Any:
@@ -50,7 +51,7 @@ def _functional(name: str) -> Any:
 
 def _in_place(function: Any) -> Any:
     def call(self: Any, other: Any, *, alpha: builtins.float = 1) -> Any:
-        return function(self, other if alpha == 1 else alpha * other, out=self)
+        return function(self, other if alpha == 1 else alpha * other, out=changeable(self))
 
     call.__doc__ = f"Apply `rocarray.{function.__name__}` to the tensor and `alpha * other` in place, and return it."
     return call
@@ -161,17 +162,17 @@ class Habits(Tracked):
 
     def fill_(self, value: Any) -> Self:
         """Set every element to one value, and return the tensor."""
-        self.fill(value)
+        changeable(self).fill(value)
         return self
 
     def copy_(self, source: Any) -> Self:
         """Assign the elements of an array from any device, and return the tensor."""
-        self[...] = source.to(self.device) if isinstance(source, ndarray) else source
+        changeable(self)[...] = source.to(self.device) if isinstance(source, ndarray) else source
         return self
 
     def clamp_(self, min: Any = None, max: Any = None) -> Self:
         """Limit the elements to an interval in place, and return the tensor."""
-        return self.clip(min, max, out=self)  # type: ignore[return-value]
+        return self.clip(min, max, out=changeable(self))  # type: ignore[return-value]
 
     add_, sub_, mul_, div_ = map(_in_place, (u.add, u.subtract, u.multiply, u.divide))
     abs, neg, pow, square, sqrt = map(_ufunc, (u.absolute, u.negative, u.power, u.square, u.sqrt))

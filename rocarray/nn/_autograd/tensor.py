@@ -211,6 +211,17 @@ class Tensor(Habits):
             raise errors.no_derivative("a view as another type")
         return self[...]
 
+    def transpose(self, *axes: Any) -> Any:
+        """As `ndarray.transpose`. Given two of more axes, it exchanges them."""
+        if len(axes) != 2:
+            return super().transpose(*axes)
+        if self.ndim == 2 and [normalize_axis(axis, 2) for axis in axes] == [0, 1]:
+            raise ValueError(
+                f"transpose{axes} of a matrix changes nothing in NumPy, and exchanges its axes in PyTorch. "
+                f"Write swapaxes{axes} to exchange them, or transpose({axes}) for NumPy's meaning."
+            )
+        return self.swapaxes(*axes)
+
     def flatten(self, start_dim: Any = 0, end_dim: int = -1, *, order: Any = None) -> Any:  # type: ignore[override]
         """Return a copy with one axis, as `ndarray.flatten` does. With other axes given, merge just those."""
         if isinstance(start_dim, str) or (start_dim, end_dim) == (0, -1):
@@ -227,8 +238,10 @@ class Tensor(Habits):
         return CLIP(self, -math.inf if min is None else min, math.inf if max is None else max, out=out, **keywords)
 
     def to(self, device: Any = None, non_blocking: Any = False, *, dtype: DTypeLike | None = None) -> Any:
-        """Return the tensor on a device, in a type, or both: `to(device)`, `to(dtype)` or `to(device, dtype)`."""
-        if isinstance(device, type | numpy.dtype):
+        """Return the tensor on a device, in a type, or both: `to(device, dtype)`, one of the two, or `to(array)`."""
+        if isinstance(device, ndarray):
+            device, dtype = device.device, device.dtype
+        elif isinstance(device, type | numpy.dtype):
             device, dtype = None, device
         if isinstance(non_blocking, type | numpy.dtype):
             non_blocking, dtype = False, non_blocking
@@ -292,7 +305,9 @@ class Tensor(Habits):
     @property
     def data(self) -> Any:
         """The memory, as for an `ndarray`. What PyTorch calls `data` is `detach()`."""
-        return plain(self).data if self.requires_grad and not needs_grad(self) else super().data
+        if needs_grad(self):
+            raise errors.no_derivative("`data`, which is an array's memory (PyTorch's `data` is `detach()`),")
+        return plain(self).data if self.requires_grad else super().data
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         if needs_grad(self):

@@ -7,6 +7,7 @@ from rocarray.nn._autograd.graph import Node
 class Tracked(ndarray):
     requires_grad: bool
     grad: Any
+    _is_element: bool
     @property
     def is_leaf(self) -> bool: ...
     @property

@@ -40,6 +40,7 @@ cdef class Tracked(ndarray):
     cdef bint views_leaf  # it is a leaf that requires a gradient, or a view of one
     cdef Tracked gradient
     cdef Leaf leaf  # its latest node as a leaf, whose hooks outlast a time in which it requires no gradient
+    cdef public bint _is_element  # it is the copy that indexing makes of one element
 
     @property
     def requires_grad(self):
@@ -265,16 +266,16 @@ cdef inline Node current_node(Tracked tensor):
 
 cdef tuple parents_of(tuple inputs):
     """The node of each input, or None if nothing is to be recorded."""
+    cdef Modes current = modes()
+    if current.stash is not None:
+        current.stash.inputs.add([values(value) for value in inputs])
+    if not current.recording:
+        return None
     for value in inputs:
         if isinstance(value, Tracked) and (<Tracked>value).node is not None:
             break
     else:
         return None
-    cdef Modes current = modes()
-    if not current.recording:
-        return None
-    if current.stash is not None:
-        current.stash.watch([value for value in inputs if isinstance(value, Tracked) and (<Tracked>value).views_leaf])
     return tuple([current_node(<Tracked>value) if isinstance(value, Tracked) else None for value in inputs])
 
 
@@ -327,6 +328,8 @@ def excuse_view(Tracked target not None, Strided region not None, Tracked source
 def finish_change(Tracked target not None, Tracked result not None):
     """Make `target`, which has been written to, continue the record of `result`."""
     cdef size_t earlier = target.writes
+    if target.node is not None and target.node.hooks and "retain" in target.node.hooks:
+        result.node.hooks = {"retain": target.node.hooks.pop("retain")}
     place(target, unwrap(target), result.node)
     target.earlier_writes = earlier
 

@@ -1,11 +1,12 @@
 """Indexing, and the changes in place that all come down to an assignment."""
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy
 
-from rocarray._core.construction import zeros
+from rocarray._core.construction import is_scalar, zeros
 from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.dtypes import dtype_kind
 from rocarray._core.ndarray import ndarray
@@ -62,9 +63,19 @@ def scatter(g: Any, shape: tuple[int, ...], *parts: Any) -> Any:
 def get_item(tensor: Any, key: Any) -> Any:
     """Return `tensor[key]`."""
     result = values(tensor)[key]
-    if not needs_grad(tensor):
-        return untracked(result)
-    return track(result, "indexing", (tensor,), (scatter,), (tensor.shape, *_parts(key)))
+    if needs_grad(tensor):
+        item = track(result, "indexing", (tensor,), (scatter,), (tensor.shape, *_parts(key)))
+    else:
+        item = untracked(result)
+    item._is_element = is_scalar(result)
+    return item
+
+
+def changeable(array: Any) -> Any:
+    """Return the target of a method that works in place, unless its caller takes it for a view and it is a copy."""
+    if array._is_element if isinstance(array, Tracked) else is_scalar(array):
+        raise errors.element_changed()
+    return array
 
 
 def _gather(g: Any, *parts: Any) -> Any:
@@ -113,6 +124,18 @@ def set_item(target: Any, key: Any, value: Any) -> None:
     result = track(values(target), "assignment", inputs, (_outside, _inside), (shape, *parts))
     values(target)[key] = values(value)
     finish_change(target, result)
+
+
+def transform(target: Any, write: Callable[[Any], Any], name: str, pullback: Callable[[Any, Any], Any]) -> None:
+    """Change an array by `write(values)`, with no copy: `pullback(gradient, result)` must not need what is lost."""
+    if not isinstance(target, Tracked):
+        write(target)
+    elif not needs_grad(target):
+        write_unrecorded(target, write)
+    else:
+        before = begin_change(target)
+        write_unrecorded(before, write)
+        finish_change(target, track(values(target), name, (before,), (pullback,), (values(target),)))
 
 
 def store(name: str, result: Any, out: Any, casting: Any = "same_kind") -> Any:

@@ -11,8 +11,8 @@ from rocarray._core.codegen.definitions import Loop
 from rocarray._core.elementwise import apply_loop
 from rocarray._core.ndarray import ndarray
 from rocarray._core.window.operation import Operation, operation
-from rocarray.nn._autograd import Function, autocast_widen
-from rocarray.nn._functional.operands import floats, operand, widened
+from rocarray.nn._autograd import Function, autocast_widen, transform
+from rocarray.nn._functional.operands import floats, operand, to_change, widened
 
 
 class _Curve(NamedTuple):
@@ -34,17 +34,16 @@ class _Activation(Function):
         return gradient * ctx.slope(widened(ctx.saved_tensors[0]), *ctx.settings), None, None
 
 
-def _in_place(input: ndarray, function: Callable[[ndarray], ndarray]) -> ndarray:
-    if not isinstance(input, ndarray):
-        raise TypeError(f"inplace=True needs a rocarray array to change, not {type(input).__name__}")
-    input[...] = function(input.copy())  # the copy is what the derivative saves
-    return input
-
-
 def _activate(name: str, curve: _Curve, input: Any, *settings: float, inplace: bool = False) -> ndarray:
     if inplace:
-        return _in_place(input, lambda x: _activate(name, curve, x, *settings))
+        earlier = to_change(input).copy("K")  # for the derivative
+        input[...] = _activate(name, curve, earlier, *settings)
+        return input
     return _Activation.apply(floats(name, input), curve, tuple(map(float, settings)))
+
+
+def _relu_pullback(gradient: ndarray, result: ndarray) -> ndarray:
+    return where(result <= 0, 0, gradient)
 
 
 class _Relu(Function):
@@ -56,12 +55,15 @@ class _Relu(Function):
 
     @staticmethod
     def backward(ctx: Any, gradient: ndarray) -> ndarray:
-        return where(ctx.saved_tensors[0] <= 0, 0, gradient)
+        return _relu_pullback(gradient, *ctx.saved_tensors)
 
 
 def relu(input: Any, inplace: bool = False) -> ndarray:
     """Return `maximum(input, 0)`. Its derivative at 0 is 0."""
-    return _in_place(input, relu) if inplace else _Relu.apply(operand(input))
+    if not inplace:
+        return _Relu.apply(operand(input))
+    transform(to_change(input), lambda x: maximum(x, 0, out=x), "relu", _relu_pullback)
+    return input
 
 
 def _logistic(x: ndarray) -> ndarray:

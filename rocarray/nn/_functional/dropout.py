@@ -4,7 +4,7 @@ from typing import Any
 
 from rocarray._core.ndarray import ndarray
 from rocarray.nn._autograd import Function, values
-from rocarray.nn._functional.operands import draw_like, floats, operand, widened
+from rocarray.nn._functional.operands import draw_like, floats, operand, to_change, widened
 
 
 class _Dropout(Function):
@@ -29,7 +29,7 @@ def _drop(name: str, input: Any, p: float, training: bool, inplace: bool, shared
     p = probability(name, p)
     if not training or p == 0:
         return operand(input)
-    x = floats(name, input)
+    x = floats(name, to_change(input) if inplace else input)
     one_of_each = values(x)[(..., *[slice(1)] * shared_axes)]
     result = _Dropout.apply(x, draw_like("random", one_of_each) >= p, 1 / (1 - p) if p < 1 else 0.0)
     if inplace:

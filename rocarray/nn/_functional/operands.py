@@ -7,6 +7,7 @@ import numpy
 from rocarray._core.construction import asarray, blank
 from rocarray._core.dtypes import dtype_kind
 from rocarray._core.ndarray import ndarray
+from rocarray.nn._autograd import changeable
 from rocarray.random import get_bit_generator
 from rocarray.random._draws import draw_floats
 
@@ -22,6 +23,13 @@ def floats(name: str, value: Any, like: ndarray | None = None) -> ndarray:
     if dtype_kind(array.dtype) != "f":
         raise TypeError(f"{name} takes floating-point numbers, not {array.dtype}: use .astype('float32')")
     return array
+
+
+def to_change(value: Any) -> ndarray:
+    """Return the operand of a function that was given `inplace=True`."""
+    if not isinstance(value, ndarray):
+        raise TypeError(f"inplace=True needs a rocarray array to change, not {type(value).__name__}")
+    return changeable(value)
 
 
 def widened(array: ndarray) -> ndarray:

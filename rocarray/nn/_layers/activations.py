@@ -1,13 +1,11 @@
-"""Activations and dropout as layers.
-
-They take PyTorch's `inplace`, but never change their input: a fused kernel does not store it in the first place.
-"""
+"""Activations and dropout as layers."""
 
 from typing import Any
 
 from rocarray._core.ndarray import ndarray
 from rocarray.nn import functional
 from rocarray.nn._functional.dropout import probability
+from rocarray.nn._functional.operands import operand
 from rocarray.nn._module import Module
 
 
@@ -19,7 +17,7 @@ class ReLU(Module):
         self.inplace = inplace
 
     def forward(self, input: Any) -> ndarray:
-        return functional.relu(input)
+        return functional.relu(operand(input), self.inplace)
 
 
 class ReLU6(Module):
@@ -30,7 +28,7 @@ class ReLU6(Module):
         self.inplace = inplace
 
     def forward(self, input: Any) -> ndarray:
-        return functional.relu6(input)
+        return functional.relu6(operand(input), self.inplace)
 
 
 class LeakyReLU(Module):
@@ -43,7 +41,7 @@ class LeakyReLU(Module):
         self.negative_slope, self.inplace = negative_slope, inplace
 
     def forward(self, input: Any) -> ndarray:
-        return functional.leaky_relu(input, self.negative_slope)
+        return functional.leaky_relu(operand(input), self.negative_slope, self.inplace)
 
 
 class ELU(Module):
@@ -56,7 +54,7 @@ class ELU(Module):
         self.alpha, self.inplace = alpha, inplace
 
     def forward(self, input: Any) -> ndarray:
-        return functional.elu(input, self.alpha)
+        return functional.elu(operand(input), self.alpha, self.inplace)
 
 
 class Hardtanh(Module):
@@ -69,7 +67,7 @@ class Hardtanh(Module):
         self.min_val, self.max_val, self.inplace = min_val, max_val, inplace
 
     def forward(self, input: Any) -> ndarray:
-        return functional.hardtanh(input, self.min_val, self.max_val)
+        return functional.hardtanh(operand(input), self.min_val, self.max_val, self.inplace)
 
 
 class SiLU(Module):
@@ -80,7 +78,7 @@ class SiLU(Module):
         self.inplace = inplace
 
     def forward(self, input: Any) -> ndarray:
-        return functional.silu(input)
+        return functional.silu(operand(input), self.inplace)
 
 
 class GELU(Module):
@@ -168,11 +166,11 @@ class Dropout(_Dropout):
     """In training, zeroes each element with the probability `p`, and divides the others by `1 - p`."""
 
     def forward(self, input: Any) -> ndarray:
-        return functional.dropout(input, self.p, self.training)
+        return functional.dropout(operand(input), self.p, self.training, self.inplace)
 
 
 class Dropout2d(_Dropout):
     """Does what `Dropout` does to whole channels of the shape (N, C, H, W)."""
 
     def forward(self, input: Any) -> ndarray:
-        return functional.dropout2d(input, self.p, self.training)
+        return functional.dropout2d(operand(input), self.p, self.training, self.inplace)

@@ -84,6 +84,22 @@ def test_hooks_see_whole_gradients_as_soon_as_they_are_known():
     assert events == [("late", 4), "hidden", ("early", 60), "end"] and hidden.grad.item() == 20
 
 
+def test_a_hook_may_change_its_gradient_in_place_and_no_other_branch_sees_it():
+    a, b = leaf([1.0]), leaf([1.0])
+    other, hooked = b * 1, a * 1
+    hooked.register_hook(lambda g: g.mul_(5) and None)
+    ((other + hooked) * 2).backward()
+    assert (a.grad.item(), b.grad.item()) == (10, 2)
+
+
+def test_a_retained_gradient_is_that_of_the_tensor_after_a_change_in_place():
+    y = leaf([1.0]) * 2
+    y.retain_grad()
+    y *= 3
+    y.backward()
+    assert y.grad.item() == 1
+
+
 def test_a_pass_that_raises_leaves_recording_on_and_no_callback():
     w, called = leaf([1.0]), []
     with w.register_hook(lambda g: after_backward(lambda: called.append(1)) or 1 / 0), pytest.raises(ZeroDivisionError):
@@ -153,6 +169,7 @@ def test_a_deep_graph_needs_no_deep_stack(step):
     assert w.grad.item() == 1
 
 
+@cpu_and_one_gpu
 def test_saved_values_are_freed_as_the_pass_leaves_them(device):
     w, held = nn.Tensor(rocarray.zeros(4096), requires_grad=True), []
     start = allocated()
@@ -163,7 +180,7 @@ def test_saved_values_are_freed_as_the_pass_leaves_them(device):
     loss = x.sum()
     del x
     loss.backward()
-    assert held == [4, 4, 3, 2]  # all but the first count the gradient on its way
+    assert held == [5, 4, 3, 2]  # each counts the gradient on its way
 
 
 @cpu_and_one_gpu

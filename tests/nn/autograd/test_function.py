@@ -18,6 +18,7 @@ def function(forward, backward=None):
     return type("Custom", (nn.Function,), {"forward": staticmethod(forward), "backward": staticmethod(backward)}).apply
 
 
+@cpu_and_one_gpu
 def test_the_swish_example_has_the_right_values_and_derivative(device, capsys):
     swish = runpy.run_path(str(REPOSITORY / "examples" / "swish.py"), run_name="__main__")["Swish"].apply
     assert "largest difference" in capsys.readouterr().out
@@ -86,6 +87,14 @@ def test_a_wrong_backward_is_named(backward, error, message):
         function(lambda ctx, x: x * 2, backward)(leaf(X)).sum().backward()
 
 
+def test_backward_can_write_only_to_a_gradient_that_no_other_branch_has():
+    doubled, a, b = function(lambda ctx, x: x * 2, lambda ctx, g: g.__imul__(2)), leaf([1.0]), leaf([1.0])
+    (doubled(a) * 3).backward()
+    assert a.grad.item() == 6
+    with pytest.raises(ValueError, match="read-only"):
+        ((b * 1 + doubled(a)) * 3).backward()
+
+
 def test_a_tensor_that_is_no_argument_cannot_lose_its_gradient():
     w = leaf([1.0])
     with pytest.raises(RuntimeError, match="is not one of its arguments"):
@@ -129,6 +138,7 @@ def test_a_checkpoint_gives_the_same_bits_with_random_numbers_and_autocast(devic
     assert train(nn.checkpoint) == expected and numpy.any(expected[0])
 
 
+@cpu_and_one_gpu
 def test_a_checkpoint_keeps_only_its_arguments(device):
     def held(run):
         x = nn.Tensor(rocarray.ones(4096), requires_grad=True)
@@ -139,14 +149,28 @@ def test_a_checkpoint_keeps_only_its_arguments(device):
     assert (held(call), held(nn.checkpoint)) == ((3, True), (0, True))
 
 
-@pytest.mark.parametrize("changed", ["argument", "parameter"])
-def test_a_checkpoint_notices_a_change_to_what_it_would_compute_from(changed):
-    arrays = {"argument": rocarray.ones(2), "parameter": leaf([1.0, 2.0])}
-    loss = nn.checkpoint(lambda x: rocarray.sin(x + arrays["parameter"]).sum(), arrays["argument"])
+@pytest.mark.parametrize("run", [call, nn.checkpoint], ids=["alone", "nested"])
+@pytest.mark.parametrize("changed", ["argument", "parameter", "frozen", "result", "plain"])
+def test_a_checkpoint_notices_a_change_to_what_it_would_compute_from(changed, run):
+    found = {"parameter": leaf([1.0]), "frozen": nn.Tensor([1.0]), "result": leaf([1.0]) * 2, "plain": rocarray.ones(1)}
+    argument = rocarray.ones(1)
+
+    def block(x):
+        return rocarray.sin(sum((each[:] for each in found.values()), x))
+
+    loss = nn.checkpoint(lambda x: rocarray.sin(run(block, x)), argument)
     with nn.no_grad():
-        arrays[changed] += 1
-    with pytest.raises(RuntimeError, match=r"checkpoint saved .* changed in place"):
+        found.get(changed, argument)[0] = 5
+    with pytest.raises(RuntimeError, match="checkpoint would compute from again has since been changed in place"):
         loss.backward()
+
+
+def test_the_result_of_a_checkpoint_may_change():
+    w = leaf([0.0])
+    hidden, _ = nn.checkpoint(lambda x: (h := rocarray.sin(x), h + 1), w, use_reentrant=False, preserve_rng_state=True)
+    hidden *= 3
+    hidden.backward()
+    assert w.grad.item() == 3
 
 
 @pytest.mark.parametrize(

@@ -106,7 +106,7 @@ HABITS = """
     x.abs().sqrt().log().exp().neg().pow(2).square().sin().cos().tanh(); x.relu().sigmoid().softmax(1).log_softmax(0)
     x.float().double(); x.half().type_as(x); (9 * x).long(); x.int(); x.bool(); x.clone().zero_(); x.clone().fill_(2)
     x.clone().copy_(x[0]); x.clone().add_(x, alpha=2).sub_(1).mul_(x).div_(3).clamp_(0); x.to(xp.float32)
-    x.to('cpu', xp.float32); x.to(dtype=xp.float16)
+    x.to('cpu', xp.float32); x.to(dtype=xp.float16); x.to(x.float()); x.transpose(-2, -1); x[0].transpose(1, 0)
 """
 
 
@@ -143,3 +143,27 @@ def test_a_layer_that_is_converted_before_backward_says_so():
     layer.to(rocarray.float64)
     with pytest.raises(RuntimeError, match="shape, type or device has changed"):
         result.backward()
+
+
+def test_what_would_quietly_differ_from_pytorch_raises():
+    w = nn.Parameter(numpy.eye(2))
+    with pytest.raises(ValueError, match=r"Write swapaxes\(-2, -1\)"):
+        w.transpose(-2, -1)
+    assert w.transpose((0, 1)).strides == w.strides
+    with pytest.raises(RuntimeError, match=r"PyTorch's `data` is `detach\(\)`"):
+        w.data -= 1
+    for change in ("t.zero_()", "t.add_(1)", "t.copy_(2)", "t.clamp_(2)", "nn.init.ones_(t)", "F.relu(t, True)"):
+        with nn.no_grad(), pytest.raises(RuntimeError, match=r"element such as t\[0\] is a copy"):
+            eval(change, {"t": w[0, 0], "nn": nn, "F": nn.functional})
+    with nn.no_grad():
+        w[0, 0] += 1
+        w[1, 1, ...].zero_()
+    assert w.tolist() == [[2, 0], [0, 0]]
+
+
+@pytest.mark.parametrize("name", ["concatenate", "stack", "hstack", "vstack", "column_stack"])
+def test_joined_tensors_are_a_tensor_in_evaluation_too(name):
+    join = getattr(rocarray, name)
+    with nn.no_grad():
+        joined = join([rocarray.zeros(2), leaf([1.0, 2.0])])
+    assert type(joined) is nn.Tensor and joined.tolist() == getattr(numpy, name)([[0, 0], [1, 2]]).tolist()

@@ -94,11 +94,18 @@ def test_functions_give_plain_arrays_for_plain_arrays():
     assert {type(each) for each in results} == {rocarray.ndarray}
 
 
-def test_inplace_changes_the_input_of_a_function_and_not_of_a_layer():
+def test_inplace_changes_a_plain_input_and_never_a_leaf():
     x = rocarray.array([-1.0, 2.0])
-    assert nn.ReLU(inplace=True)(x).tolist() == [0, 2] and x.tolist() == [-1, 2]
-    assert F.relu(x, inplace=True) is x and x.tolist() == [0, 2]
-    assert F.dropout(x, 1, inplace=True) is x and x.tolist() == [0, 0]
+    assert nn.ReLU(inplace=True)(x) is x and x.tolist() == [0, 2]
+    assert nn.Dropout(1, inplace=True)(x) is x and x.tolist() == [0, 0]
+    with pytest.raises(RuntimeError, match="a leaf that requires a gradient"):
+        F.relu(nn.Parameter(x), inplace=True)
+
+
+def test_relu_in_place_keeps_no_second_array():
+    hidden = nn.Parameter(rocarray.ones(4096)) * 2
+    before = rocarray.rocm.memory_stats()["allocated_bytes"]
+    assert F.relu(hidden, inplace=True) is hidden and rocarray.rocm.memory_stats()["allocated_bytes"] == before
 
 
 @cpu_and_one_gpu

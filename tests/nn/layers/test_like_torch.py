@@ -81,6 +81,18 @@ def test_activation_at_its_kinks_and_far_out(device, build, shape):
     assert_like_torch(ours, theirs, x)
 
 
+@pytest.mark.parametrize("name", ["ReLU", "ReLU6", "LeakyReLU", "ELU", "Hardtanh", "SiLU"])
+def test_a_skip_connection_sees_an_activation_in_place(name):
+    def with_skip(activation):
+        def run(x):
+            hidden = x * 2
+            return activation(hidden) + hidden
+
+        return run
+
+    assert_like_torch(*map(with_skip, twins(lambda nn: getattr(nn, name)(inplace=True))), 4 * normal(40))
+
+
 def test_softmax_and_layer_norm_far_from_zero(device):
     assert_like_torch(*twins(lambda nn: nn.LogSoftmax(1)), normal(5, 7) + 10_000)
     assert_like_torch(*twins(lambda nn: nn.Softmax(1)), normal(5, 7) * 1000)

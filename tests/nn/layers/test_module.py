@@ -135,6 +135,13 @@ def test_a_copy_keeps_its_ties_and_shares_nothing(device, duplicate):
     assert snapshot(root) == before
 
 
+def test_a_shallow_copy_has_members_of_its_own():
+    layer = nn.Linear(2, 2)
+    twin = copy.copy(layer)
+    twin.more = nn.Parameter([1.0])
+    assert twin.weight is layer.weight and twin.state_dict().keys() - layer.state_dict().keys() == {"more"}
+
+
 def test_zero_grad():
     layer = nn.Linear(3, 2)
     layer(normal(4, 3)).sum().backward()
