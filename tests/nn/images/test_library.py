@@ -28,8 +28,8 @@ def expected():
 
 @pytest.fixture
 def library(gpu):
-    for benchmark, deterministic in itertools.product([False, True], repeat=2):
-        DNN[gpu].plans(Policy(benchmark, deterministic, False, None)).clear()
+    for policy in itertools.product([False, True], [False, True], [False], [None, 0]):
+        DNN[gpu].plans(Policy(*policy)).clear()
     return DNN[gpu]
 
 
@@ -70,13 +70,14 @@ def test_it_is_available_on_gpus_alone(device):
     assert miopen.is_available() == (device.kind != "cpu")
 
 
-def test_a_shape_is_searched_once_for_each_change_of_policy(library, monkeypatch):
+def test_a_shape_is_searched_once_for_each_policy(library, monkeypatch):
     assert [searches(lambda: conv2d(X, W)) for _ in range(2)] == [1, 0]
-    for setting in ("benchmark", "deterministic"):
-        monkeypatch.setattr(miopen, setting, True)
+    for setting, value in (("benchmark", True), ("deterministic", True), ("workspace_limit", 0)):
+        monkeypatch.setattr(miopen, setting, value)
         assert [searches(lambda: conv2d(X, W)) for _ in range(2)] == [1, 0]
         assert_close(conv2d(X, W), expected())
         monkeypatch.undo()
+        assert searches(lambda: conv2d(X, W)) == 0
         assert_close(conv2d(X, W), expected())
 
 
