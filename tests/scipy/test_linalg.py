@@ -99,7 +99,7 @@ def test_empty_matrices(xp, sp):
 
 
 def test_a_singular_matrix_is_factored_with_a_warning(device):
-    with pytest.warns(linalg.LinAlgWarning, match="number 2 is exactly zero"):
+    with pytest.warns(linalg.LinAlgWarning, match="pivot 1 is 0"):
         factors, _ = linalg.lu_factor(numpy.ones((2, 2), "D"))
     assert factors.tolist() == [[1, 1], [1, 0]]
 

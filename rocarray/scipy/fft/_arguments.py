@@ -44,7 +44,7 @@ def lengths_and_axes(name: str, array: ndarray, s: Any, axes: Any) -> tuple[tupl
     else:
         chosen = tuple(normalize_axis(axis, array.ndim) for axis in _integers(name, "axes", axes))
     if len(set(chosen)) < len(chosen):
-        raise ValueError(f"{name}: all axes must be unique, but they are {chosen}")
+        raise ValueError(f"{name}: an axis is repeated in {chosen}")
     if lengths is None:
         return None, chosen
     if len(lengths) != len(chosen):

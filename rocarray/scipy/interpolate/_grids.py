@@ -23,7 +23,7 @@ def _ascending(nodes: ndarray, values: ndarray, axis: int) -> tuple[ndarray, nda
     if (nodes[1:] > nodes[:-1]).all():
         return nodes, values
     if not (nodes[1:] < nodes[:-1]).all():
-        raise ValueError(f"interpn: the points in dimension {axis} must be strictly ascending or descending")
+        raise ValueError(f"interpn: the points of dimension {axis} repeat or change direction")
     return nodes[::-1], xp.flip(values, axis)
 
 
@@ -69,7 +69,7 @@ def interpn(
         nodes, table = _ascending(nodes, table, axis)
         x = places[..., axis]
         if bounds_error and not ((x >= nodes[0]) & (x <= nodes[-1])).all():
-            raise ValueError(f"interpn: one of the requested xi is out of bounds in dimension {axis}")
+            raise ValueError(f"interpn: a place in xi is outside the grid along dimension {axis}")
         outside = outside | (x < nodes[0]) | (x > nodes[-1])
         cells.append(_locate(nodes, x))
 

@@ -48,7 +48,7 @@ def _lapack_type(*arrays: ndarray) -> numpy.dtype:
 
 def _require_finite(name: str, *arrays: ndarray) -> None:
     if not all(map(is_finite, arrays)):
-        raise ValueError(f"{name}: array must not contain infs or NaNs")
+        raise ValueError(f"{name}: an operand holds a NaN or an infinity")
 
 
 def _require_square(name: str, a: ndarray) -> None:
@@ -99,7 +99,7 @@ def lu_factor(a: ArrayLike, overwrite_a: bool = False, check_finite: bool = True
     (array,) = operands(a)
     factors, pivots, info = _lu("lu_factor", array, check_finite)
     if any_failed(info):
-        warn(f"lu_factor: diagonal number {int(info[info != 0][0])} is exactly zero. Singular matrix", LinAlgWarning)
+        warn(f"lu_factor: the matrix is singular: pivot {int(info[info != 0][0]) - 1} is 0", LinAlgWarning)
     return restacked(factors, array.shape[:-2]).mT, restacked(pivots - 1, array.shape[:-2])
 
 

@@ -52,9 +52,9 @@ def edge_of(mode: Any, *, interpolating: bool = False) -> Edge:
     """Return the edge that one mode names."""
     edges = _SPLINE_EDGES if interpolating else _FILTER_EDGES
     if not isinstance(mode, str) and numpy.iterable(mode):
-        raise RuntimeError("A sequence of modes is not supported here: only separable filters take one for each axis")
+        raise RuntimeError("give one mode: only separable filters take one for each axis")
     if mode not in edges:
-        raise RuntimeError(f"boundary mode not supported: {mode!r} is none of {', '.join(edges)}")
+        raise RuntimeError(f"there is no mode {mode!r}: choose among {', '.join(edges)}")
     return edges[mode]
 
 
@@ -67,7 +67,7 @@ def real_image(input: Any, *others: Any) -> ndarray:
     """The same, for routines that need an order."""
     array = image(input, *others)
     if array.dtype.kind == "c":
-        raise TypeError("Complex type not supported: complex numbers have no order")
+        raise TypeError("this needs a real image: complex numbers have no order")
     return array
 
 
@@ -75,7 +75,7 @@ def real_image(input: Any, *others: Any) -> ndarray:
 def type_name(dtype: numpy.dtype) -> str:
     """Return a real type's name in kernel source."""
     if dtype.kind not in "biuf" or dtype == numpy.float16:
-        raise RuntimeError(f"array type {dtype} not supported: use bool, an integer type, float32 or float64")
+        raise RuntimeError(f"images cannot be {dtype}: use bool, an integer type, float32 or float64")
     return C_TYPES[{"q": "l", "Q": "L"}.get(dtype.char, dtype.char)]
 
 
@@ -99,7 +99,7 @@ def per_axis(given: Any, count: int) -> list[Any]:
         return [given] * count
     values = [on_host(value) for value in given]
     if len(values) != count:
-        raise RuntimeError(f"sequence argument must have length equal to input rank: {count}, not {len(values)}")
+        raise RuntimeError(f"an argument has {len(values)} values, where there are {count} axes")
     return values
 
 
@@ -108,14 +108,14 @@ def chosen_axes(axes: Any, ndim: int) -> tuple[int, ...]:
     if axes is None:
         return tuple(range(ndim))
     if not (numpy.isscalar(axes) or isinstance(axes, Iterable)):
-        raise ValueError("axes must be an integer, iterable of integers, or None")
+        raise ValueError(f"axes takes one integer, several, or None for all, not {axes!r}")
     given = integer_tuple(list(axes) if isinstance(axes, Iterable) else axes)
     for axis in given:
         if not -ndim <= axis < ndim:
-            raise ValueError(f"specified axis: {axis} is out of range for {ndim} dimensions")
+            raise ValueError(f"an image of {ndim} dimensions has no axis {axis}")
     chosen = tuple(axis % ndim for axis in given)
     if len(set(chosen)) < len(chosen):
-        raise ValueError(f"axes must be unique, but are {given}")
+        raise ValueError(f"an axis is repeated in {given}")
     return chosen
 
 
@@ -137,7 +137,7 @@ def placed(
 ) -> tuple[tuple[int, ...], list[int]]:
     """Return the shape and the origins, on all axes, of a window that is given for some."""
     if len(shape) != len(axes) or 0 in shape:
-        raise RuntimeError(f"{name}.ndim ({sum(map(bool, shape))}) must match len(axes) ({len(axes)})")
+        raise RuntimeError(f"the {name} must have {len(axes)} axes, none of them empty, and not the shape {shape}")
     origins = per_axis(origin, len(axes))
     if len(axes) == ndim:
         return shape, origins
@@ -161,20 +161,20 @@ class Output:
         elif self._given is None:
             self.dtype = numpy.dtype(output)
             if is_complex and self.dtype.kind != "c" and not isinstance(output, str):
-                warn("promoting specified output dtype to complex", UserWarning)
+                warn(f"the result is complex, and not {self.dtype} as `output` asks", UserWarning)
                 self.dtype = numpy.promote_types(self.dtype, "F")
         else:
             self.dtype = output.dtype
             if output.shape != self.shape:
-                raise RuntimeError(f"output shape not correct: it is {output.shape}, and must be {self.shape}")
+                raise RuntimeError(f"the output has the shape {output.shape}, and the result {self.shape}")
             if not output.flags.writeable:
-                raise ValueError("output array is read-only")
+                raise ValueError("the output is read-only")
             if isinstance(output, Strided):
                 as_operand(output, self._device)  # refuses another device
         if is_complex and self.dtype.kind != "c":
-            raise RuntimeError(f"output must have complex dtype, not {self.dtype}")
+            raise RuntimeError(f"a complex result cannot go into an output of {self.dtype}")
         if self.dtype.kind not in "biufc":
-            raise RuntimeError(f"output must have numeric dtype, not {self.dtype}")
+            raise RuntimeError(f"numbers cannot go into an output of {self.dtype}")
         self.dtype = self.dtype.newbyteorder("=")
 
     def new(self) -> ndarray:

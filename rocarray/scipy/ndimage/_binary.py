@@ -62,7 +62,7 @@ class _Step:
         self.window = Window(shape, before, Edge.FILLED, bool(border_value), self.footprint)
         self.mask = None if mask is None else truth(as_operand(mask, array.device))
         if self.mask is not None and self.mask.shape != array.shape:
-            raise RuntimeError(f"mask and input must have equal sizes, not {self.mask.shape} and {array.shape}")
+            raise RuntimeError(f"the mask has the shape {self.mask.shape}, and the image {array.shape}")
 
     def __call__(self, array: ndarray) -> ndarray:
         result = blank(array.shape, bool, "C", array.device)
@@ -96,7 +96,7 @@ def _repeated(array: ndarray, step: _Step, iterations: int) -> ndarray:
     try:
         iterations = operator.index(iterations)
     except TypeError:
-        raise TypeError(f"iterations parameter should be an integer, not {iterations!r}") from None
+        raise TypeError(f"iterations takes an integer, not {iterations!r}") from None
     if iterations < 1 and array.size and (connectivity := step.connectivity()) is not None:
         return _flooded(array, step, connectivity)
     landmark = array
@@ -116,7 +116,7 @@ def _repeated(array: ndarray, step: _Step, iterations: int) -> ndarray:
 
 def _output(output: Any, array: ndarray) -> Output:
     if is_array(output) and output.dtype.kind == "c":
-        raise TypeError("Complex output type not supported")
+        raise TypeError(f"a binary image cannot go into an output of {output.dtype}")
     return Output(output if is_array(output) else bool, array)
 
 

@@ -30,7 +30,7 @@ class _Morphology:
         self, input: Any, size: Any, footprint: Any, structure: Any, mode: Modes, cval: float, origin: Ints, axes: Axes
     ) -> None:
         if size is None and footprint is None and structure is None:
-            raise ValueError("size, footprint, or structure must be specified")
+            raise ValueError("there is no window: give a size, a footprint or a structure")
         self.image, self._element = real_image(input), element_of(size, footprint, structure)
         self._mode, self._cval, self._origin, self._axes = mode, cval, origin, chosen_axes(axes, self.image.ndim)
 

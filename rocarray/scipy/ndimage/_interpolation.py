@@ -23,7 +23,7 @@ _MOST_ORDER = 5
 
 def _order(order: int, least: int = 0) -> int:
     if not least <= order <= _MOST_ORDER:
-        raise RuntimeError(f"spline order not supported: it must be from {least} to {_MOST_ORDER}, not {order}")
+        raise RuntimeError(f"the spline's order must be from {least} to {_MOST_ORDER}, not {order}")
     return operator.index(order)
 
 
@@ -33,7 +33,7 @@ def _spline(order: int, mode: str, prefilter: bool) -> Spline:
 
 def _require_axes(*shapes: Sequence[int]) -> None:
     if not all(map(len, shapes)):
-        raise RuntimeError("input and output rank must be > 0")
+        raise RuntimeError("the image and the result each need at least one axis")
 
 
 def _prefiltered(array: ndarray, axes: Sequence[int], order: int, output: Any, mode: str) -> ndarray:
@@ -75,10 +75,10 @@ def map_coordinates(
     spline, array = _spline(order, mode, prefilter), image(input, coordinates)
     points = as_operand(coordinates, array.device)
     if points.dtype.kind == "c":
-        raise TypeError("Complex type not supported for coordinates")
+        raise TypeError(f"the coordinates must be real, not {points.dtype}")
     _require_axes(array.shape, points.shape[1:])
     if len(points) != array.ndim:
-        raise RuntimeError(f"invalid shape for coordinate array: {points.shape} does not start with {array.ndim}")
+        raise RuntimeError(f"the coordinates' shape, {points.shape}, does not start with the image's {array.ndim} axes")
     points = asarray(points, "f" if points.dtype == numpy.float32 else "d", "C")
     return _transformed(array, Listed(points), spline, linear_output(output, array, points.shape[1:]), cval)
 
@@ -86,18 +86,18 @@ def map_coordinates(
 def _affine_points(matrix: Any, offset: Any, rank: int, result_rank: int) -> Affine | Scaled:
     matrix = numpy.asarray(on_host(matrix), numpy.float64)
     if matrix.ndim not in (1, 2) or not len(matrix):
-        raise RuntimeError(f"no proper affine matrix provided: it has the shape {matrix.shape}")
+        raise RuntimeError(f"matrix takes a matrix or its diagonal, not the shape {matrix.shape}")
     if matrix.shape in ((rank, rank + 1), (rank + 1, rank + 1)):
         if len(matrix) > rank and matrix[rank].tolist() != (bottom := [0] * rank + [1]):
-            raise ValueError(f"Expected homogeneous transformation matrix, but bottom row was not equal to {bottom}")
+            raise ValueError(f"a matrix of the shape {matrix.shape} is homogeneous, so its last row must be {bottom}")
         matrix, offset = matrix[:rank, :rank], matrix[:rank, rank]
     if len(matrix) != rank:
-        raise RuntimeError(f"affine matrix has wrong number of rows: {len(matrix)}, for an input of {rank} axes")
+        raise RuntimeError(f"the matrix has {len(matrix)} rows, but the image has {rank} axes")
     if (columns := matrix.shape[-1]) != result_rank:
-        raise RuntimeError(f"affine matrix has wrong number of columns: {columns}, for an output of {result_rank} axes")
+        raise RuntimeError(f"the matrix has {columns} columns, but the result has {result_rank} axes")
     offset = numpy.asarray(per_axis(offset, rank), numpy.float64)
     if offset.ndim != 1:
-        raise RuntimeError(f"no proper offset provided: it has the shape {offset.shape}")
+        raise RuntimeError(f"offset takes a number for each axis, not the shape {offset.shape}")
     if matrix.ndim == 2:
         return Affine(numpy.column_stack([matrix, offset]))
     pairs = zip(matrix.tolist(), offset.tolist(), strict=True)
@@ -162,7 +162,7 @@ def zoom(
     if prefilter and all(factor == 1 for factor in factors):
         return result.copy_of(array)
     if grid_mode and mode in ("constant", "wrap"):
-        warn(f"It is recommended to use mode = grid-{mode} instead of {mode} when grid_mode is True.", UserWarning)
+        warn(f"'{mode}' ends the image at its outermost centres: grid_mode goes with 'grid-{mode}'", UserWarning)
     half, less = (0.5, 0) if grid_mode else (0.0, 1)
     steps = [(old - less) / (new - less) if new != less else 1.0 for old, new in zip(array.shape, shape, strict=True)]
     return _transformed(array, Scaled([(half, step, -half) for step in steps]), spline, result, cval)
@@ -181,12 +181,12 @@ def _rotation(degrees: float) -> numpy.ndarray:
 
 def _plane(axes: Sequence[int], ndim: int) -> list[int]:
     if ndim < 2:
-        raise ValueError("input array should be at least 2D")
+        raise ValueError(f"a rotation needs two axes, but the image has {ndim}")
     axes = list(axes)
     if len(axes) != 2 or not all(float(axis).is_integer() for axis in axes):
-        raise ValueError(f"axes should contain exactly two integer values, not {axes}")
+        raise ValueError(f"axes takes a pair of integers, not {axes}")
     if not all(-ndim <= axis < ndim for axis in axes) or axes[0] % ndim == axes[1] % ndim:
-        raise ValueError(f"invalid rotation plane specified: {axes}, in {ndim} dimensions")
+        raise ValueError(f"the axes {axes} span no plane in {ndim} dimensions")
     return sorted(int(axis) % ndim for axis in axes)
 
 

@@ -32,20 +32,20 @@ def label(input: ArrayLike, structure: ArrayLike | None = None, output: Any = No
     mask = truth(real_image(input))
     links = neighbourhood(mask.ndim, 1) if structure is None else numpy.asarray(on_host(structure), bool)
     if links.ndim != mask.ndim:
-        raise RuntimeError(f"structure and input must have equal rank, not {links.ndim} and {mask.ndim}")
+        raise RuntimeError(f"the structure has {links.ndim} axes, and the image {mask.ndim}")
     if set(links.shape) - {3}:
-        raise ValueError(f"structure dimensions must be equal to 3, but are {links.shape}")
+        raise ValueError(f"the structure needs sides of 3, but has the shape {links.shape}")
     if is_array(output) and output.shape != mask.shape:
-        raise ValueError(f"output shape not correct: it is {output.shape}, and must be {mask.shape}")
+        raise ValueError(f"the output has the shape {output.shape}, and the image {mask.shape}")
     result = Output(label_type(mask.size) if output is None else output, mask)
     if not mask.ndim or not mask.size:
         labels, total = mask.astype(result.dtype), mask.sum()
     elif numpy.array_equal(links, numpy.flip(links)):
         labels, total = components(mask, links)
     else:
-        raise AssertionError("Structuring element is not symmetric")  # the type that SciPy raises
+        raise AssertionError("the structure must equal its mirror image")  # the type that SciPy raises
     if (count := int(total)) > _most_labels(result.dtype):
-        raise RuntimeError(f"insufficient bit-depth in requested output type: {result.dtype}, for {count} objects")
+        raise RuntimeError(f"an output of {result.dtype} cannot number {count} objects")
     labels = result.deliver(labels)
     return count if is_array(output) else (labels, count)
 

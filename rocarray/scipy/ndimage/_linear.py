@@ -52,7 +52,7 @@ def _with_weights(array: ndarray, weights: Any, output: Any, cval: Any, compute:
         return linear_output(output, array).by_parts(array, cval, functools.partial(compute, weights))
     whole = Output(output, array, is_complex=True)
     if array.dtype.kind != "c" and numpy.iscomplexobj(cval):
-        raise ValueError("Cannot provide a complex-valued cval when the input is real.")
+        raise ValueError(f"a real image cannot be continued by the complex cval {cval}")
     part, cval = whole.part(array), complex(cval)
     real, imaginary = (compute(taps, array.real, part, cval.real) for taps in (weights.real, weights.imag))
     if array.dtype.kind == "c":
@@ -74,7 +74,7 @@ def weighted_pass(weights: Any, axis: int, mode: str, origin: int = 0) -> Pass:
 def _along_axis(array: ndarray, weights: Any, axis: int, output: Any, mode: str, cval: Any, origin: int) -> Any:
     def compute(taps: Any, part: ndarray, result: Output, fill: float) -> ndarray:
         if taps.ndim != 1 or not taps.size:
-            raise RuntimeError(f"no filter weights given: they must be a vector, but have the shape {taps.shape}")
+            raise RuntimeError(f"the weights must be a vector with elements, but have the shape {taps.shape}")
         return filter_lines([weighted_pass(taps, normalize_axis(axis, array.ndim), mode, origin)], part, result, fill)
 
     return _with_weights(array, weights, output, cval, compute)
@@ -167,9 +167,9 @@ def _gaussian(sigma: float, order: int, radius: int) -> numpy.ndarray:
 def _gaussian_pass(truncate: float, axis: int, sigma: float, order: int, mode: str, radius: int | None) -> Pass:
     radius = int(truncate * float(sigma) + 0.5) if radius is None else radius
     if not isinstance(radius, numbers.Integral) or radius < 0:
-        raise ValueError(f"Radius must be a nonnegative integer, not {radius!r}")
+        raise ValueError(f"radius takes an integer from 0 up, not {radius!r}")
     if order < 0:
-        raise ValueError(f"order must be non-negative, not {order}")
+        raise ValueError(f"there is no derivative of the order {order}")
     return weighted_pass(_gaussian(float(sigma), operator.index(order), int(radius)), axis, mode)
 
 
@@ -214,7 +214,7 @@ def gaussian_filter(
 def box_pass(filter: str, axis: int, size: int, mode: str, origin: int) -> Pass:
     """Return the pass of a filter that has no weights."""
     if size < 1:
-        raise RuntimeError(f"incorrect filter size {size}: it must be at least 1")
+        raise RuntimeError(f"a window needs at least one element, but size is {size}")
     return Pass(filter, axis, operator.index(size), reach_before(size, origin), edge_of(mode))
 
 

@@ -113,7 +113,7 @@ def histogram(
 ) -> Any:
     """Return the counts of a region's values in equal bins. For several, return a list, with None for an empty one."""
     if labels is None and index is not None:
-        raise ValueError("index without defined labels")
+        raise ValueError("an index picks among labels, and there are none")
     regions = regions_of(input, labels, index)
     edges = linspace(min, max, bins + 1, device=regions.array.device)
 

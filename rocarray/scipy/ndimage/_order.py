@@ -40,18 +40,18 @@ class Element(NamedTuple):
 def element_of(size: Any, footprint: Any, structure: Any = None) -> Element:
     """Read the arguments that describe a window."""
     if size is not None and footprint is not None:
-        warn("ignoring size because footprint is set", UserWarning)
+        warn("the footprint decides the window, so size has no effect", UserWarning)
     footprint = None if footprint is None else numpy.asarray(on_host(footprint), bool)
     if structure is not None:
         heights = numpy.asarray(on_host(structure), numpy.float64)
         footprint = numpy.ones(heights.shape, bool) if footprint is None else footprint
         if footprint.shape != heights.shape:
-            raise RuntimeError(f"structure array has incorrect shape: {heights.shape}, not {footprint.shape}")
+            raise RuntimeError(f"the structure has the shape {heights.shape}, and the footprint {footprint.shape}")
         return Element(heights.shape, footprint, heights)
     if footprint is not None:
         return Element(footprint.shape, footprint)
     if size is None:
-        raise RuntimeError("no footprint or filter size provided")
+        raise RuntimeError("there is no window: give a size or a footprint")
     return Element(size)
 
 
@@ -67,7 +67,7 @@ def extreme_filter(
     result, axes = Output(output, array), chosen_axes(axes, array.ndim)
     size, footprint, heights = element
     if footprint is not None and not footprint.any():
-        raise ValueError("All-zero footprint is not supported.")
+        raise ValueError("the footprint has no true element, so its windows are empty")
     if footprint is None or (heights is None and footprint.all()):
         passes = box_passes(LEAST if least else GREATEST, axes, size, mode, origin)
         return result.deliver(filter_lines(passes, array, result, cval))
@@ -153,7 +153,7 @@ def _rank_filter(
     count = int(numpy.count_nonzero(footprint))
     rank = rank_among(count)
     if not -count <= rank < count:
-        raise RuntimeError(f"rank not within filter footprint size: it is {rank}, among {count} elements")
+        raise RuntimeError(f"there is no rank {rank} among a window's {count} elements")
     rank %= count
     if rank in (0, count - 1):
         if not isinstance(mode, str):
@@ -211,7 +211,7 @@ def percentile_filter(
 ) -> ndarray:
     """Return the element at this percentile of the window around each one. A negative one counts down from 100."""
     if not -100 <= percentile <= 100:
-        raise RuntimeError(f"invalid percentile {percentile}: it must be from -100 to 100")
+        raise RuntimeError(f"the percentile must be from -100 to 100, not {percentile}")
     upward = percentile + 100.0 if percentile < 0 else percentile
 
     def rank_among(count: int) -> int:

@@ -47,7 +47,7 @@ class _Part(NamedTuple):
 def _same_rank(in1: ArrayLike, in2: ArrayLike) -> list[ndarray]:
     first, second = arrays = operands(in1, in2)
     if first.ndim != second.ndim:
-        raise ValueError(f"in1 and in2 should have the same dimensionality, not {first.ndim} and {second.ndim}")
+        raise ValueError(f"in1 has {first.ndim} dimensions and in2 has {second.ndim}, but they need the same number")
     return arrays
 
 
@@ -63,10 +63,10 @@ def _part(first: ndarray, second: ndarray, mode: str, axes: Sequence[int]) -> _P
         shape = list(first.shape)
     elif mode == "valid":
         if not (_covers(first, second, axes) or _covers(second, first, axes)):
-            raise ValueError("For 'valid' mode, one must be at least as large as the other in every dimension")
+            raise ValueError(f"'valid' needs one shape to cover the other, unlike {first.shape} and {second.shape}")
         shape = [abs(a - b) + 1 if axis in axes else max(a, b) for axis, (a, b) in pairs]
     elif mode != "full":
-        raise ValueError(f"Acceptable mode flags are 'valid', 'same', or 'full', not {mode!r}")
+        raise ValueError(f"there is no mode {mode!r}: choose 'full', 'same' or 'valid'")
     return _Part([(whole - length) // 2 for whole, length in zip(full, shape, strict=True)], shape)
 
 
@@ -115,17 +115,17 @@ def fftconvolve(in1: ArrayLike, in2: ArrayLike, mode: str = "full", axes: int | 
     try:
         given = range(first.ndim) if axes is None else integer_tuple(axes)
     except TypeError:
-        raise ValueError(f"axes must be a scalar or iterable of integers, not {axes!r}") from None
+        raise ValueError(f"axes takes one integer or several, not {axes!r}") from None
     if not given:
-        raise ValueError("when provided, axes cannot be empty")
+        raise ValueError("axes is empty: name at least one, or give None for all")
     if not all(-first.ndim <= axis < first.ndim for axis in given):
-        raise ValueError(f"axes exceeds dimensionality of input: {given}, for {first.ndim} dimensions")
+        raise ValueError(f"the axes {given} are not all among the arrays' {first.ndim}")
     chosen = sorted({axis % first.ndim for axis in given})
     if len(chosen) < len(given):
-        raise ValueError(f"all axes must be unique, but they are {given}")
+        raise ValueError(f"an axis is repeated in {given}")
     others = _long_axes(first, second, [axis for axis in range(first.ndim) if axis not in chosen])
     if any(first.shape[axis] != second.shape[axis] for axis in others):
-        raise ValueError(f"incompatible shapes for in1 and in2: {first.shape} and {second.shape}")
+        raise ValueError(f"the shapes {first.shape} and {second.shape} do not broadcast outside `axes`")
     chosen = _long_axes(first, second, chosen)
     return _by_transforms(first, second, _part(first, second, mode, chosen), chosen)
 
@@ -152,7 +152,7 @@ def convolve(in1: ArrayLike, in2: ArrayLike, mode: str = "full", method: str = "
         return first * second
     part = _part(first, second, mode, range(first.ndim))
     if method not in ("auto", "direct", "fft"):
-        raise ValueError(f"Acceptable method flags are 'auto', 'direct', or 'fft', not {method!r}")
+        raise ValueError(f"there is no method {method!r}: choose 'direct', 'fft' or 'auto'")
     if not (first.size and second.size):
         raise ValueError(f"a convolution needs arrays that are not empty, but has {first.shape} and {second.shape}")
     if method == "fft" or (method == "auto" and _prefers_transforms(first, second, part)):
@@ -174,19 +174,19 @@ def correlate(in1: ArrayLike, in2: ArrayLike, mode: str = "full", method: str = 
 def _fill_value(given: Any, dtype: numpy.dtype) -> numpy.ndarray:
     value = numpy.asarray(on_host(given))
     if value.size != 1:
-        raise ValueError(f"`fillvalue` must be scalar or an array with one element, but has the shape {value.shape}")
+        raise ValueError(f"fillvalue is one number, but this has the shape {value.shape}")
     if value.dtype.kind == "c" and dtype.kind != "c":
-        raise ValueError(f"could not cast `fillvalue` directly to the output type, {dtype}")
+        raise ValueError(f"a complex fillvalue does not fit a result of {dtype}")
     return value.reshape(())
 
 
 def _in_plane(first: ndarray, second: ndarray, mode: str, boundary: str, fillvalue: Any, *, late: bool) -> ndarray:
     """The convolution with a boundary. If `late`, the middle of an even side is the later of its two elements."""
     if not first.ndim == second.ndim == 2:
-        raise ValueError(f"inputs must both be 2-D arrays, but have the shapes {first.shape} and {second.shape}")
+        raise ValueError(f"this takes two matrices, but was given the shapes {first.shape} and {second.shape}")
     part = _part(first, second, mode, (0, 1))
     if boundary not in _BOUNDARIES:
-        raise ValueError("Acceptable boundary flags are 'fill', 'circular' (or 'wrap'), and 'symmetric' (or 'symm').")
+        raise ValueError(f"there is no boundary {boundary!r}: choose among {', '.join(_BOUNDARIES)}")
     if not (first.size and second.size):
         raise ValueError(f"a convolution needs arrays that are not empty, but has {first.shape} and {second.shape}")
     edge = _BOUNDARIES[boundary]

@@ -193,7 +193,7 @@ class Arithmetic(Stored):
         if other is None:
             return NotImplemented
         if is_scalar(other):
-            raise ValueError("matmul: scalar operands are not allowed, use '*' instead")
+            raise ValueError("matmul: a scalar has no matrix product. To scale, use *")
         return self._times(other)
 
     def __rmatmul__(self, other: Any) -> Any:
@@ -201,7 +201,7 @@ class Arithmetic(Stored):
         if other is None:
             return NotImplemented
         if is_scalar(other):
-            raise ValueError("matmul: scalar operands are not allowed, use '*' instead")
+            raise ValueError("matmul: a scalar has no matrix product. To scale, use *")
         if other.shape[-1] != self.shape[0]:
             raise ValueError(f"matmul: dimension mismatch between the shapes {other.shape} and {self.shape}")
         result = self.T._times(other.T)

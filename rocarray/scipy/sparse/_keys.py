@@ -31,7 +31,7 @@ def read_key(key: Any, matrix: Stored) -> Key:
     if spare < 0:
         raise IndexError(f"too many indices for a sparse array of {matrix.ndim} dimensions")
     if len(ellipses) > 1:
-        raise IndexError("an index can only have a single ellipsis")
+        raise IndexError("this index has more than one ellipsis")
     place = ellipses[0] if ellipses else len(items)
     items[place : place + 1] = [slice(None)] * spare
 

@@ -140,11 +140,11 @@ class Lines(Pattern):
             raise ValueError(f"the index pointer has size {indptr.size}, but should have {extents[0] + 1}")
         report = pattern.report
         if report.bad_start:
-            raise ValueError(f"the index pointer should start with 0, not {indptr[0]}")
+            raise ValueError(f"the index pointer begins at {indptr[0]} instead of 0")
         if report.bad_end:
             raise ValueError(f"the index pointer ends at {report.entries}, but there are only {indices.size} indices")
         if report.decreasing:
-            raise ValueError("the index pointer must be a non-decreasing sequence")
+            raise ValueError("the index pointer goes down somewhere, so a line would end before it starts")
         if report.second_outside:
             raise _outside("indices", indices[: report.entries], extents[1])
         if report.entries < pattern.entries:

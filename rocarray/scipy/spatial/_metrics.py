@@ -30,7 +30,7 @@ def _vector(name: str, given: Any, points: ndarray) -> ndarray:
 def _weights(w: Any, points: ndarray) -> ndarray | None:
     weights = None if w is None else _vector("w", w, points)
     if weights is not None and (weights < 0).any():
-        raise ValueError("Input weights should be all non-negative")
+        raise ValueError("w has a negative weight")
     return weights
 
 
@@ -64,7 +64,7 @@ def _standardized(a: ndarray, b: ndarray, *, V: Any = None) -> ndarray:
 def _mahalanobis(a: ndarray, b: ndarray, *, VI: Any = None) -> ndarray:
     count, size = len(a) + len(b), a.shape[1]
     if VI is None and count <= size:
-        raise ValueError(f"The number of observations ({count}) is too small: the covariance matrix is singular")
+        raise ValueError(f"{count} points in {size} dimensions have no inverse covariance: give VI")
     form = linalg.inv(cov(concatenate([a, b]).T).reshape(size, size)) if VI is None else as_operand(VI, a.device)
     if form.shape != (size, size):
         raise ValueError(f"VI must have the shape {(size, size)}, not {form.shape}")
@@ -131,16 +131,16 @@ def cdist(XA: ArrayLike, XB: ArrayLike, metric: str = "euclidean", *, out: Any =
     first, second = operands(XA, XB)
     for name, points in (("XA", first), ("XB", second)):
         if points.ndim != 2:
-            raise ValueError(f"{name} must be a 2-dimensional array, but has the shape {points.shape}")
+            raise ValueError(f"{name} needs a row for each point, but has the shape {points.shape}")
         if points.dtype.kind == "c":
-            raise ValueError(f"Unsupported dtype {points.dtype}: {name} must have real coordinates")
+            raise ValueError(f"{name} must have real coordinates, not {points.dtype}")
     if first.shape[1] != second.shape[1]:
-        raise ValueError(f"XA and XB must have the same number of columns, not {first.shape[1]} and {second.shape[1]}")
+        raise ValueError(f"the points of XA have {first.shape[1]} coordinates, and those of XB {second.shape[1]}")
     if not isinstance(metric, str):
         raise TypeError("metric must be a name: a Python function cannot be called for each pair on the device")
     if metric.lower() not in _BY_NAME:
         known = ", ".join(sorted(names.split()[0] for names in _METRICS))
-        raise ValueError(f"Unknown Distance Metric: {metric}. The metrics are {known}")
+        raise ValueError(f"there is no metric {metric!r}: choose among {known}")
     if out is not None and getattr(out, "dtype", numpy.float64) != numpy.float64:
         raise ValueError(f"out must have the type float64, not {out.dtype}")
     first, second = (points.astype(numpy.float64, copy=False) for points in (first, second))

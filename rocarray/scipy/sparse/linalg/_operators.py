@@ -234,7 +234,7 @@ class _Matrix(LinearOperator):
 
 def _no_scalar(x: Any) -> Any:
     if is_scalar(x):
-        raise ValueError("matmul: scalar operands are not allowed, use '*' instead")
+        raise ValueError("matmul: a scalar has no matrix product. To scale, use *")
     return x
 
 
