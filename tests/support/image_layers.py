@@ -5,7 +5,6 @@ import pytest
 
 import rocarray
 from rocarray import nn
-from rocarray.nn._functional import batch_norm, convolution, pooling
 from support.peers import need
 
 # A few units in the last place of the largest value. Halves are summed in float32, and rounded once or twice.
@@ -13,7 +12,7 @@ TOLERANCES = {"float64": 1e-12, "float32": 2e-5, "float16": 2e-3, "bfloat16": 1.
 
 
 def function(name):
-    return getattr(batch_norm if "norm" in name else pooling if "pool" in name else convolution, name)
+    return getattr(nn.functional, name)
 
 
 def normal(*shape, dtype="float32", seed=0):

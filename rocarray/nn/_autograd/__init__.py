@@ -5,36 +5,19 @@ from rocarray.nn._autograd import calls, elementwise, linalg, products, selectin
 from rocarray.nn._autograd.checkpoint import checkpoint
 from rocarray.nn._autograd.function import Function
 from rocarray.nn._autograd.graph import after_backward
-from rocarray.nn._autograd.modes import (
-    autocast_dtype,
-    current_modes,
-    enable_grad,
-    is_grad_enabled,
-    no_grad,
-    set_grad_enabled,
-)
+from rocarray.nn._autograd.modes import enable_grad, is_grad_enabled, no_grad, set_grad_enabled
 from rocarray.nn._autograd.tensor import Tensor
-from rocarray.nn._autograd.tracking import (
-    autocast_narrow,
-    autocast_widen,
-    grad_values,
-    needs_grad,
-    rebind,
-    track,
-    values,
-)
+from rocarray.nn._autograd.tracking import autocast_narrow, autocast_widen, grad_values, needs_grad, rebind, values
 from rocarray.nn._autograd.writing import changeable, transform
 
 __all__ = [
     "Function",
     "Tensor",
     "after_backward",
-    "autocast_dtype",
     "autocast_narrow",
     "autocast_widen",
     "changeable",
     "checkpoint",
-    "current_modes",
     "enable_grad",
     "grad_values",
     "is_grad_enabled",
@@ -42,7 +25,6 @@ __all__ = [
     "no_grad",
     "rebind",
     "set_grad_enabled",
-    "track",
     "transform",
     "values",
 ]

@@ -6,9 +6,6 @@ import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from rocarray._core.codegen.types import TYPE_CHARS
-from rocarray._core.dtypes import device_dtype
-from rocarray._core.runtime.device import current_device
 from rocarray.nn._autograd.graph import modes
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -115,9 +112,3 @@ def current_modes() -> Setting:
     return Fixed(
         recording=now.recording, narrow_on_gpus=now.narrow_on_gpus, narrow_on_cpu=now.narrow_on_cpu, casts=None
     )
-
-
-def autocast_dtype() -> Any:
-    """Return the type that autocast narrows to on the current device, or None."""
-    code = modes().narrow_on_cpu if current_device().kind == "cpu" else modes().narrow_on_gpus
-    return None if code < 0 else device_dtype(TYPE_CHARS[code])

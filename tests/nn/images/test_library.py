@@ -172,7 +172,7 @@ def test_a_search_is_refused_during_a_capture(library):
 SCRIPT = """
     import warnings, rocarray
     from rocarray.backends import miopen
-    from rocarray.nn._functional.convolution import conv2d
+    from rocarray.nn.functional import conv2d
 
     def convolve(side=9):
         y = conv2d(rocarray.ones((1, 4, side, side), "f"), rocarray.ones((1, 4, 3, 3), "f"))

@@ -6,6 +6,7 @@ import numpy
 import pytest
 from support import cpu_and_one_gpu, cpu_only, one_gpu, run_script
 from support.fusion import fused_launches
+from support.gradients import assert_differentiates
 from support.networks import assert_close, normal
 from support.peers import need
 
@@ -42,18 +43,7 @@ DIFFERENTIABLE = {
 @cpu_only
 @pytest.mark.parametrize(("function", "shapes"), DIFFERENTIABLE.values(), ids=DIFFERENTIABLE)
 def test_the_derivative_agrees_with_finite_differences(device, function, shapes):
-    points = [normal(*shape, seed=seed, dtype="float64") for seed, shape in enumerate(shapes)]
-    leaves = [nn.Tensor(point, requires_grad=True) for point in points]
-    result = function(*leaves)
-    weights = normal(*result.shape, seed=9, dtype="float64")
-    result.backward(weights)
-    for place, (point, leaf) in enumerate(zip(points, leaves, strict=True)):
-        step = 1e-6 * normal(*point.shape, seed=10, dtype="float64")
-        ahead, behind = (
-            function(*map(rocarray.array, [*points[:place], moved, *points[place + 1 :]])).get()
-            for moved in (point + step, point - step)
-        )
-        assert (leaf.grad.get() * step).sum() == pytest.approx(((ahead - behind) * weights).sum() / 2, 1e-6, 1e-14)
+    assert_differentiates(function, *(normal(*shape, seed=seed, dtype="float64") for seed, shape in enumerate(shapes)))
 
 
 def kernel_counts(action):
