@@ -111,7 +111,7 @@ def main() -> None:
     parser.add_argument("--modes", nargs="+", choices=MODES, default=list(MODES))
     parser.add_argument("--batch", type=int, default=64)
     parser.add_argument("--side", type=int, default=224)
-    parser.add_argument("--warmup", type=int, default=30, help="steps, in which the fused kernels are compiled")
+    parser.add_argument("--warmup", type=int, default=300, help="steps, in which the fused kernels are compiled")
     parser.add_argument("--steps", type=int, default=10, help="in a round")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--benchmark", action="store_true", help="let both time the convolutions' algorithms")

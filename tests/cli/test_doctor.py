@@ -34,7 +34,7 @@ def test_a_working_installation_is_listed_with_paths_and_versions(doctor):
     libraries = {each["name"]: each for each in report["libraries"]}
     for name in ("HIP", "hipRTC", "rocBLAS", "rocSOLVER", "rocFFT", "rocSPARSE", "MIOpen", "RCCL"):
         assert libraries[name]["state"] == "works" and libraries[name]["version"]
-        assert Path(libraries[name]["path"]).parent == (standin.prefix() / "lib").resolve()
+        assert Path(libraries[name]["path"]).parent.samefile(standin.prefix() / "lib")
     assert "ROCARRAY_FUSOIN is set, but rocarray has no such setting." in report["notes"]
 
 

@@ -25,7 +25,7 @@ class Library:
     name: str
     path: str | None
     version: str | None
-    state: str  # "works", "fails", "not installed", or "not tried" because no kernel runs
+    state: str  # "works", "fails", "not installed", or "not tried" for lack of a working device
 
 
 @dataclass
@@ -58,7 +58,8 @@ def _examine_driver(report: Report, kind: str, patience: float) -> None:
     expected = {"rocm": diagnosis.amd_gpu_expected, "cuda": diagnosis.nvidia_gpu_expected, "cpu": lambda: True}[kind]()
     failed = facts.get("died") or (facts.get("problem") and expected)
     if facts.get("path"):
-        report.libraries.append(Library(DRIVERS[kind], facts["path"], facts["version"], "fails" if failed else "works"))
+        state = "fails" if failed else "works" if facts.get("devices") else "not tried"
+        report.libraries.append(Library(DRIVERS[kind], facts["path"], facts["version"], state))
     if failed:
         report.problems.append(f"Starting {DRIVERS.get(kind, 'the CPU')}: {facts['problem']}")
     elif facts.get("problem") and kind == "rocm":

@@ -14,7 +14,9 @@
 
 UNARY(sin) UNARY(cos) UNARY(tan) UNARY(asin) UNARY(acos) UNARY(atan)
 UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh) UNARY(atanh)
-UNARY(exp) UNARY(exp2) UNARY(exp10) UNARY(expm1) UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p)
+UNARY(exp) UNARY(exp2) UNARY(exp10) UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p)
+extern "C" float __ocml_expm1_f32(float x) { return x == 0 ? 0 : expm1f(x); }  // the real one loses the sign of -0
+extern "C" double __ocml_expm1_f64(double x) { return expm1(x); }
 UNARY(sqrt) UNARY(cbrt) UNARY(erf) UNARY(erfc) UNARY(lgamma) UNARY(tgamma)
 UNARY(fabs) UNARY(floor) UNARY(ceil) UNARY(trunc) UNARY(rint)
 BINARY(atan2, float, double) BINARY(hypot, float, double) BINARY(pow, float, double) BINARY(fmod, float, double)

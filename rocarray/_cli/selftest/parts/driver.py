@@ -1,5 +1,7 @@
 """Memory, copies, streams, events and graphs."""
 
+import types
+
 import numpy
 
 import rocarray
@@ -64,6 +66,13 @@ def check_dlpack() -> None:
     x = rocarray.zeros(10)
     rocarray.from_dlpack(x)[::2] = 1
     same(x, numpy.tile([1.0, 0.0], 5))
+
+
+def check_the_array_interface() -> None:
+    x = rocarray.arange(10)
+    if x.device.kind != "cpu":
+        foreign = types.SimpleNamespace(__cuda_array_interface__=x.__cuda_array_interface__)
+        same(rocarray.asarray(foreign), numpy.arange(10))
 
 
 def check_copies_between_devices() -> None:

@@ -5,7 +5,7 @@ from rocarray._cli.selftest.comparing import agree, sample
 
 def check_complex_transforms() -> None:
     for dtype in ("complex64", "complex128"):
-        agree(lambda xp, a: (xp.fft.fft(a), xp.fft.ifft2(a)), sample((12, 64), dtype))
+        agree(lambda xp, a: (xp.fft.fft(a), xp.fft.fft(a, axis=0), xp.fft.ifft2(a)), sample((12, 64), dtype))
 
 
 def check_real_transforms() -> None:

@@ -26,7 +26,24 @@ def check_raw_kernels() -> None:
     kernel = module.get_function("block_sums<int>")
     kernel((8,), (256,), (rocarray.asarray(host), sums))
     same(sums, host.sum(axis=1, dtype="int32"))
+    same(module.get_global("calls").view("int32"), numpy.int32([8]), "a global variable")
     require(kernel.max_threads_per_block >= 256, "the kernel reports a smaller block than it ran with")
+
+
+def check_a_cooperative_launch() -> None:
+    source = 'extern "C" __global__ void ramp(int* out) { out[threadIdx.x] = threadIdx.x; }'
+    out = rocarray.empty(64, "int32")
+    rocarray.RawKernel(source, "ramp", enable_cooperative_groups=True)((1,), (64,), (out,))
+    same(out, numpy.arange(64, dtype="int32"))
+
+
+def check_a_compile_error() -> None:
+    try:
+        rocarray.RawKernel('extern "C" __global__ void broken() { undeclared(); }', "broken").compile()
+    except rocarray.rocm.CompileError as error:
+        require("undeclared" in str(error), "the compiler's message is lost")
+    else:
+        raise AssertionError("bad source was compiled")
 
 
 def check_elementwise_and_reduction_kernels() -> None:

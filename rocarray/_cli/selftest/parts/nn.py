@@ -5,6 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from rocarray import nn
 from rocarray._cli.selftest.comparing import same, sample
+from rocarray.backends import miopen
 from rocarray.nn import functional
 
 SHAPE = (2, 4, 8, 8)
@@ -45,3 +46,10 @@ def check_batch_normalization() -> None:
     normal = (host - host.mean(axis=axes, keepdims=True)) / spread
     means = slope.mean(axis=axes, keepdims=True) + normal * (slope * normal).mean(axis=axes, keepdims=True)
     same((y.detach(), x.grad), (normal, (slope - means) / spread))
+
+
+def check_the_optional_routines() -> None:
+    with miopen.flags(deterministic=True, operations=("convolution", "average_pooling", "max_pooling", "batch_norm")):
+        check_convolution()
+        check_pooling()
+        check_batch_normalization()

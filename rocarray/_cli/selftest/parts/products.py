@@ -4,6 +4,7 @@ import numpy
 
 import rocarray
 from rocarray._cli.selftest.comparing import INEXACT, agree, same, sample
+from rocarray._core.matmul import LEAST_SYRK_SHAPE
 from rocarray.rocm import rocblas
 
 
@@ -12,6 +13,12 @@ def check_matrices() -> None:
         agree(
             lambda xp, a, b: (a[0] @ b[0], a[0].T @ a[0], a @ b), sample((3, 40, 50), dtype), sample((3, 50, 30), dtype)
         )
+
+
+def check_symmetric_products() -> None:
+    """Only large ones have a routine of their own."""
+    for dtype in INEXACT:
+        agree(lambda xp, a: a @ a.T, sample(LEAST_SYRK_SHAPE, dtype))
 
 
 def check_matrices_with_vectors() -> None:

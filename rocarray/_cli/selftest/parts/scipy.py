@@ -18,6 +18,15 @@ def check_sparse_products() -> None:
     same((a + a.T).tocsc().toarray(), host + host.T)
 
 
+def check_a_sparse_matrix_with_one_long_row() -> None:
+    count = 20_000
+    for dtype in INEXACT:
+        row = sample(count, dtype) + 1
+        a = sparse.vstack([sparse.csr_array(rocarray.asarray(row[None])), sparse.eye(count, dtype=dtype)], format="csr")
+        for _ in range(3):  # a library may study a matrix that is used again
+            same(a @ rocarray.ones(count, dtype), numpy.append(row.sum(), numpy.ones(count, dtype)))
+
+
 def check_special_functions() -> None:
     host = sample(200, "float64") * 4
     x = rocarray.asarray(host)

@@ -1,0 +1,77 @@
+"""`rocarray selftest` and `rocarray bench` pass where all is well, and fail where it is not."""
+
+import json
+import os
+import re
+
+import numpy
+import pytest
+import standin
+from standin.reach import bound_functions
+from support import run_script
+
+import rocarray
+from rocarray._cli import main
+from rocarray._cli.bench import command as bench
+from rocarray._cli.selftest import running
+from rocarray._cli.selftest.comparing import same
+
+COMMAND = "import sys; from rocarray._cli import main; sys.exit(main())"
+# What only a failure calls, or a full cache, or ROCm 5, or C code and the CuPy layer.
+NOT_IN_A_GOOD_RUN = re.compile(
+    r".*(Error|status_to_string|Abort|[Dd]estroy).*|hipGetDeviceProperties|hipMemcpyDtoDAsync"
+)
+
+
+def test_a_part_runs_alone_and_reports_each_check(capsys):
+    assert main(["selftest", "fft", "distributed", "--device", "cpu", "--json"]) == 0
+    output = capsys.readouterr()
+    assert [check["state"] for check in json.loads(output.out)["checks"]] == ["passed"] * 3 + ["skipped"]
+    assert " 2/4  passed   fft: real transforms" in output.err and "3 passed, 1 skipped" in output.err
+
+
+@pytest.mark.exhaustive
+def test_all_of_it_passes_on_the_stand_in_and_calls_what_is_bound(tmp_path):
+    (log := tmp_path / "calls").touch()
+    run_script(COMMAND, "selftest", device="rocm:0", env=standin.environment(STANDIN_CALL_LOG=log), timeout=900)
+    unreached = bound_functions() - set(log.read_text().split())
+    assert sorted(name for name in unreached if not NOT_IN_A_GOOD_RUN.fullmatch(name)) == []
+
+
+def test_a_check_that_ends_its_process_fails_and_the_rest_still_run(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("import os, numpy.fft\nnumpy.fft.irfft = lambda *_, **__: os.abort()")
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")]))
+    outcomes = list(running.run_part("fft", "cpu", 60))
+    assert [each.state for each in outcomes] == ["passed", "failed", "passed"] and "signal 6" in outcomes[1].detail
+
+
+@pytest.mark.parametrize("wrong", [[1, 2.001], [1, numpy.nan], [[1, 2.0]], [1, 2]])
+def test_the_comparison_sees_a_wrong_value_shape_or_type(wrong):
+    same(rocarray.asarray([1, 2 + 1e-15]), [1, 2.0])
+    with pytest.raises(AssertionError):
+        same(rocarray.asarray(wrong), [1, 2.0])
+
+
+@pytest.mark.parametrize("command", ["selftest", "bench"])
+def test_a_bad_name_or_device_is_named(command, capsys):
+    with pytest.raises(SystemExit):
+        main([command, "nothing"])
+    assert main([command, "--device", "cpu:7"]) == 2
+    errors = capsys.readouterr().err
+    assert "'nothing'" in errors and "'cpu:7' is not available" in errors
+
+
+def test_bench_prints_times_and_speed_ups(capsys):
+    assert main(["bench", "add", "--side", "64", "--device", "cpu"]) == 0
+    assert re.search(r"(?m)^add( +[\d.]+ [mu]?s){2} +[\d.]+$", capsys.readouterr().out)
+
+
+def test_bench_gives_no_time_for_a_wrong_result():
+    results = {
+        name: {"add": {"seconds": 1, "fingerprint": [4, norm]}} for name, norm in (("rocarray", 2), ("numpy", 3))
+    }
+    bench._compare_values(results)
+    assert results == {
+        "rocarray": {"add": {"problem": "its result differs from NumPy's"}},
+        "numpy": {"add": {"seconds": 1}},
+    }
