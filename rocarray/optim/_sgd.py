@@ -4,6 +4,7 @@ from typing import Any
 
 from rocarray import array
 from rocarray._core.ndarray import ndarray
+from rocarray._core.runtime.graph import is_capturing
 from rocarray.optim._optimizer import Optimizer, Options, Parameters
 
 
@@ -40,6 +41,8 @@ class SGD(Optimizer):
         if momentum := float(group["momentum"]):
             velocity = state.get("momentum_buffer")
             if velocity is None:
+                if is_capturing(value.device):
+                    raise RuntimeError("SGD: take a step before the capture, or every replay would forget the momentum")
                 velocity = state["momentum_buffer"] = array(gradient)  # a copy, and never a scalar
             else:
                 velocity *= momentum

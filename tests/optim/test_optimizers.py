@@ -97,6 +97,20 @@ def test_adam_refuses_a_graph_that_would_freeze_its_step_count(device):
         run.optimizer.step()
 
 
+@cpu_and_one_gpu
+def test_a_graph_replays_momentum_once_there_is_some(device):
+    weight, graph = nn.Parameter([0.0]), rocarray.rocm.Graph()
+    weight.grad = rocarray.ones(1)
+    optimizer = optim.SGD([weight], lr=1, momentum=0.5)
+    with pytest.raises(RuntimeError, match="take a step before the capture"), graph.capture():
+        optimizer.step()
+    optimizer.step()
+    with graph.capture():
+        optimizer.step()
+    graph.replay(), graph.replay()
+    assert weight.item() == -(1 + 1.5 + 1.75)
+
+
 def test_a_closure_runs_before_the_step():
     weight = nn.Parameter([3.0])
     optimizer = optim.SGD([weight], lr=0.25)
