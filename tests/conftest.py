@@ -23,6 +23,7 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "exhaustive: a thorough sweep, left out unless it is asked for")
     config.addinivalue_line("markers", "big: needs 5 GiB of memory, and is left out without --big")
     config.addinivalue_line("markers", "devices(cpu=True, gpus=None): run on the CPU or not, and on this many GPUs")
+    config.addinivalue_line("markers", "gpus_later: every GPU is in the exhaustive tier")
     config.addinivalue_line("markers", "second_gpu_later: GPUs after the first are in the exhaustive tier")
     config.addinivalue_line("markers", "like_numpy: set by that decorator; selects the tests for a memory checker")
     os.environ["ROCARRAY_DEVICE"] = "cpu"  # for tests that ask for no device
@@ -66,9 +67,9 @@ def pytest_generate_tests(metafunc):
     with_cpu = devices.CPU in chosen and limits.get("cpu", True) and "gpu" not in metafunc.fixturenames
     gpus = [candidate for candidate in chosen if candidate != devices.CPU][: limits.get("gpus")]
     cases = [pytest.param(candidate, id=candidate.label) for candidate in [devices.CPU] * with_cpu + gpus]
-    if metafunc.definition.get_closest_marker("second_gpu_later"):
-        later = with_cpu + 1
-        cases[later:] = [pytest.param(*case.values, id=case.id, marks=pytest.mark.exhaustive) for case in cases[later:]]
+    for name, later in (("gpus_later", int(with_cpu)), ("second_gpu_later", with_cpu + 1)):
+        if metafunc.definition.get_closest_marker(name):
+            cases[later:] = [pytest.param(*c.values, id=c.id, marks=pytest.mark.exhaustive) for c in cases[later:]]
     unsuited = pytest.param(None, id="none", marks=pytest.mark.skip(reason="no device in this run suits the test"))
     metafunc.parametrize("device", cases or [unsuited], indirect=True)
 

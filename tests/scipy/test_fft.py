@@ -37,6 +37,7 @@ def test_precision(xp, sp, name, dtype):
 
 
 @cpu_and_one_gpu
+@pytest.mark.gpus_later
 @like_numpy(name=["dct", "dst"], type=[1, 2, 3, 4], **CLOSE)
 def test_cosine_and_sine_transforms_of_each_length(xp, sp, name, type):
     return [getattr(sp.fft, name)(signal(xp, (n,)), type) for n in (1, 2, 3, 4, 5, 16, 31) if n > 1 or type > 1]

@@ -50,6 +50,7 @@ def test_bad_structures(device, error, structure):
     agree("ndimage.label", numpy.eye(4), structure, raises=error)
 
 
+@pytest.mark.gpus_later
 @pytest.mark.parametrize("index", [*ONE_REGION, [3, 1, 2], [7, 8], [3, 1, 9, 1, 0], [[1, 2], [4, -1]]], ids=str)
 def test_statistics_of_regions(device, index):
     draws, scipy = Draws("regions"), need("scipy.ndimage")

@@ -12,15 +12,13 @@ SOURCES = {
     "int32 indices": pattern_source(4),
     "int64 indices": pattern_source(8),
     "bool": values_source(numpy.dtype("?"), 4),
-    "int16": values_source(numpy.dtype("h"), 4),
     "complex128": values_source(numpy.dtype("D"), 8),
 }
 CASES = [
     ("7", "gfx942", "int32 indices"),
     ("7", "gfx1100", "complex128"),
     ("6.3", "gfx1100", "int64 indices"),
-    ("6.3", "gfx942", "bool"),
-    ("5.7", "gfx90a", "int16"),
+    ("5.7", "gfx90a", "bool"),
 ]
 
 

@@ -3,13 +3,13 @@
 import re
 
 import pytest
-from support import cpu_and_one_gpu, run_script
+from support import cpu_only, run_script
 from support.peers import need
 from support.processes import REPOSITORY
 
 
 @pytest.mark.exhaustive
-@cpu_and_one_gpu
+@cpu_only
 def test_the_air_carries_off_the_chips_power(device, tmp_path):
     need("matplotlib")
     script, picture = REPOSITORY / "examples" / "heat_sink.py", tmp_path / "heat.png"

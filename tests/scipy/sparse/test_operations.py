@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import re
 
 import numpy
 import pytest
@@ -88,14 +89,17 @@ def cases(*tables):
     return [text.strip() for table in tables for line in table.split("\n") for text in line.split(";") if text]
 
 
-def names(xp, sp, kind, other, dtype, seed, messy):
-    rng = numpy.random.default_rng(seed)
+def names(text, xp, sp, kind, other, dtype, seed, messy):
+    """The scope of an expression. Only the matrices that it uses are built."""
+    rng, used = numpy.random.default_rng(seed), set(re.findall(r"\w+", text))
     shapes = {"A": (kind, (5, 7)), "B": (other, (5, 7)), "C": (other, (7, 4)), "S": (kind, (5, 5))}
-    made = {name: sample(sp, *shapes[name], dtype, seed * 4 + i, messy) for i, name in enumerate(shapes)}
+    seeds = {name: seed * 4 + i for i, name in enumerate(shapes) if name in used}
+    made = {name: sample(sp, *shapes[name], dtype, seeds[name], messy) for name in seeds}
     made |= {
         name: xp.asarray(small_numbers(rng, shape, dtype)) for name, shape in dict(D=(5, 7), x=(7,), y=(5,)).items()
     }
-    made["V"] = sp.coo_array((small_numbers(rng, (3,), dtype), (numpy.array([0, 3, 4], "i"),)), shape=(7,))
+    if "V" in used:
+        made["V"] = sp.coo_array((small_numbers(rng, (3,), dtype), (numpy.array([0, 3, 4], "i"),)), shape=(7,))
     return made | {"xp": xp, "sp": sp, "kind": getattr(sp, kind), "numpy": numpy, "copy": copy, "pickle": pickle}
 
 
@@ -104,7 +108,7 @@ def agree(text, kind, dtype="d", seed=0, messy=False):
     other = KINDS[(KINDS.index(kind) + seed + 1) % len(KINDS)]
 
     def action(xp, sp):
-        scope = names(xp, sp, kind, other, dtype, seed, messy)
+        scope = names(text, xp, sp, kind, other, dtype, seed, messy)
         if text not in cases(CHANGES):
             return eval(text, scope)
         exec(text, scope)
@@ -121,6 +125,7 @@ ALL = cases(CONVERSIONS, ARITHMETIC, PRODUCTS, REDUCTIONS, INDEXING, BUILDING, C
 
 
 @cpu_and_one_gpu
+@pytest.mark.gpus_later
 @pytest.mark.parametrize("text", ALL)
 def test_like_scipy(device, text):
     kinds = KINDS if device.kind == "cpu" else ["csr_array", "csc_matrix"]
@@ -129,6 +134,7 @@ def test_like_scipy(device, text):
 
 
 @cpu_and_one_gpu
+@pytest.mark.gpus_later
 @pytest.mark.parametrize("text", ALL)
 def test_duplicates_and_disorder_are_ordinary(device, text):
     for kind in ["csr_matrix", "csc_array", "coo_array"] if device.kind == "cpu" else ["coo_array"]:
@@ -168,13 +174,13 @@ def test_a_dense_result_is_in_scipys_memory_order(device):
 @pytest.mark.parametrize("text", ["A == B", "A < 1", "A.maximum(1)", "A[0, :] = 1"])
 def test_what_is_slow_warns(text):
     with pytest.warns(sparse.SparseEfficiencyWarning):
-        exec(text, names(rocarray, sparse, "csr_array", "csr_array", "d", 0, False))
+        exec(text, names(text, rocarray, sparse, "csr_array", "csr_array", "d", 0, False))
 
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("text", ["A.copy()", "A * 1", "abs(A)", "A + 0", "A.astype('f')", "A.multiply(D)", "A != 0"])
 def test_a_result_shares_nothing_with_its_operand(kind, text):
-    scope = names(rocarray, sparse, kind, kind, "d", 0, False)
+    scope = names(text, rocarray, sparse, kind, kind, "d", 0, False)
     before, result = scope["A"].toarray(), eval(text, scope)
     for array in (result.data, *(result.coords if result.format == "coo" else (result.indices, result.indptr))):
         array[...] = 0

@@ -67,6 +67,7 @@ def test_a_dense_operand_of_float16_is_widened(device):
 
 
 @pytest.mark.exhaustive
+@cpu_and_one_gpu
 @pytest.mark.parametrize("seed", range(12))
 def test_random_matrices(device, seed):
     rng = numpy.random.default_rng(seed)
@@ -150,6 +151,7 @@ def test_only_counts_and_flags_cross_to_the_host(device):
         assert bytes_to_the_host(action) < 400 < A.data.nbytes / 10
 
 
+@one_gpu
 def test_another_device_is_named(gpu):
     A = sparse.eye_array(3)
     with rocarray.rocm.device("cpu"):

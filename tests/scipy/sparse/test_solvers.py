@@ -86,9 +86,8 @@ def test_callbacks_see_what_scipys_see(device, name, options, maxiter):
 )
 def test_edges_and_refusals(device, name, arguments):
     def action(xp, sp):
-        return eval(f"solve({arguments})", {"xp": xp, "sp": sp, "solve": solver(sp, name)})[:2][
-            : 1 if name == "lsqr" else 2
-        ]
+        x, status, *_ = eval(f"solve({arguments})", {"xp": xp, "sp": sp, "solve": solver(sp, name)})
+        return x if name == "lsqr" else (x, status)
 
     check(action, atol=1e-6)
 

@@ -11,7 +11,7 @@ from support.special_references import COMPLEX, REAL, worst_error, worst_inverse
 import rocarray
 from rocarray.scipy import special
 
-pytestmark = cpu_and_one_gpu  # each function is a kernel, and none depends on the width of a wave
+pytestmark = [cpu_and_one_gpu, pytest.mark.gpus_later]  # each function is a kernel, and none has lanes that cooperate
 
 INVERSES = ["gammaincinv", "gammainccinv"]
 INF, NAN = numpy.inf, numpy.nan
@@ -95,6 +95,12 @@ def test_complex_arguments(xp, sp, name, dtype):
     if name == "xlogy":
         return sp.special.xlogy(z, z[::-1] + 4)
     return getattr(sp.special, name)(z if name == "erf" else xp.append(z, xp.asarray([INF], dtype)))
+
+
+def test_gammaln_left_of_zero_is_rounded_once_in_single_precision(device):
+    x = numpy.linspace(-10.3, -2.1, 4001, dtype="f")
+    expected = need("scipy.special").gammaln(x.astype("d")).astype("f")
+    assert_same(special.gammaln(rocarray.asarray(x)), expected, rtol=2e-7)
 
 
 def test_simple_values_are_exact(device):

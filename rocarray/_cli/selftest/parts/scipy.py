@@ -51,7 +51,7 @@ def check_image_geometry() -> None:
     image = rocarray.asarray(host)
     same(ndimage.shift(image, (2, 0), mode="grid-wrap"), numpy.roll(host, 2, axis=0), "shift")
     same(ndimage.map_coordinates(image, rocarray.indices(host.shape), mode="mirror"), host, "map_coordinates")
-    stripes = numpy.tile(numpy.int32([1, 0, 2, 2, 0, 3]), (30, 1))
+    stripes = numpy.tile(numpy.array([1, 0, 2, 2, 0, 3], numpy.int32), (30, 1))
     same(ndimage.label(rocarray.asarray(stripes))[0], stripes, "label")
 
 
