@@ -65,7 +65,12 @@ void poll(Stream& stream, size_t position) {
         stream.polled = position;
         throw Refusal{hipErrorNotReady, "work is waiting"};
     }
-    require(try_until(stream, position), hipErrorNotReady, "work is waiting for another rank");
+    if (!try_until(stream, position)) {
+        for (Device* device : visible_devices())  // the other rank may be in this process
+            if (device != stream.device)
+                for (auto& other : device->streams) try_until(*other, other->issued);
+        throw Refusal{hipErrorNotReady, "work is waiting for another rank"};
+    }
     raise_fault(*stream.device);
 }
 
