@@ -63,6 +63,11 @@ def _remove(handles: Sequence[Hook]) -> None:
         handle.remove()
 
 
+# Those that a pass has reached and that have buckets left to send, in that order. Only the first may send: with two
+# wrapped modules, a rank that leaves a parameter out would otherwise send their buckets in an order of its own.
+_unsent: "weakref.WeakKeyDictionary[Reducer, None]" = weakref.WeakKeyDictionary()
+
+
 class Reducer:
     """Serves each backward pass that reaches the parameters, for as long as it lives and is `enabled`."""
 
@@ -81,16 +86,26 @@ class Reducer:
         weakref.finalize(self, _remove, handles)
 
     def _note(self, parameter: Tensor) -> None:
+        if id(parameter) in self._ready:  # its bucket may have left, and the second gradient would be lost
+            raise RuntimeError(
+                "DistributedDataParallel: a parameter has got two gradients in one backward pass. Use nn.checkpoint in "
+                "place of a backward pass inside another, and after a pass that has raised, call the model again"
+            )
         if not self._ready:
             after_backward(self._finish)
+            _unsent[self] = None
         self._ready.add(id(parameter))
         # The buckets leave in their order, whichever fills first, because all ranks must agree on it.
-        for bucket in self._buckets[len(self._flights) :]:
+        while next(iter(_unsent), None) is self:
+            bucket = self._buckets[len(self._flights)]
             if not all(id(each) in self._ready for each in reversed(bucket)):
                 break
             self._flights.append(_Flight(bucket))
+            if len(self._flights) == len(self._buckets):
+                del _unsent[self]
 
     def _finish(self) -> None:
+        _unsent.pop(self, None)
         flights, self._flights, self._ready = self._flights, [], set()
         flights += [_Flight(bucket) for bucket in self._buckets[len(flights) :]]  # those with unused parameters
         for flight in flights:

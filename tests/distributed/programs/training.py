@@ -66,6 +66,33 @@ model(x, extra)["y"].sum().backward()
 assert 0 < seen[0] < monitor._collectives - before
 assert (gathered(model.module.frozen.grad) == model.module.frozen.grad.get()).all()
 
+
+class Shift(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.always, self.sometimes = (nn.Parameter(rocarray.asarray(numpy.zeros(4))) for _ in range(2))
+
+    def forward(self, x, both):
+        return x + self.always + self.sometimes if both else x + self.always
+
+
+# Two modules in one pass. The later one's bucket is full only on rank 0, and must still leave first on every rank.
+early, late = DistributedDataParallel(Shift()), DistributedDataParallel(Shift())
+ones = rocarray.asarray(numpy.ones(4))
+late(3 * early(ones, True), RANK == 0).backward(ones)
+assert [each.grad.tolist()[0] for each in (*early.parameters(), *late.parameters())] == [3, 3, 1, 1 / SIZE]
+
+# A pass that has raised leaves buckets on their way, which the next must not take for its own.
+x = nn.Tensor(ones, requires_grad=True)
+y = early(x * 3, True)
+with x.register_hook(lambda gradient: 1 / 0), pytest.raises(ZeroDivisionError):
+    y.backward(ones, retain_graph=True)
+with pytest.raises(RuntimeError, match="call the model again"):
+    y.backward(ones)
+early.zero_grad()
+early(ones, RANK == 0).backward(ones)
+assert early.module.sometimes.grad.tolist()[0] == 1 / SIZE
+
 # Once the wrapper is gone, the module is one rank's again.
 module, before = model.module, monitor._collectives
 del model
