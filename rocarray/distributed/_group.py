@@ -1,8 +1,8 @@
 """The process group: its start, its end, and what it says about this rank."""
 
 import atexit
-import contextlib
 import datetime
+import math
 import operator
 import os
 import sys
@@ -15,13 +15,14 @@ from rocarray._core.drivers import registry
 from rocarray._core.runtime.device import Device, as_device_or_index, current_device, select_device
 from rocarray._core.vendor import ccl
 from rocarray.distributed import _launchers, _mpi_runtime, _rendezvous
-from rocarray.distributed._errors import DistError
+from rocarray.distributed._errors import DistError, flush_output
 from rocarray.distributed._gpu import GpuTransport
 from rocarray.distributed._monitor import Monitor
 from rocarray.distributed._mpi import MpiTransport
 from rocarray.distributed._transport import Transport
 
 DEFAULT_SECONDS = 600.0
+LONGEST_SECONDS = 24 * 86400.0  # the system counts a wait's milliseconds in 31 bits
 BACKENDS = (*ccl.NAMES.values(), "mpi")
 
 
@@ -50,9 +51,9 @@ def as_seconds(name: str, timeout: datetime.timedelta | float) -> float:
     seconds = timeout.total_seconds() if isinstance(timeout, datetime.timedelta) else timeout
     if isinstance(seconds, bool) or not isinstance(seconds, int | float):
         raise TypeError(f"{name}: timeout must be a datetime.timedelta or seconds, not {type(timeout).__name__}")
-    if not 0 < seconds < threading.TIMEOUT_MAX:
+    if not 0 < seconds < math.inf:
         raise ValueError(f"{name}: timeout must be positive and finite, not {timeout!r}")
-    return seconds
+    return min(seconds, LONGEST_SECONDS)
 
 
 def _choose_device(backend: str | None, device_id: Device | str | SupportsIndex | None, rank: int) -> Device:
@@ -64,7 +65,8 @@ def _choose_device(backend: str | None, device_id: Device | str | SupportsIndex 
     select_device(chosen)
     if device.kind == "cpu" or chosen is not None or ":" in (preferences.get("device") or ""):
         return device
-    return as_device_or_index(get_node_local_rank(rank) % registry.device_count(device.kind))
+    local_rank = _launchers.local_rank(rank)
+    return as_device_or_index((rank if local_rank is None else local_rank) % registry.device_count(device.kind))
 
 
 def _start_mpi(place: tuple[int, int] | None, seconds: float) -> Group:
@@ -87,10 +89,11 @@ def _start_gpu(device: Device, init_method: str, rank: int, size: int, seconds: 
     os.register_at_fork(after_in_child=links.disown)  # or a child would hide this rank's death
     monitor = Monitor(links, rank, size, seconds, transport.check, transport.abort)
     try:
-        transport.join(monitor, unique_id)
+        transport.owner.join(monitor, unique_id)
     except BaseException:
         monitor.fail(f"rank {rank} was interrupted while it joined")
         monitor.leave()
+        transport.close()
         raise
     return Group(rank, size, transport, monitor)
 
@@ -179,7 +182,7 @@ def get_backend(group: None = None) -> str:
 
 def get_node_local_rank(fallback_rank: int | None = None) -> int:
     """Return this process's number among those on its machine, or else `fallback_rank`. It needs no group."""
-    if (local_rank := _launchers.local_rank()) is not None:
+    if (local_rank := _launchers.local_rank(_world.rank if _world else None)) is not None:
         return local_rank
     if fallback_rank is None:
         raise RuntimeError("get_node_local_rank: no launcher has set LOCAL_RANK or its like, and there is no fallback")
@@ -197,8 +200,7 @@ def _at_exit() -> None:
         except DistError as failure:  # an exception here would be printed, and would leave the status at 0
             print(f"rocarray.distributed.DistError: {failure}", file=sys.stderr)
             _mpi_runtime.exit_if_failed()
-            with contextlib.suppress(OSError, ValueError):
-                sys.stdout.flush()
+            flush_output()
             os._exit(1)
     _mpi_runtime.exit_if_failed()
 

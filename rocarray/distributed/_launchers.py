@@ -47,9 +47,16 @@ def rank_and_size(rank: int, size: int) -> tuple[int, int] | None:
     return None
 
 
-def local_rank() -> int | None:
-    """The process's place among those on its machine, if a launcher has said."""
-    return next((_number(each.local_rank) for each in LAUNCHERS if each.local_rank in os.environ), None)
+def local_rank(rank: int | None) -> int | None:
+    """The process's place among those on its machine, if a launcher has said.
+
+    A launcher that names another rank has started this process's parent, and all its children inherit one place.
+    """
+    for launcher in LAUNCHERS:
+        inherited = rank is not None and launcher.rank in os.environ and _number(launcher.rank) != rank
+        if launcher.local_rank in os.environ and not inherited:
+            return _number(launcher.local_rank)
+    return None
 
 
 def job_name() -> str:

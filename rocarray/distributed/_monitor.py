@@ -18,6 +18,7 @@ from rocarray.distributed._messages import ANY_RANK, NO_NUMBER, Kind, Links, Mes
 
 TICK = 0.05  # seconds between looks
 ANSWER_SECONDS = 2.0  # for a rank to say what it is doing
+CAUSE_SECONDS = 0.5  # for the news of a death, which the library may report first as a lost connection
 HISTORY = 1024  # collectives whose descriptions are kept
 
 
@@ -72,6 +73,7 @@ class Monitor:
         self._takes_any = False  # once it has received from any rank, its counts of transfers are not known
         self._their_transfers: collections.Counter[int] = collections.Counter()
         self._left: dict[int, int] = {}  # how many collectives each rank that has left took part in
+        self._library_error: tuple[float, str] | None = None  # when to report it, and the report
         self._asked = False
         self._inquiry: _Inquiry | None = None
         self._stopping = False
@@ -127,8 +129,16 @@ class Monitor:
 
     def leave(self) -> None:
         """Wait until this rank's calls have finished or failed, say goodbye, and stop."""
-        while self.failure is None and self._calls:
-            time.sleep(TICK / 10)
+        try:
+            while self.failure is None and self._calls:
+                time.sleep(TICK / 10)
+        except BaseException:  # the calls must still be ended, or closing the library would wait for them
+            self.fail(f"rank {self.rank} was interrupted while it left the group")
+            raise
+        finally:
+            self._stop()
+
+    def _stop(self) -> None:
         with self._lock:
             if self.failure is None:
                 counts = dict.fromkeys(range(self.size), sys.maxsize) if self._takes_any else self._transfers
@@ -194,8 +204,13 @@ class Monitor:
             self._inquiry.states[sender] = message
 
     def _look(self) -> None:
-        self._check()
         now = time.monotonic()
+        try:
+            self._check()
+        except Exception as error:
+            self._library_error = self._library_error or (now + CAUSE_SECONDS, f"on rank {self.rank}, {error}")
+        if self._library_error and now > self._library_error[0]:
+            return self.fail(self._library_error[1])
         for call in self._calls if self._left else ():
             for rank, collectives in self._left.items():
                 if call.number > collectives or call.turns.get(rank, 0) > self._their_transfers[rank]:

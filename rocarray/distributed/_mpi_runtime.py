@@ -9,7 +9,7 @@ import threading
 import time
 from typing import Any
 
-from rocarray.distributed._errors import DistError
+from rocarray.distributed._errors import DistError, flush_output
 from rocarray.distributed._monitor import poll
 
 PARTING_SECONDS = 5.0
@@ -66,8 +66,7 @@ def abort_at_exit(communicator: Any) -> None:
 def exit_if_failed() -> None:
     """End the job if a group has failed. Call it at exit, before MPI is finalized."""
     for communicator in _failed_on:
-        sys.stdout.flush()
-        sys.stderr.flush()
+        flush_output()
         poll(communicator.Ibarrier().Test, time.monotonic() + PARTING_SECONDS)  # for the others to report it too
         time.sleep(0.2)  # and for the launcher to pass their output on
         communicator.Abort(1)

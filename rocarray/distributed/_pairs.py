@@ -83,7 +83,7 @@ def irecv(tensor: ndarray, src: int | None = None, group: None = None, tag: int 
 def batch_isend_irecv(p2p_op_list: Sequence[P2POp]) -> list[Work]:
     """Start transfers that make progress together, and return their Work.
 
-    On GPUs, separate transfers run one after the other, so ranks that send to each other must use this.
+    On GPUs, separate transfers run one after the other, so ranks that send to each other, even in a ring, need this.
     """
     if not isinstance(p2p_op_list, list | tuple) or not all(isinstance(each, P2POp) for each in p2p_op_list):
         raise TypeError("batch_isend_irecv: p2p_op_list must be a list of P2POp")

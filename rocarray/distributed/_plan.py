@@ -173,5 +173,7 @@ def planning(name: str, group: None, is_async: bool) -> Iterator[Plan]:
     chosen = world(name, group)
     stream = _borrow.stream_for(chosen.transport.device, name)
     side = chosen.transport.side_stream if is_async else None
+    if side is not None:  # other libraries may have queued work on these arrays, of which their buffers know nothing
+        side.wait_stream(stream)
     with side or contextlib.nullcontext():
         yield Plan(name, chosen, side or stream, bool(is_async))

@@ -1,6 +1,7 @@
 """The ranks of GPUs find each other over TCP. The connections stay open, so that a rank's death is noticed."""
 
 import contextlib
+import ipaddress
 import os
 import selectors
 import socket
@@ -110,8 +111,7 @@ class SocketLinks:
             while len(self._connections) < size - 1:
                 if time.monotonic() > deadline:
                     missing = name_ranks(set(range(1, size)) - self._connections.keys())
-                    address, port = listener.getsockname()[:2]
-                    raise DistError(f"{missing} did not arrive at {address} port {port} within {seconds:g} s")
+                    raise DistError(f"{missing} did not arrive within {seconds:g} s at {_describe(listener)}")
                 for key, _ in self._selector.select(RETRY_SECONDS):
                     if key.data is None:
                         with contextlib.suppress(BlockingIOError, ConnectionAbortedError):
@@ -159,6 +159,13 @@ def _failure(reason: str) -> Message:
     return Message(Kind.FAILED, 0, data=reason.encode(errors="replace"))
 
 
+def _describe(listener: socket.socket) -> str:
+    """Debian and Ubuntu make a machine's own name mean 127.0.1.1, so loopback can be a surprise."""
+    address, port = listener.getsockname()[:2]
+    warning = ", which other machines cannot reach" if ipaddress.ip_address(address).is_loopback else ""
+    return f"{address} port {port}{warning}"
+
+
 def _listen(host: str, port: int, size: int) -> socket.socket:
     try:
         family, _, _, _, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))  # IPv4 first
@@ -180,7 +187,7 @@ def _connect(host: str, port: int, seconds: float) -> socket.socket:
             link.close()
         except OSError as error:
             if time.monotonic() > deadline:
-                raise DistError(f"rank 0 did not arrive at {host} port {port} within {seconds:g} s ({error})") from None
+                raise DistError(f"rank 0 did not arrive within {seconds:g} s at {host} port {port} ({error})") from None
         time.sleep(RETRY_SECONDS)
 
 

@@ -2,12 +2,16 @@
 
 import re
 import socket
+import threading
 import time
+import types
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from support import ranks
+
+from rocarray.distributed._monitor import Monitor
 
 PROGRAM = Path(__file__).parent / "programs" / "failures.py"
 exhaustive = pytest.mark.exhaustive
@@ -57,9 +61,32 @@ def test_a_call_that_fails_after_the_program_has_ended_gives_a_bad_status(tmp_pa
 
 @exhaustive
 def test_the_process_exits_if_the_library_cannot_abort(tmp_path):
-    env = ranks.on_stand_in(tmp_path, STANDIN_ABORT_HANGS=1)
+    env = ranks.on_stand_in(tmp_path, STANDIN_FROZEN_PEER=1)
     survivor, _ = ranks.run_ranks(PROGRAM, 2, "unabortable", env=env, check=False)
     assert survivor.returncode == 1 and re.search("rank 1 has died.*\nRCCL did not abort", survivor.stderr)
+
+
+def test_a_rank_that_is_done_does_not_wait_for_ever_for_a_frozen_one(tmp_path):
+    script = f"{JOIN}; dist._group._world.monitor.seconds = 0.1"
+    ranks.run_ranks(script, 1, 60, env=ranks.on_stand_in(tmp_path, STANDIN_FROZEN_PEER=1))
+
+
+@exhaustive
+def test_an_interrupt_while_a_rank_waits_to_leave_ends_its_calls(tmp_path):
+    _, other = ranks.run_ranks(PROGRAM, 2, "interrupted", env=ranks.on_stand_in(tmp_path))
+    assert other.stdout == "rank 0 was interrupted while it left the group\n"
+
+
+def test_a_death_is_named_even_if_the_library_notices_it_first():
+    def check():
+        raise RuntimeError("remote process exited or there was a network error")
+
+    news, aborted = iter([[], [(1, None)]]), threading.Event()
+    links = types.SimpleNamespace(receive=lambda _: next(news, []), send=lambda *_: None, close=lambda: None)
+    monitor = Monitor(links, 0, 2, 60, check, lambda _: aborted.set())
+    assert aborted.wait(60)
+    monitor.leave()
+    assert monitor.failure.startswith("rank 1 has died")
 
 
 def test_failures_over_mpi(tmp_path):
@@ -83,7 +110,9 @@ def test_a_rank_that_never_starts_mpi(tmp_path):
 @pytest.mark.parametrize(("present", "missing"), [([0, 2], "ranks 1 and 3"), ([1], "rank 0")])
 def test_ranks_that_never_arrive_are_named(present, missing, tmp_path):
     script = f"""
-        import os, pathlib, time, rocarray.distributed
+        import os, pathlib, time, rocarray.distributed as dist
+        dist.init_process_group(rank=0, world_size=1)  # so that loading the libraries is not part of the timeout
+        dist.destroy_process_group()
         folder = pathlib.Path(os.environ["TMPDIR"])
         (folder / ("ready" + os.environ["RANK"])).touch()
         while len(list(folder.glob("ready*"))) < {len(present)}:
@@ -91,7 +120,8 @@ def test_ranks_that_never_arrive_are_named(present, missing, tmp_path):
         {JOIN}
     """
     for result in ranks.run_ranks(script, 4, len(present), env=ranks.on_stand_in(tmp_path), only=present, check=False):
-        assert f"DistError: {missing} did not arrive at 127.0.0.1 port" in result.stderr
+        assert f"DistError: {missing} did not arrive within {len(present)} s at 127.0.0.1 port" in result.stderr
+        assert ("other machines cannot reach" in result.stderr) == (0 in present)
 
 
 @pytest.mark.parametrize(

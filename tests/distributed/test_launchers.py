@@ -43,7 +43,8 @@ def plate(tmp_path):
 
 def test_mpiexec_on_the_cpu(plate, tmp_path):
     arguments, check = plate
-    check(ranks.mpiexec(EXAMPLE, 3, *arguments, env=ranks.meeting(tmp_path)), "3 ranks over mpi")
+    for size in (1, 3):  # the first compiles the kernels, once
+        check(ranks.mpiexec(EXAMPLE, size, *arguments, env=ranks.meeting(tmp_path)), f"{size} ranks over mpi")
 
 
 @pytest.mark.exhaustive
@@ -62,6 +63,7 @@ def test_torchrun_whose_store_holds_the_port(plate, tmp_path):
     check(run_script(EXAMPLE, *arguments, env=env, python=python), "2 ranks over rccl")
 
 
+@pytest.mark.exhaustive
 def test_the_slurm_script(plate, tmp_path):
     for name, text in {"scontrol": SCONTROL, "srun": SRUN, "python": PYTHON}.items():
         (tmp_path / name).write_text(text)
@@ -91,6 +93,11 @@ def test_the_innermost_launcher_counts(variables):
     assert (_launchers.rank_and_size(-1, -1), dist.get_node_local_rank()) == ((1, 2), 0)
     variables(SLURM_PROCID=0, SLURM_NTASKS=16)  # a batch script that runs Python without srun
     assert (_launchers.rank_and_size(-1, -1), dist.get_node_local_rank(4)) == (None, 4)
+
+
+def test_ranks_that_a_task_spawns_do_not_all_take_its_gpu(variables):
+    variables(SLURM_PROCID=1, SLURM_STEP_NUM_TASKS=2, SLURM_LOCALID=0)
+    assert [_launchers.local_rank(rank) for rank in (1, 8, 9)] == [0, None, None]
 
 
 def test_the_meeting_point(variables):

@@ -16,7 +16,7 @@ A fault in a kernel is reported, once, by the next call that waits. These variab
     STANDIN_MEMORY_BYTES, STANDIN_PINNED_BYTES   each device's memory, and the largest pinned allocation
     STANDIN_DEVICES     the devices by their lanes, in place of 64,32
     STANDIN_PEER_ACCESS 0 for devices that cannot reach each other's memory
-    STANDIN_ABORT_HANGS 1 makes ncclCommAbort never return, as has been reported of the real one
+    STANDIN_FROZEN_PEER 1 makes ncclCommDestroy and ncclCommAbort never return, as when a rank on the machine is frozen
     STANDIN_BUSY        while it is set, no query finds that work has finished
     STANDIN_OLD_FIRMWARE   1 makes RCCL refuse to start without HSA_NO_SCRATCH_RECLAIM=1
     STANDIN_ROCTX_LOG   a file that gets a line for each range pushed or popped

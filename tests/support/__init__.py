@@ -1,7 +1,7 @@
 """What the tests share: comparison with NumPy, sample arrays, devices and fresh processes."""
 
 from support.comparison import assert_same, like_numpy
-from support.devices import cpu_and_one_gpu, cpu_only, one_gpu
+from support.devices import cpu_and_one_gpu, cpu_only, one_gpu, real_gpu
 from support.processes import run_script
 from support.samples import (
     ALL_DTYPES,
@@ -39,6 +39,7 @@ __all__ = [
     "cpu_only",
     "like_numpy",
     "one_gpu",
+    "real_gpu",
     "run_script",
     "special_values",
 ]

@@ -25,3 +25,6 @@ DEVICE_FILES = {"rocm": "/dev/kfd", "cuda": "/dev/nvidiactl"}
 def real_gpus():
     """The first GPU of each kind. No library is loaded to find them: a real HIP would shut out the stand-in."""
     return tuple(Candidate(kind, f"{kind}:0") for kind, path in DEVICE_FILES.items() if Path(path).exists())
+
+
+real_gpu = pytest.mark.skipif(not real_gpus(), reason="on the stand-in, this would repeat another test")

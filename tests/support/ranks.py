@@ -1,5 +1,6 @@
 """Run a program as several ranks on this machine: started here, as a launcher would, or by a real one."""
 
+import atexit
 import os
 import shutil
 import socket
@@ -23,8 +24,12 @@ TIMEOUT = 200
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """The port stays bound, so the system gives it to nobody else. A server that reuses addresses can listen on it."""
+    holder = socket.socket()
+    atexit.register(holder.close)
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    return holder.getsockname()[1]
 
 
 def meeting(folder):
@@ -41,9 +46,9 @@ def on_stand_in(folder, lanes="64,64,64", **variables):
 
 
 def run_ranks(program, size, *arguments, env, launcher="torchrun", only=None, check=True):
-    """Start each rank, or `only` some, with a launcher's variables. Returns their CompletedProcesses."""
+    """Start each rank, or `only` some, with a launcher's variables or none. Returns their CompletedProcesses."""
     def run(rank):
-        place = dict(zip(LAUNCHER_VARIABLES[launcher], (rank, size, rank), strict=True))
+        place = dict(zip(LAUNCHER_VARIABLES[launcher], (rank, size, rank), strict=True)) if launcher else {}
         return run_script(program, *arguments, env={**env, **place}, check=False, timeout=TIMEOUT)
 
     with ThreadPoolExecutor(size) as pool:

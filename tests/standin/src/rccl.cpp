@@ -271,6 +271,7 @@ ncclResult_t ncclCommInitRank(ncclComm_t* handle, int size, ncclUniqueId id, int
 
 ncclResult_t ncclCommDestroy(ncclComm_t comm) {
     NOTE_CALL;
+    while (setting("STANDIN_FROZEN_PEER", 0)) pause();
     return grouped([&] {
         require_live(comm);
         api([&] {
@@ -282,7 +283,7 @@ ncclResult_t ncclCommDestroy(ncclComm_t comm) {
 
 ncclResult_t ncclCommAbort(ncclComm_t comm) {
     NOTE_CALL;
-    while (setting("STANDIN_ABORT_HANGS", 0)) pause();
+    while (setting("STANDIN_FROZEN_PEER", 0)) pause();
     return grouped([&] { require_live(comm), end(comm); });
 }
 
