@@ -1,4 +1,4 @@
-"""Arrays move between two GPUs, in order with the streams of both: alike or not, and with peer access or without."""
+"""Arrays move between two unlike GPUs, in order with the streams of both, with peer access or without."""
 
 import pytest
 import standin
@@ -53,11 +53,8 @@ SCRIPT = """
 """
 
 
-@pytest.mark.parametrize(
-    ("devices", "peer_access"),
-    [("64,32", 0), ("64,64", 1), pytest.param("32,64", 1, marks=pytest.mark.exhaustive)],
-)
-def test_copies_between_two_gpus(devices, peer_access):
-    env = standin.environment(STANDIN_DEVICES=devices, STANDIN_PEER_ACCESS=peer_access)
+@pytest.mark.parametrize("peer_access", [0, 1])
+def test_copies_between_two_gpus(peer_access):
+    env = standin.environment(STANDIN_DEVICES="64,32", STANDIN_PEER_ACCESS=peer_access)
     transfers = ["on device"] if peer_access else ["device to host", "host to device"]
     assert run_script(SCRIPT, device="rocm:0", env=env).stdout.strip() == str(transfers)

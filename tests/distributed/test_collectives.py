@@ -6,14 +6,14 @@ One rank runs first, and leaves the kernels in the cache, which several would ea
 from pathlib import Path
 
 import pytest
-from support import one_gpu, ranks, run_script
+from support import ranks, real_gpu, run_script
 
 PROGRAM = Path(__file__).parent / "programs" / "collectives.py"
 runs = pytest.mark.parametrize(
     "runs",
     [
-        pytest.param({1: [], 2: [], 3: []}, id="layouts"),
-        pytest.param({1: ["dtypes"], 3: ["dtypes"], 2: ["dtypes", "random"]}, id="all", marks=pytest.mark.exhaustive),
+        pytest.param({1: ["calls"], 2: ["calls"]}, id="2"),
+        pytest.param({1: ["dtypes", "random"], 3: ["calls", "dtypes", "random"]}, id="3", marks=pytest.mark.exhaustive),
     ],
 )
 
@@ -27,14 +27,15 @@ def test_over_mpi(runs, tmp_path):
 
 @runs
 def test_over_rccl(runs, tmp_path):
-    for (size, options), launcher in zip(runs.items(), ranks.LAUNCHER_VARIABLES, strict=True):
+    for size, options in runs.items():
+        launcher = {1: None, 2: "openmpi", 3: "srun"}[size]
         results = ranks.run_ranks(PROGRAM, size, *options, env=ranks.on_stand_in(tmp_path), launcher=launcher)
         assert [each.stdout for each in results] == [f"{i} of {size} over rccl on rocm:{i}\n" for i in range(size)]
 
 
 @pytest.mark.exhaustive
-@one_gpu
-def test_one_rank_needs_no_launcher(gpu, tmp_path):
+@real_gpu
+def test_one_rank_over_the_real_library(gpu, tmp_path):
     env = {**ranks.meeting(tmp_path), "MASTER_ADDR": None, "MASTER_PORT": None}
-    library = "rccl" if gpu.kind == "rocm" else "nccl"
-    assert run_script(PROGRAM, "dtypes", device=str(gpu), env=env).stdout == f"0 of 1 over {library} on {gpu}\n"
+    result = run_script(PROGRAM, "calls", "dtypes", "random", device=str(gpu), env=env)
+    assert result.stdout == f"0 of 1 over {'rccl' if gpu.kind == 'rocm' else 'nccl'} on {gpu}\n"

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from support import one_gpu, ranks, run_script
+from support import ranks, real_gpu, run_script
 
 PROGRAM = Path(__file__).parent / "programs" / "training.py"
 
@@ -21,6 +21,6 @@ def test_over_rccl(tmp_path):
 
 
 @pytest.mark.exhaustive
-@one_gpu
-def test_one_rank(gpu, tmp_path):
+@real_gpu
+def test_one_rank_over_the_real_library(gpu, tmp_path):
     assert run_script(PROGRAM, device=str(gpu), env=ranks.meeting(tmp_path)).stdout == "trained\n"

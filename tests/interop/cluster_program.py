@@ -1,4 +1,7 @@
-"""Computes on an array that its workers cannot hold, and kills one of them. Arguments: folder, size, devices."""
+"""Computes on an array that its workers cannot hold, and kills one of them.
+
+Arguments: a folder, a size, the checks with commas between them, and a device for each worker.
+"""
 
 import os
 import signal
@@ -77,43 +80,50 @@ def compare(actual, expected):
         numpy.testing.assert_allclose(ours.get(), theirs, rtol=1e-9, atol=1e-11, strict=True)
 
 
-def main(folder, size, *devices):
-    import rocarray  # not at the top, so that workers have to import it by themselves
+def check_placement(client, rocarray):
+    first, second = client.nthreads()
+    made = client.submit(rocarray.ones, 3, workers=[first])
+    for value in (made, client.scatter(rocarray.zeros(3), workers=[first]), rocarray.arange(3)):
+        assert client.submit(is_at_home, value, workers=[second]).result()
+    for rows in (128, 20_000):  # Dask pickles small shards, and serializes large ones
+        values = numpy.arange(rows * 4.0).reshape(-1, 4)
+        by_rows = da.from_array(rocarray.array(values), (rows // 2, 4))
+        compare([at_home(by_rows.rechunk((rows, 2), method="p2p")).compute()], [values])
 
+
+def check_computation(client, rocarray, size):
     limit, rows, chunks = SIZES[size]
     count, weights = rows * chunks * COLUMNS, numpy.arange(3.0 * COLUMNS).reshape(COLUMNS, 3)
     expected = expected_results(scrambled(numpy.arange(count)), weights)
+    processes = client.run(os.getpid)
+    x = scrambled(da.arange(count, chunks=rows * COLUMNS, like=rocarray.empty(0))).persist()
+    wait(x)
+    assert x.nbytes > limit
+    assert any(client.run(lambda dask_worker: len(dask_worker.data.slow)).values())
+
+    compare(dask.compute(*results(at_home(x), rocarray.array(weights))), expected)
+    assert client.run(os.getpid) == processes  # none was restarted for its memory
+
+    victim = max(client.has_what().items(), key=lambda held: len(held[1]))[0]
+    os.kill(processes[victim], signal.SIGSTOP)  # so that it dies with the work unfinished
+    future = client.compute(at_home(x).var() ** 0.5)
+    os.kill(processes[victim], signal.SIGKILL)
+    compare([future.result()], [expected[1]])
+    assert victim not in client.nthreads()
+
+
+def main(folder, size, checks, *devices):
+    import rocarray  # not at the top, so that workers have to import it by themselves
+
     dask.config.set(ONLY_CHUNKS_COUNT if size == "small" else {})
-    with start(folder, limit, devices) as cluster, Client(cluster) as client:
+    with start(folder, SIZES[size][0], devices) as cluster, Client(cluster) as client:
         client.wait_for_workers(len(devices))
-        processes = client.run(os.getpid)
-        x = scrambled(da.arange(count, chunks=rows * COLUMNS, like=rocarray.empty(0))).persist()
-        wait(x)
-        assert x.nbytes > limit
-        assert any(client.run(lambda dask_worker: len(dask_worker.data.slow)).values())
-        print("spilled")
-
-        first, second = processes
-        made = client.submit(rocarray.ones, 3, workers=[first])
-        for value in (made, client.scatter(rocarray.zeros(3), workers=[first]), rocarray.arange(3)):
-            assert client.submit(is_at_home, value, workers=[second]).result()
-        del made, value
-        values = numpy.arange(rows * 4.0).reshape(-1, 4)  # Dask pickles small shards, and serializes large ones
-        by_rows = da.from_array(rocarray.array(values), (rows // 2, 4))
-        compare([at_home(by_rows.rechunk((rows, 1), method="p2p")).compute()], [values])
-        print("placed")
-
-        compare(dask.compute(*results(at_home(x), rocarray.array(weights))), expected)
-        assert client.run(os.getpid) == processes  # none was restarted for its memory
-        print("computed")
-
-        victim = max(client.has_what().items(), key=lambda held: len(held[1]))[0]
-        os.kill(processes[victim], signal.SIGSTOP)  # so that it dies with the work unfinished
-        future = client.compute(at_home(x).var() ** 0.5)
-        os.kill(processes[victim], signal.SIGKILL)
-        compare([future.result()], [expected[1]])
-        assert victim not in client.nthreads()
-        print("recovered")
+        if "placement" in checks:
+            check_placement(client, rocarray)
+            print("placement")
+        if "computation" in checks:
+            check_computation(client, rocarray, size)
+            print("computation")
 
 
 if __name__ == "__main__":

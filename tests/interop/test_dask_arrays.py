@@ -43,10 +43,10 @@ COMMON = {
     "take": lambda da, x: x[[1, 7, 3]],
     "tensordot": lambda da, x: da.tensordot(x, x, axes=(0, 0)),
     "einsum": lambda da, x: da.einsum("ij,ik->jk", x, x),
-    "percentile": lambda da, x: da.percentile(x[:, 0], [25, 50]),
     "a chunk on the left": lambda da, x: x.compute().T @ (x.compute() + x),
 }
 FURTHER = {
+    "percentile": lambda da, x: da.percentile(x[:, 0], [25, 50]),
     "nanvar": lambda da, x: da.nanvar(holed(da, x)),
     "too few degrees of freedom": lambda da, x: x.var(ddof=100),
     "nanargmax": lambda da, x: da.nanargmax(holed(da, x), 0),

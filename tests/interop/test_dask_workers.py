@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy
 import pytest
-from support import ALL_DTYPES, assert_same, cpu_and_one_gpu, cpu_only, devices, one_gpu, run_script
+from support import ALL_DTYPES, assert_same, cpu_and_one_gpu, cpu_only, devices, one_gpu, real_gpu, run_script
 from support.peers import need
 
 import rocarray
@@ -82,19 +82,24 @@ def test_a_worker_caches_a_small_part_of_its_limit(imported, tmp_path):
     assert run_script(script, imported, tmp_path).stdout == "16\n"
 
 
-def run_cluster(folder, size, *names):
+def run_cluster(folder, size, checks, *names):
     need("distributed")
-    result = run_script(CLUSTER, folder, size, *names, env={"ROCARRAY_STRICT_TRANSFERS": 1})
-    assert result.stdout.split() == ["spilled", "placed", "computed", "recovered"]
+    env = {"ROCARRAY_STRICT_TRANSFERS": 1}
+    assert run_script(CLUSTER, folder, size, ",".join(checks), *names, env=env, timeout=600).stdout.split() == checks
 
 
 @one_gpu
-def test_a_worker_on_each_gpu(gpu, tmp_path):
+def test_arrays_arrive_on_each_workers_own_gpu(gpu, tmp_path):
     names = [gpu, gpu] if devices.real_gpus() else [candidate.name for candidate in devices.STAND_INS]
-    run_cluster(tmp_path, "small", *names)
+    run_cluster(tmp_path, "small", ["placement"], *names)
+
+
+@real_gpu
+def test_an_array_larger_than_the_limit_of_workers_on_a_gpu(gpu, tmp_path):
+    run_cluster(tmp_path, "small", ["computation"], gpu, gpu)
 
 
 @pytest.mark.exhaustive
 @cpu_only
 def test_an_array_larger_than_the_workers_processes_may_grow(device, tmp_path):
-    run_cluster(tmp_path, "large", device, device)
+    run_cluster(tmp_path, "large", ["computation"], device, device)

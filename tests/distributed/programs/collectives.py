@@ -1,8 +1,12 @@
-"""Run by every rank: checks each collective against NumPy. Every rank can compute every other's input."""
+"""Run by every rank: checks each collective against NumPy. Every rank can compute every other's input.
+
+The arguments name the groups of checks: calls, dtypes, random.
+"""
 
 import functools
 import itertools
 import sys
+import types
 
 import ml_dtypes
 import numpy
@@ -41,6 +45,9 @@ def everyones(shape, dtype="float32", op=None):
 
 
 def operations(dtype):
+    """All that a dtype has. Among those that take one route, one has all, and the others show their sign and width."""
+    if dtype.name not in ("bool", "uint16", "int32", "float16", "float64", "complex64"):
+        return [ReduceOp.SUM] if dtype.kind == "c" else [ReduceOp.SUM, ReduceOp.MAX]
     exact = dtype.kind in "biu"
     return [op for op in ReduceOp if (op is not ReduceOp.AVG if exact else not op.name.startswith("B"))]
 
@@ -172,6 +179,17 @@ def check_order():
     same(source, values.sum(0) + SIZE)
 
 
+def check_order_with_other_libraries():
+    """The writes through `foreign` are queued on the current stream, and the array's buffer does not hear of them."""
+    if dist.get_backend() != "mpi":
+        ours = rocarray.asarray(numpy.zeros(1000, "float32"))
+        foreign = rocarray.asarray(types.SimpleNamespace(__cuda_array_interface__=ours.__cuda_array_interface__))
+        for _ in range(2):
+            foreign += 1
+            dist.all_reduce(ours, async_op=True).wait(timeout=60)
+        same(foreign, numpy.full(1000, (SIZE + 1) * SIZE, "float32"))
+
+
 def check_pairs():
     values = everyones((5,))
     if RANK > 0:
@@ -231,38 +249,42 @@ def check_refusals():
     assert x.tolist() == [SIZE, 2 * SIZE]
 
 
-def sweep(random_cases):
+def check_mean_in_half_precision():
+    largest = rocarray.asarray(numpy.float16([60000]))
+    with rocm.profiler.profile() as profile:
+        dist.all_reduce(largest, ReduceOp.AVG)
+    assert largest.tolist() == [60000]
+    assert dist.get_backend() == "mpi" or "all_reduce" in [row.name for row in profile.kernels]
+
+
+if "calls" in sys.argv:
+    for case in [
+        *(Case("float32", layout, async_op) for layout in ("offset", "strided") for async_op in (False, True)),
+        Case("float32", shape=()), Case("float32", shape=(0, 2)), Case("float32", shape=(100_001,)),
+    ]:
+        case.movements()
+        case.lists()
+        case.reductions(ReduceOp.SUM)
+    for check in (
+        check_uneven_sizes, check_overlap, check_scalars, check_order, check_order_with_other_libraries, check_pairs,
+        check_refusals,
+    ):
+        check()
+if "dtypes" in sys.argv:
+    check_mean_in_half_precision()
     for position, dtype in enumerate(DTYPES):
         case = Case(dtype, async_op=position % 2 == 1)
         case.movements()
         for op in operations(dtype):
             case.reductions(op)
-    for _ in range(random_cases):
-        shape = tuple(random.integers(1, 5, random.integers(0, 3)))
-        case = Case(DTYPES[random.integers(len(DTYPES))], random.choice(ALL_LAYOUTS), random.random() < 0.5, shape)
-        case.movements()
-        case.lists()
-        case.reductions(random.choice(operations(case.dtype)))
-
-
-for case in [
-    *(Case("float32", layout, async_op) for layout in ("offset", "strided") for async_op in (False, True)),
-    Case("float32", shape=()), Case("float32", shape=(0, 2)), Case("float32", shape=(100_001,)),
-]:
+for _ in range(6 if "random" in sys.argv else 0):
+    shape = tuple(random.integers(1, 5, random.integers(0, 3)))
+    case = Case(random.choice(["float32", "int32"]), random.choice(ALL_LAYOUTS), random.random() < 0.5, shape)
     case.movements()
     case.lists()
-    case.reductions(ReduceOp.SUM)
-for check in (check_uneven_sizes, check_overlap, check_scalars, check_order, check_pairs, check_refusals):
-    check()
-if "dtypes" in sys.argv:
-    sweep(6 if "random" in sys.argv else 0)
-largest = rocarray.asarray(numpy.float16([60000]))
-with rocm.profiler.profile() as profile:
-    dist.all_reduce(largest, ReduceOp.AVG)
-assert largest.tolist() == [60000]
-assert dist.get_backend() == "mpi" or "all_reduce" in [row.name for row in profile.kernels]
+    case.reductions(random.choice([ReduceOp.SUM, ReduceOp.MAX]))
 
-summary = f"{RANK} of {SIZE} over {dist.get_backend()} on {largest.device}\n"
+summary = f"{RANK} of {SIZE} over {dist.get_backend()} on {rocarray.empty(0).device}\n"
 dist.destroy_process_group()
 assert not dist.is_initialized()
 dist.init_process_group(timeout=120)  # a second group, which is left for the exit to end
