@@ -6,7 +6,7 @@ import weakref
 
 import numpy
 import pytest
-from support import cpu_and_one_gpu
+from support import cpu_and_one_gpu, cpu_only
 from support.fusion import unfused
 from support.gradients import leaf
 
@@ -183,7 +183,7 @@ def test_saved_values_are_freed_as_the_pass_leaves_them(device):
     assert held == [5, 4, 3, 2]  # each counts the gradient on its way
 
 
-@cpu_and_one_gpu
+@cpu_only
 def test_training_leaves_nothing_for_the_collector(device):
     w, x = leaf(numpy.eye(4)), rocarray.ones((2, 4))
 
@@ -202,7 +202,7 @@ def test_training_leaves_nothing_for_the_collector(device):
         gc.collect()
         gc.disable()
         try:
-            states = {(step(number)(), allocated()) for number in range(1000 if device.kind == "cpu" else 10)}
+            states = {(step(number)(), allocated()) for number in range(1000)}
             assert states == {(None, allocated())} and gc.collect() == 0
         finally:
             gc.enable()

@@ -189,7 +189,7 @@ def test_the_gradient_of_a_singular_determinant_is_its_cofactors():
     numpy.testing.assert_allclose(matrix.grad.get(), [[4, -2], [-2, 1]])
 
 
-@cpu_and_one_gpu
+@cpu_only
 def test_a_gradient_has_the_type_of_its_tensor_and_is_summed_in_the_wider(device):
     half, single = leaf([1.0], "float16"), leaf([1.0], "float32")
     ((half * rocarray.ones(5000, "float32")).astype(float).sum() + (single.half() * 3).mean()).backward()

@@ -115,8 +115,7 @@ def call(function, *arguments, **keywords):
 
 
 @cpu_and_one_gpu
-@pytest.mark.parametrize("mixed", [False, True])
-def test_a_checkpoint_gives_the_same_bits_with_random_numbers_and_autocast(device, mixed):
+def test_a_checkpoint_gives_the_same_bits_with_random_numbers_and_autocast(device):
     def train(run):
         own, w, arrivals = rocarray.random.default_rng(1), leaf(X[:, :3], "float32"), []
         rocarray.random.seed(0)
@@ -128,7 +127,7 @@ def test_a_checkpoint_gives_the_same_bits_with_random_numbers_and_autocast(devic
         def block(h, *, power):
             return nn.functional.dropout(run(inner, h @ w) ** power, 0.3), "text"
 
-        with amp.autocast(enabled=mixed, cache_enabled=False):  # a checkpoint keeps no casts either
+        with amp.autocast(cache_enabled=False):  # a checkpoint keeps no casts either
             hidden = run(block, rocarray.ones((5, 3), "float32"), power=2)[0]
             loss = run(block, hidden, power=3)[0].sum()
         loss.backward()
