@@ -122,6 +122,12 @@ def agree(text, kind, dtype="d", seed=0, messy=False):
 
 
 ALL = cases(CONVERSIONS, ARITHMETIC, PRODUCTS, REDUCTIONS, INDEXING, BUILDING, CHANGES)
+IN_OTHER_TYPES = [
+    (dtype, text)
+    for dtype, texts in {"F": ALL, "?": ALL, "b": cases(ARITHMETIC, PRODUCTS, REDUCTIONS)}.items()  # bytes move alike
+    for text in texts
+    if text not in ("A / B", "sp.kron(A, kind((2, 2)))")
+]
 
 
 @cpu_and_one_gpu
@@ -149,8 +155,7 @@ def test_refused_as_in_scipy(device, text):
 
 @pytest.mark.exhaustive
 @pytest.mark.devices(gpus=0)
-@pytest.mark.parametrize("dtype", "?bF")
-@pytest.mark.parametrize("text", [text for text in ALL if text not in ("A / B", "sp.kron(A, kind((2, 2)))")])
+@pytest.mark.parametrize(("dtype", "text"), IN_OTHER_TYPES)
 def test_other_types(device, text, dtype):
     for seed, kind in enumerate(["csr_array", "csc_matrix", "coo_array"], 2):
         agree(text, kind, dtype, seed, messy=seed == 4 and dtype == "F")

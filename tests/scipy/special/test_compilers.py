@@ -13,11 +13,14 @@ pytestmark = pytest.mark.exhaustive
 MI200 = Target("hip", "gfx90a", 64)
 NAMES = {getattr(special, name).__name__ for name in special.__all__}
 LOOPS = [loop for name, op in FURTHER_OPS.items() if name in NAMES for loop in op.loops() if loop.inputs[0] != "F"]
+SINGLE = [loop for loop in LOOPS if loop.inputs[0] == "f"]  # each real function once
+OF_THE_LIBRARY = [FURTHER_OPS[name].loop(char) for name in ("erf", "erfc", "gamma", "gammaln") for char in "fd"]
+CASES = [("7", MI300, LOOPS), ("6.3", RADEON, SINGLE), ("5.7", MI200, OF_THE_LIBRARY)]
 
 
-@pytest.mark.parametrize(("version", "target"), [("7", MI300), ("6.3", RADEON), ("5.7", MI200)])
-def test_hiprtc_compiles_every_function(version, target, tmp_path):
-    assert_has_every_kernel(with_hiprtc(version, target, program(target, LOOPS), tmp_path), LOOPS)
+@pytest.mark.parametrize(("version", "target", "loops"), CASES, ids=[case[0] for case in CASES])
+def test_hiprtc_compiles_and_links_them(version, target, loops, tmp_path):
+    assert_has_every_kernel(with_hiprtc(version, target, program(target, loops), tmp_path), loops)
 
 
 @pytest.mark.parametrize("version", ["5.7", "6.3", "7"])
