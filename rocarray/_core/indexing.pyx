@@ -157,13 +157,17 @@ cdef object get_item(Strided array, object key):
     if kind == ADVANCED:
         return ROUTINES["ndarray.get_advanced"](plain(array), key)
     if kind == ELEMENT:
-        return as_scalar(copy_element(array, &selection))
+        element = as_scalar(copy_element(array, &selection))
+        (<Strided>element).is_element = array.rank != 0
+        return element
     cdef Strided view = view_of(array, &selection)
     return copy_as(view, view.code, b"K") if kind == COPY or array.is_scalar else view
 
 
 cdef int set_scalar(Strided scalar, object key, object value) except -1:
     """NumPy refuses this. But the Array API has no scalars, and Dask and SciPy assign to a reduction's result."""
+    if scalar.is_element:
+        raise TypeError("this scalar is a copy of an array's element, and does not support item assignment")
     if scalar.buffer.escaped:
         raise TypeError("a scalar whose address has been given out does not support item assignment: copy it first")
     cdef Strided changed = copy_as(scalar, scalar.code, b"K")  # other scalars may share its memory

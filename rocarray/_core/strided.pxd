@@ -22,6 +22,7 @@ cdef class Strided:
     cdef int64_t* steps
     cdef bint writeable
     cdef bint is_scalar  # a 0-d array that stands for a NumPy scalar
+    cdef bint is_element  # a scalar that was copied out of an array, which a write to it would not reach
     cdef Strided owner  # `ndarray.base`
     cdef int64_t inline_layout[2 * INLINE_DIMS]
     cdef object __weakref__

@@ -137,7 +137,7 @@ def test_what_stays_a_scalar_and_what_becomes_a_writeable_array(xp):
 
 def test_item_assignment_changes_a_scalar_and_nothing_else(device):
     source = rocarray.array([-1.0, 2.0])
-    low, high = source
+    low, high = source.min(), source.max()
     relatives = [low.T, low.real, low[()], low.astype("f8", copy=False).view("f8"), low + 0]
     others = [other for other in relatives if other is not low]
     low[low < 0] = 5
@@ -151,8 +151,15 @@ def test_item_assignment_changes_a_scalar_and_nothing_else(device):
     assert (low, high) == (4, 7)
 
 
+def test_item_assignment_to_an_element_raises_since_its_array_would_not_change(device):
+    source = rocarray.zeros(2)
+    for element in (source[0], *source):
+        with pytest.raises(TypeError, match="copy of an array's element"):
+            element[...] = 1
+
+
 def test_a_scalars_memory_cannot_be_written(device):
-    scalar = rocarray.ones(2)[0]
+    scalar = rocarray.ones(2).sum()
     assert scalar.data.ptr
     with pytest.raises(TypeError, match="item assignment"):
         scalar[()] = 2

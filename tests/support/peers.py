@@ -10,7 +10,8 @@ from support.rocm_packages import missing
 def need(module):
     """Import a module. Without its package the test is skipped, or under CI fails."""
     package = module.partition(".")[0]
-    if importlib.util.find_spec(package) is None:
+    spec = importlib.util.find_spec(package)
+    if spec is None or spec.origin is None:  # a folder of tests may have its name
         missing(f"{package} is not installed")
     return importlib.import_module(module)
 

@@ -4,6 +4,7 @@ import ctypes
 import itertools
 import os
 import platform
+import re
 import shlex
 import shutil
 import subprocess
@@ -36,6 +37,8 @@ _GCC_OPTIONS = (
     "-fno-use-linker-plugin",  # loading it is a third of a small kernel's time
     "-fno-tree-pre",  # it turns the comparison of a selected value into a choice of bools, which does not vectorize
 )
+# From 13 on GCC tracks the ranges of floats, and when it threads jumps loses the NaN of inf + NaN: hypot goes wrong.
+_GCC_13_OPTIONS = ("-fno-thread-jumps",)
 _NATIVE_OPTIONS = {
     "x86_64": ("-march=native", "-mprefer-vector-width=512"),
     "aarch64": ("-mcpu=native", "-fsigned-char"),
@@ -85,6 +88,12 @@ def _run(command: list[str], source: str = "", **variables: str) -> subprocess.C
         raise DeviceError(f"the C++ compiler {command[0]} could not be started: {error}. {_REMEDY}") from None
 
 
+def _major(version: str) -> int:
+    """Read GCC's first line, in which the packager's own text comes before the number, in brackets."""
+    match = re.search(r"\) (\d+)\.", version)
+    return int(match[1]) if match else 0
+
+
 class HostCompiler:
     """Builds shared objects for the processor that this process runs on."""
 
@@ -93,15 +102,16 @@ class HostCompiler:
         answer = _run([*command, "--version"], LC_ALL="C")
         if answer.returncode:
             raise DeviceError(f"`{shlex.join(command)} --version` failed: {answer.stderr.strip()}\n{_REMEDY}")
+        version = answer.stdout.partition("\n")[0]
         is_gcc = "Free Software Foundation" in answer.stdout
         self._command = [
             *command,
             *_OPTIONS,
             *_NATIVE_OPTIONS.get(platform.machine(), ()),
             *(_GCC_OPTIONS if is_gcc else ()),
+            *(_GCC_13_OPTIONS if is_gcc and _major(version) >= 13 else ()),
             *("-x", "c++", "-", *_LIBRARIES),
         ]
-        version = answer.stdout.partition("\n")[0]
         self.identity = f"{version}: {shlex.join(self._command)}"
 
     def compile(self, source: str, target: Target) -> bytes:

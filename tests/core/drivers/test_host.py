@@ -207,3 +207,14 @@ def test_cxx_may_hold_options_or_a_path_with_shell_characters(monkeypatch, tmp_p
     source = 'extern "C" int answer() { return ANSWER; }'
     assert [call(build(source, compiler), "answer") for compiler in compilers] == [1, 2]
     assert compilers[0].identity != compilers[1].identity
+
+
+@pytest.mark.parametrize(
+    ("version", "avoided"),
+    [("g++ (Debian 12.2.0-14) 12.2.0", False), ("c++ (Ubuntu 13.3.0-6) 13.3.0", True), ("g++ (GCC) 14.2.1 2024", True)],
+)
+def test_jump_threading_is_off_where_gcc_miscompiles_with_it(tmp_path, monkeypatch, version, avoided):
+    (compiler := tmp_path / "g++").write_text(f"#!/bin/sh\necho '{version}'\necho Free Software Foundation")
+    compiler.chmod(0o755)
+    monkeypatch.setenv("CXX", str(compiler))
+    assert ("-fno-thread-jumps" in HostCompiler().identity) == avoided
