@@ -159,7 +159,7 @@ def test_item_assignment_to_an_element_raises_since_its_array_would_not_change(d
 
 
 def test_a_scalars_memory_cannot_be_written(device):
-    scalar = rocarray.ones(2).sum()
+    scalar = rocarray.ones(2).mean()
     assert scalar.data.ptr
     with pytest.raises(TypeError, match="item assignment"):
         scalar[()] = 2
