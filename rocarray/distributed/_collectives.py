@@ -43,7 +43,7 @@ def barrier(group: None = None, async_op: bool = False, device_ids: Sequence[int
         device = plan.group.transport.device
         if device_ids is not None and list(device_ids) != [device.index]:
             raise ValueError(f"barrier: device_ids is {device_ids}, and this rank's device is {device}")
-        token = rocarray.zeros(1, "int32", device=device)
+        token = rocarray.zeros(1, "float32", device=device)
         plan.add(Step("all_reduce", token, token, op="sum"))
         plan.holds_host = True
         return plan.finish("")
