@@ -81,6 +81,10 @@ class Plan:
             )
         if write and rocarray.isscalar(value) and not value.flags.writeable:  # only item assignment can change it
             twin = rocarray.array(value)
+            try:
+                value[...] = twin  # some scalars refuse it, which must show before anything is sent
+            except TypeError as error:
+                raise TypeError(f"{self.name}: {argument} cannot be written to: {error}") from None
             self._finally.append(lambda: value.__setitem__(..., twin))
             return twin
         if write and not value.flags.writeable:

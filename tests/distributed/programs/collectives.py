@@ -152,8 +152,8 @@ def check_overlap():
 def check_scalars():
     for async_op in (False, True):
         values = rocarray.asarray(numpy.float32([RANK]))
-        Case("float32", async_op=async_op).call(dist.all_reduce, scalar := values[0])
-        assert (scalar.item(), values.item()) == (sum(range(SIZE)), RANK) and rocarray.isscalar(scalar)
+        Case("float32", async_op=async_op).call(dist.all_reduce, scalar := values[0] + 1)
+        assert (scalar.item(), values.item()) == (sum(range(SIZE)) + SIZE, RANK) and rocarray.isscalar(scalar)
 
 
 def check_order():
@@ -224,6 +224,7 @@ def check_refusals():
     cases = [
         (TypeError, "tensor must be a rocarray array, not ndarray", dist.all_reduce, numpy.ones(2)),
         (ValueError, "tensor is read-only", dist.all_reduce, rocarray.broadcast_to(x, (2, 2))),
+        (TypeError, "tensor cannot be written to: .* copy of an array's element", dist.all_reduce, x[0]),
         (TypeError, "must be a ReduceOp", dist.all_reduce, x, "sum"),
         (TypeError, "AVG needs floats, not int64", dist.all_reduce, integers, ReduceOp.AVG),
         (TypeError, "BOR needs integers, not float64", dist.reduce, x, 0, ReduceOp.BOR),
