@@ -186,8 +186,8 @@ P @ x; P.matvec(x[:, None]); P.rmatvec(y); P @ X; P.H @ y; P.T @ y; y @ P; X.T @
 (P - F).H @ y; F(x); -F @ x; G.rmatvec(y); norm(A, 3, 0)
 (2j * F).H @ y; (F / 2) @ X; (F.H @ P) @ X; ((F.T * P) ** 2).H @ x; (P.H @ P) ** 0 @ x; F.rmatmat(y[:, None])
 str((2j * F).dtype); F.T.shape; G @ X; G @ x; str(G.dtype); P @ y; P @ 2; P + P.T; P @ P; P ** 2; P / x
-norm(A); norm(A, 1); norm(A, -numpy.inf); norm(A, 2); norm(A, axis=0); norm(A, numpy.inf, 1); norm(A, 0, 1)
-norm(A, 3); norm(x); norm(A, axis=2)
+norm(A); norm(A, 1); norm(A, -numpy.inf); norm(A, 2); norm(A, axis=0); norm(A, numpy.inf, 1)
+norm(A, 0, 1).astype(int); norm(A, 3); norm(x); norm(A, axis=2)
 """
 
 
