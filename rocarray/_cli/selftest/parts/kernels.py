@@ -26,7 +26,7 @@ def check_raw_kernels() -> None:
     kernel = module.get_function("block_sums<int>")
     kernel((8,), (256,), (rocarray.asarray(host), sums))
     same(sums, host.sum(axis=1, dtype="int32"))
-    same(module.get_global("calls").view("int32"), numpy.int32([8]), "a global variable")
+    same(module.get_global("calls").view("int32"), numpy.array([8], numpy.int32), "a global variable")
     require(kernel.max_threads_per_block >= 256, "the kernel reports a smaller block than it ran with")
 
 
