@@ -93,7 +93,8 @@ def test_failures_over_mpi(tmp_path):
     faults = ["absent", "leaves", "gone", "short", "raises"]
     result = ranks.mpiexec(PROGRAM, 3, *faults, env=ranks.meeting(tmp_path), check=False)
     assert_reported(result.stdout, faults, 2, short="rank 2 sent 16 bytes for an array of 24")
-    assert result.returncode == 1
+    # mpiexec's status is that of whichever rank it sees end first: the one that aborts, or one that it then kills.
+    assert result.returncode != 0 and "Abort(1) on node 2" in result.stderr
 
 
 def test_mpiexec_reports_a_killed_rank_and_ends_the_job(tmp_path):

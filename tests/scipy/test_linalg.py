@@ -66,6 +66,13 @@ def test_solve_triangular(xp, sp, char, lower, unit):
     return [sp.linalg.solve_triangular(*pair, trans, lower, unit) for pair in given for trans in (0, "T", 2)]
 
 
+@pytest.mark.parametrize("char", "fdF")
+def test_each_type_solves_one_triangle_and_a_stack(device, char):
+    a, b = numpy.triu(values((2, 4, 4), char)) + 3 * numpy.eye(4, dtype=char), values((2, 4, 3), char)
+    for left, right in ((a, b), (a[0], b[0])):
+        assert_same(linalg.solve_triangular(left, right), numpy.linalg.solve(left, right), **CLOSE)
+
+
 def test_stacks_broadcast(device):
     theirs = need("scipy.linalg")
     a, b = well_conditioned((3,), 4, "D"), values((3, 4, 2))
