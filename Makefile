@@ -4,7 +4,7 @@ BIN := .venv/bin
 BUILD_INPUTS := setup.py $(shell find rocarray -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
 BUILD_TOOLS := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")
 
-.PHONY: demo test test-exhaustive lint build
+.PHONY: demo test test-exhaustive test-sanitized lint build
 
 demo: build
 	$(BIN)/python examples/double_slit.py
@@ -14,6 +14,9 @@ test: build
 
 test-exhaustive: build
 	$(BIN)/python -m pytest -n auto --maxprocesses 8 -m exhaustive $(TESTS)
+
+test-sanitized: build
+	$(BIN)/python tests/faults/sanitizer.py -n auto $(TESTS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 """The CPU as a device. Its streams are synchronous: work is done when the call that issued it returns."""
 
 from libc cimport stdlib
+from libc.stdint cimport SIZE_MAX
 from libc.string cimport memcpy
 from posix.dlfcn cimport dlsym
 from posix.mman cimport MADV_HUGEPAGE, MAP_ANONYMOUS, MAP_FAILED, MAP_PRIVATE, PROT_READ, PROT_WRITE
@@ -26,6 +27,9 @@ cdef enum:
     ALIGNMENT = 512  # no less than a GPU's allocator gives
     HUGE_PAGE = 2 << 20
     COPY_PIECE = 1 << 18  # one thread's share of a copy at a time
+
+# An allocation of this size is mapped by itself. AddressSanitizer sees the ends only of what comes from malloc.
+cdef size_t MAPPED_BYTES = <size_t>HUGE_PAGE if dlsym(NULL, b"__asan_init") == NULL else SIZE_MAX
 
 cdef struct Copy:
     char* to
@@ -111,12 +115,12 @@ cdef class HostDriver(Driver):
 
     cdef void* allocate(self, int device, size_t nbytes) except? NULL:
         cdef void* pointer
-        if nbytes >= HUGE_PAGE:
+        if nbytes >= MAPPED_BYTES:
             return map_huge_pages(nbytes)
         return pointer if posix_memalign(&pointer, ALIGNMENT, max(nbytes, <size_t>1)) == 0 else NULL
 
     cdef int free(self, int device, void* pointer, size_t nbytes) except -1:
-        if nbytes >= HUGE_PAGE:
+        if nbytes >= MAPPED_BYTES:
             with nogil:
                 munmap(pointer, whole_huge_pages(nbytes))
         else:

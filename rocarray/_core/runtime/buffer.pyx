@@ -221,7 +221,9 @@ cdef inline int free_block(Buffer buffer) except -1:
         buffer.stream.capture.born.discard(<size_t><void*>buffer)
     if buffer.device.is_host:
         pool.blocks.recycle(block)
-        if pool.blocks.idle > pool.idle_limit:
+        if pool.blocks.exact:  # so that a memory checker sees a later use
+            pool.trim(0)
+        elif pool.blocks.idle > pool.idle_limit:
             pool.trim(pool.idle_limit)
     elif buffer.readers is None and buffer.stream.arena == block.segment.arena:
         pool.blocks.recycle(block)
