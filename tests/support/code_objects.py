@@ -8,12 +8,26 @@ from typing import NamedTuple
 EXECUTABLE = 8
 SYMBOL_SIZE, SYMBOL_VALUE = 3, 5
 LOADED_SEGMENT = 1
+FIGURES = (
+    b".private_segment_fixed_size",
+    b".vgpr_count",
+    b".sgpr_spill_count",
+    b".group_segment_fixed_size",
+    b".max_flat_workgroup_size",
+)
 
 
 class KernelCode(NamedTuple):
     scratch_bytes: int
     vector_registers: int
-    mnemonics: frozenset
+    spilled_scalars: int  # registers that are kept in the lanes of a vector register
+    shared_bytes: int
+    threads: int  # the most in a block
+    instructions: tuple
+
+    @property
+    def mnemonics(self):
+        return frozenset(line.split()[0] for line in self.instructions)
 
 
 class Comgr:
@@ -44,11 +58,8 @@ class Comgr:
             name = self._text(note, b".name")
             symbol = self.get("symbol_lookup", data, name)
             address, size = (self.get("symbol_get_info", symbol, what).value for what in (SYMBOL_VALUE, SYMBOL_SIZE))
-            mnemonics = self._mnemonics(self._text(notes, b"amdhsa.target"), _bytes_at(code, address, size))
-            scratch, registers = (
-                int(self._text(note, key)) for key in (b".private_segment_fixed_size", b".vgpr_count")
-            )
-            kernels[name.decode()] = KernelCode(scratch, registers, mnemonics)
+            instructions = self._instructions(self._text(notes, b"amdhsa.target"), _bytes_at(code, address, size))
+            kernels[name.decode()] = KernelCode(*(int(self._text(note, key)) for key in FIGURES), instructions)
         return kernels
 
     def _text(self, node, key):
@@ -58,8 +69,8 @@ class Comgr:
         self.call("get_metadata_string", value, byref(size), text)
         return text.value
 
-    def _mnemonics(self, target, text):
-        mnemonics = set()
+    def _instructions(self, target, text):
+        lines = []
 
         @ctypes.CFUNCTYPE(c_uint64, c_uint64, c_void_p, c_uint64, c_void_p)
         def read(address, to, size, _):
@@ -67,12 +78,12 @@ class Comgr:
             ctypes.memmove(to, part, len(part))
             return len(part)
 
-        take = ctypes.CFUNCTYPE(None, c_char_p, c_void_p)(lambda line, _: mnemonics.add(line.split()[0].decode()))
+        take = ctypes.CFUNCTYPE(None, c_char_p, c_void_p)(lambda line, _: lines.append(line.decode().strip()))
         ignore = ctypes.CFUNCTYPE(None, c_uint64, c_void_p)(lambda address, _: None)
         disassembler, address = self.get("create_disassembly_info", target, read, take, ignore), 0
         while address < len(text):
             address += self.get("disassemble_instruction", disassembler, c_uint64(address), None).value
-        return frozenset(mnemonics)
+        return tuple(lines)
 
 
 def _bytes_at(elf, address, size):
