@@ -29,6 +29,14 @@ class KernelCode(NamedTuple):
     def mnemonics(self):
         return frozenset(line.split()[0] for line in self.instructions)
 
+    def in_flight(self, kind):
+        """The most "load" or "store" instructions that stand in a row, with no wait for global memory among them."""
+        most = count = 0
+        for line in self.instructions:
+            count = 0 if "vmcnt" in line or "s_wait_loadcnt" in line else count + line.startswith(f"global_{kind}")
+            most = max(most, count)
+        return most
+
 
 class Comgr:
     """AMD's code object manager. Its handles are 64-bit numbers. They are not released: the process is short-lived."""

@@ -61,7 +61,7 @@ struct alignas(sizeof(T) * COUNT < VECTOR_BYTES ? sizeof(T) * COUNT : VECTOR_BYT
 // RUNS runs, each of RUN neighbouring points along AXIS. Lane i is point i % RUN of run i / RUN.
 template <int RUN, int RUNS, int AXIS> struct Cursor {
     static constexpr int LANES = RUN * RUNS;
-    using Mask = Several<bool, RUNS>;
+    using Mask = Several<u8, RUNS>;  // AMD's compiler would return a lone bool through shared memory
 
     Point starts[RUNS];
     Mask valid;
@@ -93,12 +93,12 @@ template <int RUN, int RUNS, int AXIS> struct Cursor {
         Several<T, LANES> values;
         RA_UNROLL for (int run = 0; run < RUNS; ++run) {
             const char* first = base + starts[run].offset(steps);
-            Vector<T, RUN> loaded = {};
+            Vector<T, RUN> loaded;
             if constexpr (STEPPING == VECTOR) {
-                if (mask.of[run]) loaded = *(const Vector<T, RUN>*)first;
+                loaded = load_if(mask.of[run], (const Vector<T, RUN>*)first);
             } else {
                 RA_UNROLL for (int i = 0; i < RUN; ++i) {
-                    if (mask.of[run]) loaded.of[i] = *(const T*)(first + i * step<T, STEPPING>(steps));
+                    loaded.of[i] = load_if(mask.of[run], (const T*)(first + i * step<T, STEPPING>(steps)));
                 }
             }
             RA_UNROLL for (int i = 0; i < RUN; ++i) values.of[run * RUN + i] = loaded.of[i];
@@ -108,6 +108,7 @@ template <int RUN, int RUNS, int AXIS> struct Cursor {
 
     template <class T, Stepping STEPPING>
     RA_INLINE void store(char* base, const Steps& steps, const Several<T, LANES>& values) const {
+        if constexpr (RUNS > 1) RA_UNROLL for (int lane = 0; lane < LANES; ++lane) settle(values.of[lane]);
         RA_UNROLL for (int run = 0; run < RUNS; ++run) {
             char* first = base + starts[run].offset(steps);
             Vector<T, RUN> stored;

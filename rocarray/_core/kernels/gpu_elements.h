@@ -10,7 +10,7 @@ RA_KERNEL(THREADS) elements(const Arguments arguments) {
             cursor.starts[run].unravel<0, RANK>(flat, arguments.extents);
             cursor.valid.of[run] = flat < whole;
         }
-        body(arguments, cursor);
+        if (UNROLL > 1 || cursor.valid.of[0]) body(arguments, cursor);
     }
 
     // With more axes, runs are chosen only if they fill the rows.

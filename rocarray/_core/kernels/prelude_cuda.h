@@ -69,6 +69,15 @@ RA_INLINE u32 opaque(u32 value) {
     return value;
 }
 
+// What is at an address in global memory, or zeros.
+template <class T> RA_INLINE T load_if(bool wanted, const T* place) {
+    T value = {};
+    if (wanted) value = *place;
+    return value;
+}
+
+template <class T> RA_INLINE void settle(const T&) {}  // see prelude_hip.h
+
 RA_INLINE u32 count_ones(u32 bits) { return __popc(bits); }
 RA_INLINE u32 count_lower_lanes(Lanes lanes) { return __popc(lanes & ((1u << threadIdx.x % WAVE) - 1)); }
 RA_INLINE u32 bit_length(u64 bits) { return 64 - __clzll(bits); }

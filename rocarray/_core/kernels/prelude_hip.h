@@ -31,6 +31,29 @@ RA_INLINE u32 thread_index() { return __builtin_amdgcn_workitem_id_x(); }
 RA_INLINE u32 block_index() { return __builtin_amdgcn_workgroup_id_x(); }
 RA_INLINE u32 multiply_high(u32 a, u32 b) { return u32(u64(a) * b >> 32); }
 
+// Hides where a value comes from, so that the compiler does not keep its parts in registers instead.
+RA_INLINE u32 opaque(u32 value) {
+    asm("" : "+v"(value));
+    return value;
+}
+
+// What is at an address in global memory, or zeros. Under a branch the load would draw its first use in after it, and
+// the wave would wait there for each load in turn.
+alignas(16) static __attribute__((device)) char ra_zeros[128];
+template <class T> RA_INLINE T load_if(bool wanted, const T* place) {
+    static_assert(sizeof(T) <= sizeof(ra_zeros));
+    return *(wanted ? place : reinterpret_cast<const T*>(ra_zeros));
+}
+
+// Has a value ready in registers here. Call it for all that a series of conditional stores will write: CDNA counts
+// loads and stores together, so a store that waited for its own load would also wait for the store before it.
+template <class T> RA_INLINE void settle(const T& value) {
+    u32 words[(sizeof(T) + 3) / 4] = {};
+    __builtin_memcpy(words, &value, sizeof(T));
+#pragma unroll
+    for (u32 word : words) asm volatile("" : : "v"(word));
+}
+
 RA_INLINE void block_barrier() {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
     __builtin_amdgcn_s_barrier();
@@ -52,14 +75,17 @@ RA_INLINE u32 shuffle(u32 value, u32 lane) { return __builtin_amdgcn_ds_bpermute
 
 // The lanes whose lowest byte is the same as this lane's.
 RA_INLINE Lanes lanes_with_the_same_byte(u32 value) {
-    Lanes differ = 0;
+    u32 low = 0, high = 0;  // the lanes that differ
 #pragma unroll
     for (int bit = 0; bit < 8; ++bit) {
-        const i64 own = i32(value << (31 - bit)) >> 31;  // in every bit
-        if constexpr (WAVE == 64) differ |= Lanes(__builtin_amdgcn_ballot_w64(own != 0) ^ own);
-        else differ |= Lanes(__builtin_amdgcn_ballot_w32(own != 0) ^ own);
+        const u32 own = opaque(i32(value << (31 - bit)) >> 31);  // in every bit
+        u64 ones;
+        if constexpr (WAVE == 64) ones = __builtin_amdgcn_ballot_w64(own != 0);
+        else ones = __builtin_amdgcn_ballot_w32(own != 0);
+        low |= u32(ones) ^ own;
+        high |= u32(ones >> 32) ^ own;
     }
-    return ~differ;
+    return ~Lanes(u64(high) << 32 | low);
 }
 
 RA_INLINE u32 count_lower_lanes(Lanes lanes) {
@@ -72,12 +98,6 @@ RA_INLINE u32 count_lower_lanes(Lanes lanes) {
 RA_INLINE u32 shuffle_down(u32 value, u32 lanes) {
     const u32 lane = thread_index() % WAVE;
     return shuffle(value, lane + lanes < WAVE ? lane + lanes : lane);
-}
-
-// Hides where a value comes from, so that the compiler does not keep its parts in registers instead.
-RA_INLINE u32 opaque(u32 value) {
-    asm("" : "+v"(value));
-    return value;
 }
 
 RA_INLINE u32 count_ones(u32 bits) { return __builtin_popcount(bits); }

@@ -21,6 +21,14 @@ TARGETS = {
 }
 KNOWN = [(version, name) for version in ("6.3", "7") for name in TARGETS if (version, name) != ("6.3", "gfx950")]
 WIDE_LOADS = {"global_load_dwordx4", "global_load_b128"}
+SHIFTED = ("a[1:, 1:] + b[:-1, :-1]", "float32")
+IN_FLIGHT = [
+    (SHIFTED, ("load", 8)),
+    (SHIFTED, ("store", 4)),
+    (("a + b", "float16"), ("load", 2)),
+    (("a.var()", "float32"), ("load", 3)),
+    (("a + b.T", "float32"), ("load", 8)),
+]
 
 CALL = """
     import pickle, sys
@@ -101,11 +109,18 @@ def test_the_calls_reach_every_part_of_every_skeleton():
 
 
 @pytest.mark.parametrize(("version", "architecture"), tiers(KNOWN, first=[("6.3", "gfx1100"), ("7", "gfx942")]))
-def test_common_kernels_use_no_scratch_and_stream_with_16_byte_loads(version, architecture):
+def test_common_kernels_use_no_scratch_and_stream_with_wide_overlapping_loads(version, architecture):
     compiled = with_real_rocm(version, "compile_for_amd", collected("of_calls"), architecture)
     assert with_scratch(compiled) == {}
     first_kernels = {key: compiled[key][0].get("elements") or compiled[key][0]["reduce"] for key in STREAMING}
     assert [key for key, code in first_kernels.items() if not code.mnemonics & WIDE_LOADS] == []
+
+    kernels = [(key, *each) for key, modules in compiled.items() for module in modules for each in module.items()]
+    assert [key for key, name, code in kernels if name == "elements" and code.shared_bytes] == []
+    assert [key for key, _, code in kernels if any(name.startswith("flat_") for name in code.mnemonics)] == []
+    for key, (kind, least) in IN_FLIGHT:
+        (code,) = compiled[key][0].values()
+        assert code.in_flight(kind) >= least, (key, kind)
 
 
 @pytest.mark.parametrize(
