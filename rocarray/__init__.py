@@ -17,19 +17,19 @@ from rocarray._core.ndarray import ndarray as ndarray
 from rocarray._core.pickling import _unpickle_array as _unpickle_array  # the names that pickles hold
 from rocarray._core.pickling import _unpickle_subclass as _unpickle_subclass
 from rocarray._core.runtime.device import Device as Device
+from rocarray._routines.arithmetic.elementwise import *
+from rocarray._routines.arithmetic.float_errors import *
+from rocarray._routines.arithmetic.ufuncs import *
 from rocarray._routines.array_api import *
-from rocarray._routines.creation import *
+from rocarray._routines.creation.basic import *
+from rocarray._routines.creation.matrices import *
+from rocarray._routines.creation.ranges import *
 from rocarray._routines.devices import *
-from rocarray._routines.elementwise import *
-from rocarray._routines.float_errors import *
-from rocarray._routines.joining import *
-from rocarray._routines.matrices import *
-from rocarray._routines.products import *
-from rocarray._routines.ranges import *
-from rocarray._routines.reductions import *
-from rocarray._routines.shape import *
+from rocarray._routines.manipulation.joining import *
+from rocarray._routines.manipulation.shape import *
+from rocarray._routines.products.matrix import *
+from rocarray._routines.statistics.reductions import *
 from rocarray._routines.types import *
-from rocarray._routines.ufuncs import *
 
 __version__ = "0.1.0"
 

@@ -115,7 +115,7 @@ def test_no_vendor_is_named_above_the_drivers():
     [
         (upward_imports, "_core/runtime/pool.pxd", "from rocarray._core.window.tape cimport T", "window.tape"),
         (upward_imports, "_core/views.pyx", "from rocarray._core import (\n    views,\n    ndarray,\n)", "ndarray"),
-        (upward_imports, "_routines/shape.py", "import rocarray", "rocarray"),
+        (upward_imports, "_routines/sets.py", "import rocarray", "rocarray"),
         (hidden_imports, "rocm/tools.py", "def f():\n    from rocarray._core.views import g", "views"),
         (vendor_names, "_core/kernels/rows.h", "x = __shfl_down_sync(mask, x, 1);", "__shfl_down_sync"),
         (vendor_names, "_core/runtime/pool.pyx", "hipMalloc(&pointer, nbytes)", "hipMalloc"),

@@ -9,7 +9,7 @@ import pytest
 from support import run_script
 
 import rocarray
-from rocarray._routines import ufuncs
+from rocarray._routines.arithmetic import ufuncs
 
 
 def test_all_lists_the_public_names_and_no_module_but_ours():

@@ -16,7 +16,7 @@ from rocarray._core.window.record cimport record_assembly, record_copy
 
 import numpy
 
-from rocarray._core.ufunc_calls import as_target
+from rocarray._core.operands import as_target
 from rocarray._core.upcalls import ROUTINES
 
 

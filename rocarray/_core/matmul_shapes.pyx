@@ -3,9 +3,9 @@
 from cpython.object cimport PyObject
 
 from rocarray._core.conversion cimport require_device
-from rocarray._core.elementwise cimport require_writeable
 from rocarray._core.layout cimport has_shape, result_order, shape_text
 from rocarray._core.strided cimport new_array, new_view
+from rocarray._core.ufuncs.elementwise cimport require_writeable
 
 
 cdef inline int stack_rank(Strided operand) noexcept:

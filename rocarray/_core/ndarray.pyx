@@ -9,14 +9,14 @@ from rocarray._core.conversion cimport as_operand
 from rocarray._core.dtypes cimport BOOL, dtype_of, is_complex, is_integer, item_size, type_code
 from rocarray._core.indexing cimport assign, fill, get_item, python_value, read_item, set_item
 from rocarray._core.layout cimport as_tuple, parse_order
-from rocarray._core.reduction cimport (
-    ALL, ANY, ARGMAX, ARGMIN, MAX, MIN, PROD, SUM, arg_reduce, average, reduce, variance,
-)
 from rocarray._core.runtime.device cimport as_device
 from rocarray._core.strided cimport Strided, as_scalar, register_array_type
 from rocarray._core.subclassing cimport as_type, finalize, is_plain, like, plain
 from rocarray._core.transfer cimport download
-from rocarray._core.ufunc cimport (
+from rocarray._core.ufuncs.reduction cimport (
+    ALL, ANY, ARGMAX, ARGMIN, MAX, MIN, PROD, SUM, arg_reduce, average, reduce, variance,
+)
+from rocarray._core.ufuncs.ufunc cimport (
     ABSOLUTE, ADD, BITWISE_AND, BITWISE_OR, BITWISE_XOR, DIVIDE, DIVMOD, FLOOR_DIVIDE, INVERT, LEFT_SHIFT, LESS,
     MULTIPLY, NEGATIVE, POSITIVE, POWER, REMAINDER, RIGHT_SHIFT, SUBTRACT, binary_operator, call_for_numpy,
     inplace_operator, unary_operator,

@@ -26,6 +26,13 @@ def is_exported(Strided array not None):
     return array.buffer.escaped
 
 
+def stamp(Strided array not None):
+    """Return a value that is equal to an earlier one only if the array's layout and elements are as they were."""
+    if array.buffer.escaped:  # others may write there at any time
+        return object()
+    return <size_t><void*>array.buffer, array.buffer.writes, array.offset, array.count, array.rank, array.code
+
+
 def launch_pending(Strided array not None, str cause not None):
     """Launch any deferred work on the array's memory, without waiting for the device."""
     cdef Deferred work = array.buffer.pending

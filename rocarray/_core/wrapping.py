@@ -5,10 +5,11 @@ import inspect
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, cast
 
-from rocarray._core import foreign, promotion
+from rocarray._core import foreign
 from rocarray._core.caller import warn
 from rocarray._core.construction import is_scalar
 from rocarray._core.subclassing import any_derived, as_type_of, dispatcher, foremost, plain
+from rocarray._core.ufuncs import promotion
 from rocarray._core.upcalls import ROUTINES
 
 _Routine = TypeVar("_Routine", bound=Callable[..., Any])

@@ -13,7 +13,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import DTypeLike
 
 from rocarray._core.ndarray import ndarray
-from rocarray._routines.creation import empty, full
+from rocarray._routines.creation.basic import empty, full
 
 register_chunk_type(ndarray)
 dispatch.empty_lookup.register(ndarray, empty)

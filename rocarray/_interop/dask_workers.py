@@ -11,7 +11,7 @@ from rocarray._core.construction import is_scalar
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import Device, current_device, share_host_memory
 from rocarray._interop.dask_values import without_repeats
-from rocarray._routines.shape import broadcast_to
+from rocarray._routines.manipulation.shape import broadcast_to
 
 
 @dask_serialize.register(ndarray)

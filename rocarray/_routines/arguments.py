@@ -11,7 +11,7 @@ from rocarray._core.construction import to_scalar
 from rocarray._core.conversion import as_operand, find_device, shared_view
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
-from rocarray._core.ufunc_calls import as_target, deliver
+from rocarray._core.operands import as_target, deliver
 
 
 def operands(*values: Any) -> list[ndarray]:

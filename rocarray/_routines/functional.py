@@ -12,14 +12,14 @@ from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.dtypes import dtype_kind
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
+from rocarray._core.operands import as_array
 from rocarray._core.runtime.device import Device, current_device
-from rocarray._core.ufunc_calls import as_array
 from rocarray._core.user_kernels.python.refusal import Refusal
 from rocarray._core.user_kernels.python.vectorized import Vectorized
 from rocarray._core.views import expand_dims
 from rocarray._core.wrapping import keeps_type
 from rocarray._routines.arguments import on_host, warn_once
-from rocarray._routines.shape import moveaxis, ndim
+from rocarray._routines.manipulation.shape import moveaxis, ndim
 
 __all__ = ["apply_along_axis", "apply_over_axes", "piecewise", "vectorize"]
 

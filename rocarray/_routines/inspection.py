@@ -13,11 +13,11 @@ from rocarray._core.conversion import as_operand
 from rocarray._core.dtypes import dtype_kind
 from rocarray._core.hints import DeviceLike, Order
 from rocarray._core.ndarray import ndarray
-from rocarray._core.ufunc_calls import as_array
+from rocarray._core.operands import as_array
 from rocarray._core.wrapping import keeps_type
-from rocarray._routines import ufuncs
 from rocarray._routines.arguments import on_host, operands
-from rocarray._routines.shape import broadcast_arrays
+from rocarray._routines.arithmetic import ufuncs
+from rocarray._routines.manipulation.shape import broadcast_arrays
 
 __all__ = [
     "ScalarType",

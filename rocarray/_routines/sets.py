@@ -10,14 +10,14 @@ from rocarray._core.construction import blank, ones, zeros
 from rocarray._core.dtypes import dtype_kind
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
+from rocarray._core.operands import as_array
 from rocarray._core.primitives.gather import compact
 from rocarray._core.primitives.presence import distinct_integers
 from rocarray._core.primitives.sort import pick, search, sorted_copy, sorting_indices
-from rocarray._core.ufunc import UFUNCS
-from rocarray._core.ufunc_calls import as_array
+from rocarray._core.ufuncs.ufunc import UFUNCS
 from rocarray._routines.arguments import operands
-from rocarray._routines.joining import concatenate
-from rocarray._routines.selection import put, take
+from rocarray._routines.indexing.selection import put, take
+from rocarray._routines.manipulation.joining import concatenate
 from rocarray._routines.sorting import lexsort
 
 __all__ = [

@@ -10,9 +10,9 @@ from rocarray._core.construction import blank_like, to_scalar, zeros
 from rocarray._core.conversion import as_operand
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
+from rocarray._core.operands import as_array, device_for
 from rocarray._core.primitives.sort import pick, search, sorted_copy, sorting_indices
 from rocarray._core.subclassing import as_type_of
-from rocarray._core.ufunc_calls import as_array, device_for
 from rocarray._core.wrapping import also_a_method, keeps_type
 from rocarray._routines.arguments import with_axis
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy
 
 from rocarray._core.ndarray import ndarray
-from rocarray._routines.joining import stack
-from rocarray._routines.ufuncs import isfinite
+from rocarray._routines.arithmetic.ufuncs import isfinite
+from rocarray._routines.manipulation.joining import stack
 from rocarray.amp._autocast import check_device_type
 from rocarray.nn._autograd import grad_values
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from rocarray._core import lending
 from rocarray._core.runtime.device import Device
 from rocarray._core.runtime.stream import Event, Stream, get_current_stream
 from rocarray._core.vendor import ccl
-from rocarray.distributed import _borrow
 from rocarray.distributed._communicator import Owner
 from rocarray.distributed._messages import ANY_RANK
 from rocarray.distributed._monitor import Monitor
@@ -71,7 +71,11 @@ class GpuTransport:
         assert communicator is not None
         # Borrowing may launch kernels, so all of it comes before the group.
         addresses = [
-            (_borrow.address(step.source, stream, False), _borrow.address(step.target, stream, True)) for step in steps
+            (
+                lending.address(step.source, stream, False, "collective"),
+                lending.address(step.target, stream, True, "collective"),
+            )
+            for step in steps
         ]
         if self._latest is not None:  # a communicator's kernels must run in one order on every rank
             self._latest.hold(stream)
@@ -80,12 +84,12 @@ class GpuTransport:
             self.library.group_start()
             try:
                 for step, (source, target) in zip(steps, addresses, strict=True):
-                    _call(communicator, step, source, target, _borrow.handle(stream))
+                    _call(communicator, step, source, target, lending.handle(stream))
             finally:
                 communicator.group_end()
 
         nbytes = sum(array.nbytes for step in steps for array in (step.source, step.target) if array is not None)
-        _borrow.traced(stream, name, nbytes, call_library)
+        lending.traced(stream, name, "distributed", nbytes, call_library)
         self._latest = _Launched(stream)
         return self._latest
 

@@ -5,10 +5,11 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
+from rocarray._core import lending
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import Device
 from rocarray._core.runtime.stream import Stream
-from rocarray.distributed import _borrow, _messages, _mpi_runtime
+from rocarray.distributed import _messages, _mpi_runtime
 from rocarray.distributed._errors import DistError
 from rocarray.distributed._messages import ANY_RANK, Message
 from rocarray.distributed._monitor import Monitor, poll
@@ -131,7 +132,7 @@ class MpiTransport:
     def _lend(self, step: Step, array: ndarray | None, stream: Stream, write: bool) -> Any:
         if array is None:
             return None
-        memory = self._mpi.buffer.fromaddress(_borrow.address(array, stream, write), array.nbytes)
+        memory = self._mpi.buffer.fromaddress(lending.address(array, stream, write, "collective"), array.nbytes)
         return memory, getattr(self._mpi, TYPES[array.dtype.name] if step.op else "BYTE")
 
     def _start(self, step: Step, source: Any, target: Any) -> Any:

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import rocarray
+from rocarray._core import lending
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.stream import Stream
-from rocarray.distributed import _borrow
 from rocarray.distributed._group import Group, as_seconds, world
 from rocarray.distributed._monitor import Call, Monitor, poll
 from rocarray.distributed._transport import Progress, Step
@@ -175,7 +175,7 @@ class Plan:
 def planning(name: str, group: None, is_async: bool) -> Iterator[Plan]:
     """Give a call its plan. All the work of one with `async_op`, packing too, goes to the backend's own stream."""
     chosen = world(name, group)
-    stream = _borrow.stream_for(chosen.transport.device, name)
+    stream = lending.uncaptured_stream(chosen.transport.device, name)  # nothing would watch a replay for a failed rank
     side = chosen.transport.side_stream if is_async else None
     if side is not None:  # other libraries may have queued work on these arrays, of which their buffers know nothing
         side.wait_stream(stream)

@@ -7,14 +7,14 @@ from typing import Any, Literal, NamedTuple, SupportsIndex, TypeAlias
 
 import numpy
 
-from rocarray._core import fourier
 from rocarray._core.caller import warn
 from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
-from rocarray._core.ufunc_calls import as_target, deliver
+from rocarray._core.operands import as_target, deliver
 from rocarray._core.vendor.fft import REAL_KINDS, Kind
 from rocarray._routines.arguments import delivered, on_host
+from rocarray.fft import _operands
 from rocarray.fft._execution import transform
 from rocarray.fft._passes import Stage
 
@@ -141,9 +141,9 @@ def _evaluate(
     damping = 1 - _FORWARD_DAMPING[norm] if name[0] == "i" else _FORWARD_DAMPING[norm]
     stages, double, dtype, shape = request = _request(name, kind, array.dtype, array.shape, axes, lengths)
     target = None if out is None else _checked_target(name, out, array, axes, request)
-    order = fourier.axis_order(array)
+    order = _operands.axis_order(array)
     if array.size == 0:
-        values = fourier.blank_in_order(array, dtype, shape, order)
+        values = _operands.blank_in_order(array, dtype, shape, order)
         values.fill(0)
     else:
         values = array.conj() if name == "hfft" and array.dtype.kind == "c" else array
@@ -153,9 +153,9 @@ def _evaluate(
         if name == "ihfft":
             values = values.conj()
     if target is None:
-        if fourier.is_operand(values, dtype, shape, order):
+        if _operands.is_operand(values, dtype, shape, order):
             return values
-        target = out = fourier.blank_in_order(array, dtype, shape, order)
+        target = out = _operands.blank_in_order(array, dtype, shape, order)
     if values is not target:
         target[...] = values
     return deliver(target, out)

@@ -8,13 +8,13 @@ import math
 
 import numpy
 
-from rocarray._core import fourier
 from rocarray._core.ndarray import ndarray
 from rocarray._core.storage import announce_pieces
 from rocarray._core.vendor.fft import Kind
 from rocarray._core.vendor.providers import FFT
 from rocarray._routines.arguments import along
-from rocarray._routines.joining import roll
+from rocarray._routines.manipulation.joining import roll
+from rocarray.fft import _operands
 from rocarray.fft._passes import Form, Stage, schedule
 
 
@@ -23,7 +23,7 @@ def transform(array: ndarray, stage: Stage, double: bool, damping: float, spare:
 
     The result is new, in any layout, or else it is `spare`, an array of the same rank that may be written.
     """
-    provider, order = FFT[array.device], fourier.axis_order(array)
+    provider, order = FFT[array.device], _operands.axis_order(array)
     passes = schedule(provider, stage, array.shape, order, double, damping if provider.damps else 0)
     factor = 1 if provider.damps or not damping else math.prod(stage.lengths) ** -damping
     values = array
@@ -32,7 +32,7 @@ def transform(array: ndarray, stage: Stage, double: bool, damping: float, spare:
         values = _padded_copy(array, Form(numpy.dtype("D" if double else "F"), shape, order))
     for step in passes:
         kind = step.transform.kind
-        if (values is array and kind in provider.overwritten) or not fourier.is_operand(values, *step.source):
+        if (values is array and kind in provider.overwritten) or not _operands.is_operand(values, *step.source):
             values = _padded_copy(values, step.source)
         if kind is Kind.REAL_INVERSE and provider.needs_symmetry:
             _symmetrize(values, step.axes, stage.lengths[-1])
@@ -40,13 +40,13 @@ def transform(array: ndarray, stage: Stage, double: bool, damping: float, spare:
             spare is not None
             and step is passes[-1]
             and factor == 1
-            and fourier.is_operand(spare, *step.target)
-            and fourier.are_apart(spare, values)
+            and _operands.is_operand(spare, *step.target)
+            and _operands.are_apart(spare, values)
         ):
             target = spare
         else:
-            target = fourier.blank_in_order(array, *step.target)
-        fourier.execute(provider, step.transform, values, target)
+            target = _operands.blank_in_order(array, *step.target)
+        _operands.execute(provider, step.transform, values, target)
         values = target
     if stage.kind is Kind.REAL_INVERSE and stage.lengths[-1] == 1:
         values = values.real.copy("K")
@@ -55,7 +55,7 @@ def transform(array: ndarray, stage: Stage, double: bool, damping: float, spare:
 
 def _padded_copy(array: ndarray, form: Form) -> ndarray:
     """Return a copy with each axis cut, or extended with zeros."""
-    result, shape = fourier.blank_in_order(array, *form), form.shape
+    result, shape = _operands.blank_in_order(array, *form), form.shape
     if shape == array.shape:
         result[...] = array
         return result

@@ -11,8 +11,8 @@ from rocarray._core.hints import AxisLike, DeviceLike
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._routines.arguments import integer_tuple
-from rocarray._routines.joining import roll
-from rocarray._routines.ranges import arange
+from rocarray._routines.creation.ranges import arange
+from rocarray._routines.manipulation.joining import roll
 
 
 def _count(name: str, n: Any) -> int:

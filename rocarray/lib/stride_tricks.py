@@ -1,5 +1,5 @@
 """Views with strides of the caller's choosing."""
 
-from rocarray._routines.strides import as_strided, sliding_window_view
+from rocarray._routines.manipulation.strides import as_strided, sliding_window_view
 
 __all__ = ["as_strided", "sliding_window_view"]

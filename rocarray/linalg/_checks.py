@@ -8,7 +8,7 @@ from numpy.linalg import LinAlgError
 
 from rocarray._core.conversion import as_operand
 from rocarray._core.ndarray import ndarray
-from rocarray._routines import ufuncs
+from rocarray._routines.arithmetic import ufuncs
 
 
 def matrices(name: str, a: Any) -> ndarray:

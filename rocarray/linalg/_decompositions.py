@@ -10,12 +10,12 @@ from rocarray._core.caller import warn
 from rocarray._core.conversion import as_operand
 from rocarray._core.ndarray import ndarray
 from rocarray._core.subclassing import has_gradient
-from rocarray._core.ufunc import where
+from rocarray._core.ufuncs.ufunc import where
 from rocarray._core.upcalls import ROUTINES
 from rocarray._core.wrapping import keeps_type
-from rocarray._routines import ufuncs
-from rocarray._routines.matrices import tril
-from rocarray._routines.selection import take_along_axis
+from rocarray._routines.arithmetic import ufuncs
+from rocarray._routines.creation.matrices import tril
+from rocarray._routines.indexing.selection import take_along_axis
 from rocarray._routines.sorting import argsort, sort
 from rocarray.linalg import _factors, _spectra
 from rocarray.linalg._checks import common_type, is_finite, matrices, square_matrices

@@ -6,16 +6,17 @@ from typing import Any, ParamSpec, TypeVar
 
 import numpy
 
+from rocarray._core import lending
 from rocarray._core.construction import blank, to_scalar
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.kernel import call_on_views
 from rocarray._core.runtime.device import Device
 from rocarray._core.runtime.settings import strict_transfers
+from rocarray._core.runtime.stream import Stream
 from rocarray._core.strided import positions
 from rocarray._core.transfer import pinned_bytes, upload
 from rocarray._core.vendor.providers import SOLVERS
 from rocarray._core.vendor.solvers.interface import Solver, Stack
-from rocarray.linalg import _borrow
 from rocarray.linalg._checks import common_type
 
 MAX_ELEMENTS = 2**31 - 1  # in one argument of one call: the libraries compute offsets as ints
@@ -23,6 +24,11 @@ MAX_STACK = 65535  # the stack is an axis of a grid, and not every release split
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
+
+
+def checked_stream(device: Device) -> Stream:
+    """Return the current stream. A capture is refused: a replay could not raise LinAlgError."""
+    return lending.uncaptured_stream(device, "factoring a matrix")
 
 
 def solver_of(device: Device) -> Solver:
@@ -40,7 +46,7 @@ def or_by_numpy(on_gpu: Callable[_Parameters, _Result]) -> Callable[_Parameters,
     def choose(*arguments: Any, **keywords: Any) -> Any:
         common_type(*(each for each in arguments if isinstance(each, ndarray)))  # NumPy would let bfloat16 through
         device = arguments[0].device
-        _borrow.stream_for(device)
+        checked_stream(device)
         solver = None if device.kind == "cpu" else SOLVERS[device]
         if solver is None or (name in ("eig", "eigvals") and not solver.has_geev):
             return _by_numpy(name, device, arguments, keywords)
@@ -78,14 +84,14 @@ class _Job:
     """Memory that is dropped after a call returns to the pool in the stream's order, so the call's work can use it."""
 
     def __init__(self, device: Device, routine: str) -> None:
-        self.stream = _borrow.stream_for(device)
+        self.stream = checked_stream(device)
         self._routine = routine
         self._arrays: list[ndarray] = []
         self._pinned: list[numpy.ndarray] = []
 
     def _address(self, array: ndarray) -> int:
         self._arrays.append(array)
-        return _borrow.address(array, self.stream, self._routine)
+        return lending.address(array, self.stream, True, self._routine)
 
     def workspace(self, nbytes: int) -> int:
         return self._address(blank(max(nbytes, 1), numpy.uint8, "C", self.stream.device))
@@ -108,7 +114,7 @@ class _Job:
 
     def finish(self) -> None:
         if self._pinned:
-            _borrow.keep(self.stream, self._pinned)
+            lending.keep(self.stream, self._pinned)
 
 
 def require_countable(rows: int, columns: int) -> None:
@@ -136,6 +142,6 @@ def run(routine: str, *arguments: Any) -> None:
         stacks = [job.stack(each, start, start + piece) if isinstance(each, ndarray) else each for each in arguments]
         nbytes = sum(array.nbytes for array in arrays) // size * stacks[0].size
         try:
-            _borrow.traced(job.stream, f"{routine} {arrays[0].dtype}", nbytes, functools.partial(method, job, *stacks))
+            lending.traced(job.stream, f"{routine} {arrays[0].dtype}", "linalg", nbytes, method, job, *stacks)
         finally:
             job.finish()

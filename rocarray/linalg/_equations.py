@@ -14,7 +14,7 @@ from rocarray._core.conversion import as_operand
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.subclassing import any_tensor, has_gradient
-from rocarray._core.ufunc import where
+from rocarray._core.ufuncs.ufunc import where
 from rocarray._core.upcalls import ROUTINES
 from rocarray._core.wrapping import keeps_type
 from rocarray._routines.arguments import operands

@@ -11,11 +11,11 @@ from numpy.linalg import LinAlgError
 
 from rocarray._core.construction import to_scalar, zeros
 from rocarray._core.ndarray import ndarray
-from rocarray._core.ufunc import where
-from rocarray._routines import ufuncs
-from rocarray._routines.matrices import eye, tri, tril, triu
-from rocarray._routines.ranges import arange
-from rocarray._routines.rearranging import diagonal
+from rocarray._core.ufuncs.ufunc import where
+from rocarray._routines.arithmetic import ufuncs
+from rocarray._routines.creation.matrices import eye, tri, tril, triu
+from rocarray._routines.creation.ranges import arange
+from rocarray._routines.manipulation.rearranging import diagonal
 from rocarray.linalg import _dispatch
 from rocarray.linalg._checks import common_type, double_type, real_type
 from rocarray.linalg._dispatch import or_by_numpy, require_countable, run

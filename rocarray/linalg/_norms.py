@@ -13,9 +13,9 @@ from rocarray._core.hints import AxisLike
 from rocarray._core.layout import normalize_axes, normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.subclassing import has_gradient, without_gradient
-from rocarray._core.ufunc import where
-from rocarray._routines import ufuncs
-from rocarray._routines.shape import moveaxis
+from rocarray._core.ufuncs.ufunc import where
+from rocarray._routines.arithmetic import ufuncs
+from rocarray._routines.manipulation.shape import moveaxis
 from rocarray.linalg._checks import matrices, square_matrices
 from rocarray.linalg._decompositions import svd, svdvals
 from rocarray.linalg._factors import inverse_where_possible

@@ -9,10 +9,13 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from rocarray._core.ndarray import ndarray
 from rocarray._core.wrapping import keeps_type
-from rocarray._routines import calculus, elementwise, products, rearranging, tensor_products
 from rocarray._routines.arguments import operands
-from rocarray._routines.creation import empty_like
-from rocarray._routines.matrices import eye
+from rocarray._routines.arithmetic import calculus, elementwise
+from rocarray._routines.creation.basic import empty_like
+from rocarray._routines.creation.matrices import eye
+from rocarray._routines.manipulation import rearranging
+from rocarray._routines.products import matrix as products
+from rocarray._routines.products import tensor
 from rocarray.linalg._checks import square_matrices
 from rocarray.linalg._equations import inv
 
@@ -98,7 +101,7 @@ def matmul(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
 
 def tensordot(x1: ArrayLike, x2: ArrayLike, /, *, axes: Any = 2) -> ndarray:
     """Sum the products over the last `axes` axes of `x1` and the first of `x2`, or over two lists of axes."""
-    return tensor_products.tensordot(x1, x2, axes)
+    return tensor.tensordot(x1, x2, axes)
 
 
 def vecdot(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> ndarray:

@@ -10,8 +10,8 @@ from numpy.linalg import LinAlgError
 
 from rocarray._core.construction import to_scalar, zeros
 from rocarray._core.ndarray import ndarray
-from rocarray._core.ufunc import where
-from rocarray._routines.matrices import eye
+from rocarray._core.ufuncs.ufunc import where
+from rocarray._routines.creation.matrices import eye
 from rocarray.linalg._checks import common_type, double_type, real_type
 from rocarray.linalg._dispatch import or_by_numpy, require_countable, run, solver_of
 from rocarray.linalg._storage import (

@@ -10,7 +10,7 @@ import numpy
 
 from rocarray._core.construction import blank, zeros
 from rocarray._core.ndarray import ndarray
-from rocarray._routines import ufuncs
+from rocarray._routines.arithmetic import ufuncs
 from rocarray.linalg._dispatch import require_countable
 
 

@@ -10,8 +10,8 @@ from rocarray._core.construction import array, ones, zeros
 from rocarray._core.conversion import as_operand
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
-from rocarray._routines.convolution import convolve
-from rocarray._routines.shape import moveaxis
+from rocarray._routines.manipulation.shape import moveaxis
+from rocarray._routines.products.convolution import convolve
 from rocarray._routines.sorting import sort
 from rocarray.polynomial._arguments import inexact, natural, padded
 from rocarray.polynomial._basis import POWERS, Basis

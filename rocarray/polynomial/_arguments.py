@@ -6,7 +6,7 @@ from typing import Any
 from rocarray._core.construction import zeros
 from rocarray._core.conversion import as_operand
 from rocarray._core.ndarray import ndarray
-from rocarray._core.ufunc_calls import device_for
+from rocarray._core.operands import device_for
 
 
 def natural(value: Any, name: str, least: int = 0) -> int:

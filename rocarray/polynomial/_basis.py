@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from rocarray._core.construction import zeros
 from rocarray._core.ndarray import ndarray
-from rocarray._routines.ranges import arange
+from rocarray._routines.creation.ranges import arange
 
 Map = Callable[[Any], Any]
 

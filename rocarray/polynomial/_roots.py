@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 
 from rocarray._core.construction import array, ones, zeros
 from rocarray._core.ndarray import ndarray
-from rocarray._core.ufunc import where
-from rocarray._routines import ufuncs
-from rocarray._routines.fitting import eigenvalues
-from rocarray._routines.matrices import diag
+from rocarray._core.ufuncs.ufunc import where
+from rocarray._routines.arithmetic import ufuncs
+from rocarray._routines.creation.matrices import diag
+from rocarray._routines.polynomials.fitting import eigenvalues
 from rocarray._routines.sorting import sort
 from rocarray.linalg import eigvalsh
 from rocarray.polynomial._arguments import natural

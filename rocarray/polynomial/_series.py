@@ -11,8 +11,8 @@ from rocarray._core.construction import is_scalar, zeros
 from rocarray._core.foreign import is_opaque
 from rocarray._core.ndarray import ndarray
 from rocarray._routines.arguments import operands
-from rocarray._routines.elementwise import array_equal
-from rocarray._routines.ranges import linspace
+from rocarray._routines.arithmetic.elementwise import array_equal
+from rocarray._routines.creation.ranges import linspace
 from rocarray.polynomial._arguments import whole
 from rocarray.polynomial._family import Family
 from rocarray.polynomial.polyutils import as_series, getdomain, mapdomain, mapparms, trimcoef

@@ -10,8 +10,8 @@ from rocarray._core.construction import blank, zeros
 from rocarray._core.conversion import as_operand
 from rocarray._core.ndarray import ndarray
 from rocarray._routines.arguments import on_host, operands
-from rocarray._routines.fitting import fit_columns, observations
-from rocarray._routines.shape import moveaxis
+from rocarray._routines.manipulation.shape import moveaxis
+from rocarray._routines.polynomials.fitting import fit_columns, observations
 from rocarray.polynomial._arguments import inexact, natural
 from rocarray.polynomial._basis import POWERS, Basis
 

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 from rocarray._core.construction import ones
 from rocarray._core.conversion import as_operand
 from rocarray._core.ndarray import ndarray
-from rocarray._routines import ufuncs
-from rocarray._routines.products import dot
-from rocarray._routines.ranges import arange, linspace
+from rocarray._routines.arithmetic import ufuncs
+from rocarray._routines.creation.ranges import arange, linspace
+from rocarray._routines.products.matrix import dot
 from rocarray.polynomial._arguments import natural, whole
 from rocarray.polynomial._basis import Basis
 from rocarray.polynomial._family import Family

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from rocarray._core.conversion import as_operand
 from rocarray._core.ndarray import ndarray
-from rocarray._routines import ufuncs
+from rocarray._routines.arithmetic import ufuncs
 from rocarray.polynomial._basis import Basis
 from rocarray.polynomial._family import Family
 from rocarray.polynomial._series import Series

@@ -10,7 +10,7 @@ from rocarray._core.construction import array
 from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.ndarray import ndarray
 from rocarray._routines.arguments import on_host, operands
-from rocarray._routines.ranges import arange
+from rocarray._routines.creation.ranges import arange
 
 __all__ = ["as_series", "format_float", "getdomain", "mapdomain", "mapparms", "trimcoef", "trimseq"]
 

@@ -10,11 +10,11 @@ import numpy
 from rocarray._core.construction import asarray, zeros
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import Device
-from rocarray._core.ufunc import where
-from rocarray._routines.joining import concatenate
-from rocarray._routines.matrices import tril
-from rocarray._routines.ranges import arange
-from rocarray._routines.shape import broadcast_to
+from rocarray._core.ufuncs.ufunc import where
+from rocarray._routines.creation.matrices import tril
+from rocarray._routines.creation.ranges import arange
+from rocarray._routines.manipulation.joining import concatenate
+from rocarray._routines.manipulation.shape import broadcast_to
 from rocarray.random._draws import Size, Source, as_shape, device_for, draw, result_shape, sampler
 from rocarray.random._parameters import LARGEST_URN, converted, refuse
 

@@ -12,10 +12,10 @@ from rocarray._core.construction import asarray, is_scalar, to_scalar, zeros
 from rocarray._core.conversion import find_device
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import Device
-from rocarray._core.ufunc import where
-from rocarray._routines.scans import cumsum
-from rocarray._routines.selection import take, take_along_axis
+from rocarray._core.ufuncs.ufunc import where
+from rocarray._routines.indexing.selection import take, take_along_axis
 from rocarray._routines.sorting import argsort, searchsorted, sort
+from rocarray._routines.statistics.scans import cumsum
 from rocarray.random._draws import Size, Source, as_shape, device_for, draw, sampler
 from rocarray.random._integers import between
 from rocarray.random._parameters import converted, refuse

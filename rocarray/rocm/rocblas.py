@@ -9,14 +9,15 @@ from typing import Any, Literal, Self
 
 import numpy
 
-from rocarray._core import blas_vectors, matmul
+from rocarray._core import matmul
 from rocarray._core.dtypes import dtype_kind
 from rocarray._core.hints import DeviceLike
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import Device, as_device_or_index
-from rocarray._core.ufunc_calls import apply
+from rocarray._core.ufuncs.ufunc_calls import apply
 from rocarray._core.vendor.providers import BLAS
-from rocarray._routines.products import conjugated
+from rocarray._routines.products.matrix import conjugated
+from rocarray.rocm import _vectors
 
 __all__ = ["Handle", "axpy", "create_handle", "destroy_handle", "dot", "gemm", "gemv", "nrm2"]
 
@@ -162,7 +163,7 @@ def _check_vectors(name: str, handle: Handle, x: ndarray, y: ndarray) -> numpy.d
 def axpy(handle: Handle, x: ndarray, y: ndarray, alpha: complex = 1.0) -> ndarray:
     """Add `alpha * x` to the vector `y`, and return that. `x` is not read if `alpha` is 0."""
     alpha = _factor("axpy", "alpha", alpha, _check_vectors("axpy", handle, x, y))
-    if alpha and not blas_vectors.try_axpy(x, y, alpha):
+    if alpha and not _vectors.try_axpy(x, y, alpha):
         y[...] = _widened(x) * alpha + y
     return y
 
@@ -170,7 +171,7 @@ def axpy(handle: Handle, x: ndarray, y: ndarray, alpha: complex = 1.0) -> ndarra
 def dot(handle: Handle, x: ndarray, y: ndarray, conjugate: bool = False) -> ndarray:
     """Return the sum of `x * y`, or with `conjugate` of `conj(x) * y`, as a scalar on the device."""
     _check_vectors("dot", handle, x, y)
-    result = blas_vectors.try_dot(x, y, bool(conjugate))
+    result = _vectors.try_dot(x, y, bool(conjugate))
     return matmul.multiply(conjugated(x) if conjugate else x, y) if result is None else result
 
 

@@ -8,7 +8,7 @@ import pytest
 from support import ALL_DTYPES, INTEGERS, ONE_OF_EACH_KIND, cpu_only, like_numpy
 
 import rocarray
-from rocarray._core.ufunc import UFUNCS
+from rocarray._core.ufuncs.ufunc import UFUNCS
 
 PYTHON_SCALARS = (True, 3, -3, 300, 2**63, 2.5, 1j)
 NUMPY_SCALARS = tuple(dtype.type(1) for dtype in ALL_DTYPES)

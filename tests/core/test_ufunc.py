@@ -9,7 +9,7 @@ import pytest
 from support import ALL_LAYOUTS, assert_same, cpu_only, like_numpy
 
 import rocarray
-from rocarray._core.ufunc import UFUNCS
+from rocarray._core.ufuncs.ufunc import UFUNCS
 
 
 @pytest.mark.parametrize("name", UFUNCS)

@@ -5,7 +5,7 @@ import pytest
 from support import ALL_LAYOUTS, assert_same, cpu_and_one_gpu, cpu_only, like_numpy
 
 import rocarray
-from rocarray._routines.quantile_methods import METHODS
+from rocarray._routines.statistics.quantile_methods import METHODS
 
 FRACTIONS = [0, 0.01, 0.125, 0.25, 0.3125, 0.37, 0.5, 0.75, 0.99, 1]
 current_numpy = pytest.mark.skipif(

@@ -8,13 +8,13 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rocarray._core import folding
 from rocarray._core.codegen import folds
 from rocarray._core.codegen.types import computed
 from rocarray._core.construction import blank, blank_like, ones, zeros
 from rocarray._core.dnn import plans
 from rocarray._core.dnn.layout import Array, dense, has_channels_last
 from rocarray._core.primitives.kernel import Written, call_on_addresses
+from rocarray._core.ufuncs import folding
 from rocarray._core.vendor.dnn.problems import Normalization
 from rocarray._core.views import broadcast_to
 from rocarray._core.window.operation import Operation, operation

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy
 
 from rocarray._core.strided import Strided, positions
-from rocarray._core.ufunc import UFUNCS, where
+from rocarray._core.ufuncs.ufunc import UFUNCS, where
 
 Axes: TypeAlias = Sequence[tuple[int, int]]  # the extent of each, and its step in bytes
 

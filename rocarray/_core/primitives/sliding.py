@@ -4,7 +4,6 @@ import functools
 
 import numpy
 
-from rocarray._core import folding
 from rocarray._core.codegen import scalar
 from rocarray._core.codegen.folds import sum_of_products
 from rocarray._core.codegen.types import C_TYPES
@@ -12,6 +11,7 @@ from rocarray._core.construction import asarray, blank
 from rocarray._core.primitives.kernel import Written, kernel
 from rocarray._core.primitives.places import with_plain_bools
 from rocarray._core.strided import Strided
+from rocarray._core.ufuncs import folding
 from rocarray._core.views import restride
 from rocarray._core.window.operation import operation
 

@@ -3,15 +3,16 @@
 import functools
 from typing import Any
 
-from rocarray._core import foreign, ufunc_calls
+from rocarray._core import foreign
 from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.dtypes import dtype_kind
 from rocarray._core.ndarray import ndarray
+from rocarray._core.operands import as_input, as_mask, device_for
 from rocarray._core.runtime.device import Device
-from rocarray._core.ufunc import where as select
-from rocarray._routines import products as product_routines
-from rocarray._routines import ufuncs as u
-from rocarray._routines.creation import zeros_like
+from rocarray._core.ufuncs.ufunc import where as select
+from rocarray._routines.arithmetic import ufuncs as u
+from rocarray._routines.creation.basic import zeros_like
+from rocarray._routines.products.matrix import GENERALIZED
 from rocarray.nn._autograd import errors, reductions
 from rocarray.nn._autograd.tracking import (
     Tracked,
@@ -28,7 +29,7 @@ from rocarray.nn._autograd.writing import apart_from, scatter_sum, store
 
 def _operand(value: Any, device: Device) -> Any:
     """A number or an array on the device: what a derivative can save."""
-    return value if isinstance(value, Tracked) else ufunc_calls.as_input(value, device)
+    return value if isinstance(value, Tracked) else as_input(value, device)
 
 
 def where(condition: Any, x: Any, y: Any, device: Device) -> Any:
@@ -82,7 +83,7 @@ def _call(ufunc: Any, inputs: tuple[Any, ...], outs: tuple[Any, ...], keywords: 
     for result, out in zip(results, outs, strict=True):
         if mask is not True:
             result = select(
-                ufunc_calls.as_mask(mask, result.device), result, zeros_like(result) if out is None else out
+                as_mask(mask, result.device), result, zeros_like(result) if out is None else out
             )
         stored.append(store(name, result, out, keywords.get("casting", "same_kind")))
     return tuple(stored) if ufunc.nout > 1 else stored[0]
@@ -91,7 +92,7 @@ def _call(ufunc: Any, inputs: tuple[Any, ...], outs: tuple[Any, ...], keywords: 
 def _product(name: str, inputs: tuple[Any, ...], outs: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     out = outs[0] if outs else None
     a, b = (as_operand(apart_from(out, value), find_device(inputs)) for value in inputs)
-    result = product_routines.GENERALIZED[name].on_arrays(a, b, None, keywords)
+    result = GENERALIZED[name].on_arrays(a, b, None, keywords)
     return store(name, result if isinstance(result, Tracked) else untracked(result), out)
 
 
@@ -113,10 +114,10 @@ def array_ufunc(ufunc: Any, method: str, inputs: tuple[Any, ...], keywords: dict
     ours = foreign.OUR_UFUNCS.get(ufunc, ufunc)
     if ours not in foreign.OUR_UFUNCS.values():
         raise TypeError(f"rocarray has no counterpart of the ufunc {name}, and leaves tensors where they are")
-    device = ufunc_calls.device_for(inputs, outs, keywords.get("where"))
+    device = device_for(inputs, outs, keywords.get("where"))
     if method == "__call__":
         inputs = tuple(_operand(value, device) for value in inputs)
-        if name in product_routines.GENERALIZED and not outs and not keywords.keys() & {"dtype", "signature"}:
+        if name in GENERALIZED and not outs and not keywords.keys() & {"dtype", "signature"}:
             inputs = tuple(map(autocast_narrow, inputs))
     elif method == "outer":
         first, second = (as_operand(value, device) for value in inputs)
@@ -127,7 +128,7 @@ def array_ufunc(ufunc: Any, method: str, inputs: tuple[Any, ...], keywords: dict
         if method == "at" and isinstance(inputs[0], Tracked):
             return write_unrecorded(inputs[0], ours.at, *map(values, inputs[1:]))
         return _unrecorded(ours if method == "__call__" else getattr(ours, method), inputs, outs, keywords)
-    if method == "__call__" and name in product_routines.GENERALIZED:
+    if method == "__call__" and name in GENERALIZED:
         return _product(name, inputs, outs, keywords)
     if method == "__call__":
         return _call(ours, inputs, outs, keywords)

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 from rocarray._core.construction import asarray
-from rocarray._core.ufunc import where
-from rocarray._routines import ufuncs as u
-from rocarray._routines.creation import zeros_like
+from rocarray._core.ufuncs.ufunc import where
+from rocarray._routines.arithmetic import ufuncs as u
+from rocarray._routines.creation.basic import zeros_like
 from rocarray.nn._autograd.tracking import define_ufunc, unchanged
 
 _LN2, _LN10 = math.log(2), math.log(10)

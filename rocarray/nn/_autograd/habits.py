@@ -7,11 +7,11 @@ from rocarray import linalg
 from rocarray._core import views
 from rocarray._core.dtypes import device_dtype, dtype_kind
 from rocarray._core.ndarray import ndarray
-from rocarray._core.ufunc import where
+from rocarray._core.ufuncs.ufunc import where
 from rocarray._core.upcalls import ROUTINES
-from rocarray._routines import ufuncs as u
-from rocarray._routines.creation import ascontiguousarray
-from rocarray._routines.selection import take_along_axis
+from rocarray._routines.arithmetic import ufuncs as u
+from rocarray._routines.creation.basic import ascontiguousarray
+from rocarray._routines.indexing.selection import take_along_axis
 from rocarray.nn._autograd.tracking import Tracked, untracked
 from rocarray.nn._autograd.writing import changeable
 

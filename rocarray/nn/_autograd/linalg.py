@@ -5,7 +5,7 @@ from typing import Any
 from numpy.linalg import LinAlgError
 
 from rocarray import linalg
-from rocarray._routines.matrices import eye, tril
+from rocarray._routines.creation.matrices import eye, tril
 from rocarray.nn._autograd.reductions import products_of_others
 from rocarray.nn._autograd.tracking import track, values
 

@@ -9,8 +9,8 @@ from typing import Any
 from rocarray._core import matmul as core
 from rocarray._core.construction import zeros
 from rocarray._core.dtypes import type_code
-from rocarray._routines import contraction
-from rocarray._routines import einsum as summation
+from rocarray._routines.products import contraction
+from rocarray._routines.products import einsum as summation
 from rocarray.nn._autograd.tracking import autocast_narrow, needs_grad, track, values
 from rocarray.nn._autograd.writing import apart_from, store
 

@@ -6,11 +6,13 @@ from typing import Any
 from rocarray._core import views
 from rocarray._core.construction import zeros
 from rocarray._core.primitives import sort
-from rocarray._routines import matrices, padding, rearranging, selection, strides
-from rocarray._routines import ufuncs as u
 from rocarray._routines.arguments import along, delivered, with_axis
-from rocarray._routines.ranges import arange
-from rocarray._routines.shape import moveaxis
+from rocarray._routines.arithmetic import ufuncs as u
+from rocarray._routines.creation import matrices
+from rocarray._routines.creation.ranges import arange
+from rocarray._routines.indexing import selection
+from rocarray._routines.manipulation import padding, rearranging, strides
+from rocarray._routines.manipulation.shape import moveaxis
 from rocarray.nn._autograd import errors
 from rocarray.nn._autograd.tracking import track, values
 from rocarray.nn._autograd.writing import scatter

@@ -16,7 +16,7 @@ from rocarray._core.construction import asarray, ones
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.subclassing import plain
-from rocarray._core.ufunc import CLIP
+from rocarray._core.ufuncs.ufunc import CLIP
 from rocarray._core.upcalls import ROUTINES
 from rocarray.nn._autograd import calls, errors, products, reductions, storing, tracking, writing
 from rocarray.nn._autograd.habits import Habits

@@ -8,13 +8,13 @@ cimport cython
 from cpython.object cimport PyObject
 
 from rocarray._core.dtypes cimport FLOAT16, FLOAT32, FLOAT64, is_complex
-from rocarray._core.elementwise cimport MAX_INPUTS, Elementwise, register_tensor_call
 from rocarray._core.layout cimport as_tuple, is_dense, same_view
 from rocarray._core.ndarray cimport ndarray
 from rocarray._core.runtime.buffer cimport Buffer, new_buffer
 from rocarray._core.runtime.device cimport Device
 from rocarray._core.strided cimport Strided, attach
 from rocarray._core.subclassing cimport unplaced
+from rocarray._core.ufuncs.elementwise cimport MAX_INPUTS, Elementwise, register_tensor_call
 from rocarray._core.views cimport copy_as, new_like
 from rocarray._core.window.record cimport record_copy
 from rocarray.nn._autograd.graph cimport Modes, Node, alias, modes, run_backward, save

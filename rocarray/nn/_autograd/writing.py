@@ -10,10 +10,10 @@ from rocarray._core.construction import is_scalar, zeros
 from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.dtypes import dtype_kind
 from rocarray._core.ndarray import ndarray
-from rocarray._core.ufunc import where
-from rocarray._routines import ufuncs
-from rocarray._routines.creation import full
-from rocarray._routines.ranges import arange
+from rocarray._core.ufuncs.ufunc import where
+from rocarray._routines.arithmetic import ufuncs
+from rocarray._routines.creation.basic import full
+from rocarray._routines.creation.ranges import arange
 from rocarray.nn._autograd import errors
 from rocarray.nn._autograd.tracking import (
     Tracked,

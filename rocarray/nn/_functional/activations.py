@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from rocarray import exp, expm1, log1p, maximum, minimum, where
 from rocarray import tanh as _tanh
 from rocarray._core.codegen.definitions import Loop
-from rocarray._core.elementwise import apply_loop
 from rocarray._core.ndarray import ndarray
+from rocarray._core.ufuncs.elementwise import apply_loop
 from rocarray._core.window.operation import Operation, operation
 from rocarray.nn._autograd import Function, autocast_widen, transform
 from rocarray.nn._functional.operands import floats, operand, to_change, widened

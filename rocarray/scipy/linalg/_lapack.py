@@ -10,7 +10,7 @@ from rocarray._core.primitives.kernel import Written, call_on_views
 from rocarray._core.runtime.settings import strict_transfers
 from rocarray._core.vendor.providers import SOLVERS
 from rocarray._core.vendor.solvers.interface import Form
-from rocarray.linalg import _borrow, _dispatch
+from rocarray.linalg import _dispatch
 
 FORMS: tuple[Form, ...] = ("plain", "transposed", "adjoint")  # in the order of SciPy's numbers for them
 
@@ -42,7 +42,7 @@ _ON_HOST: dict[str, Any] = {
 def run(name: str, *arguments: Any) -> None:
     """Do what `linalg._dispatch.run` does, on any device."""
     device = arguments[0].device
-    _borrow.stream_for(device)
+    _dispatch.checked_stream(device)
     if device.kind != "cpu" and SOLVERS[device] is not None:
         return _dispatch.run(name, *arguments)
     if any(isinstance(each, ndarray) and each.size == 0 for each in arguments):

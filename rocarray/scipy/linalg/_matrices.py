@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 import rocarray as xp
 from rocarray._core.ndarray import ndarray
 from rocarray._routines.arguments import operands
-from rocarray._routines.strides import sliding_window_view
+from rocarray._routines.manipulation.strides import sliding_window_view
 
 
 def block_diag(*arrs: ArrayLike) -> ndarray:

@@ -15,7 +15,7 @@ from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.ndarray import ndarray
 from rocarray._core.strided import Strided
 from rocarray._routines.arguments import integer_tuple, on_host
-from rocarray._routines.shape import may_share_memory
+from rocarray._routines.manipulation.shape import may_share_memory
 
 Axes: TypeAlias = int | Iterable[int] | None
 Ints: TypeAlias = int | Sequence[int]

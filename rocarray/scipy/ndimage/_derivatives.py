@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
-from rocarray._routines.ufuncs import sqrt
+from rocarray._routines.arithmetic.ufuncs import sqrt
 from rocarray.scipy.ndimage._arguments import Axes, Floats, Modes, Output, chosen_axes, image, per_axis
 from rocarray.scipy.ndimage._linear import correlate1d, gaussian_filter, separable, weighted_pass
 

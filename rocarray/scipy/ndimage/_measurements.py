@@ -10,8 +10,9 @@ import numpy
 from numpy.typing import ArrayLike
 
 from rocarray._core.ndarray import ndarray
-from rocarray._routines import histograms, ufuncs
-from rocarray._routines.ranges import arange, linspace
+from rocarray._routines.arithmetic import ufuncs
+from rocarray._routines.creation.ranges import arange, linspace
+from rocarray._routines.statistics import histograms
 from rocarray.scipy.ndimage._regions import Region, Regions, regions_of
 
 

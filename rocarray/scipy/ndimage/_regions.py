@@ -12,10 +12,11 @@ from rocarray._core.conversion import as_operand
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.kernel import Written, kernel
 from rocarray._core.primitives.tally import Bins, tally, total_weights
-from rocarray._routines import quantiles, ufuncs
-from rocarray._routines.selection import where
-from rocarray._routines.shape import broadcast_arrays
+from rocarray._routines.arithmetic import ufuncs
+from rocarray._routines.indexing.selection import where
+from rocarray._routines.manipulation.shape import broadcast_arrays
 from rocarray._routines.sorting import lexsort, searchsorted
+from rocarray._routines.statistics import quantiles
 from rocarray.scipy.ndimage._arguments import dense, image, type_name
 
 _KEYED = INTEGERS + "fd"  # the types that image_keys.h knows

@@ -12,8 +12,8 @@ from rocarray._core.construction import blank
 from rocarray._core.dtypes import dtype_kind
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.places import with_plain_bools
-from rocarray._routines import convolution
 from rocarray._routines.arguments import integer_tuple, on_host, operands
+from rocarray._routines.products import convolution
 from rocarray.scipy.fft import next_fast_len
 from rocarray.scipy.ndimage._arguments import Edge
 from rocarray.scipy.ndimage._windows import Window, weighted_sums

@@ -6,13 +6,13 @@ from typing import Any, Self
 
 import numpy
 
-from rocarray._core import ufunc_calls
 from rocarray._core.caller import warn
 from rocarray._core.construction import zeros
 from rocarray._core.foreign import is_opaque
 from rocarray._core.ndarray import ndarray
-from rocarray._core.ufunc import where
-from rocarray._routines.shape import broadcast_to
+from rocarray._core.ufuncs import ufunc_calls
+from rocarray._core.ufuncs.ufunc import where
+from rocarray._routines.manipulation.shape import broadcast_to
 from rocarray.scipy.sparse._arguments import SparseEfficiencyWarning, as_extents, is_scalar, on_device, value_type
 from rocarray.scipy.sparse._arranging import Rows, combine, take_indices, take_lines, without_zeros
 from rocarray.scipy.sparse._base import CLASSES, Stored, sparray

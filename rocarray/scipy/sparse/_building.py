@@ -11,11 +11,11 @@ from rocarray import rocm
 from rocarray._core.construction import ones, zeros
 from rocarray._core.joining import concatenate
 from rocarray._core.ndarray import ndarray
+from rocarray._core.operands import device_for
 from rocarray._core.primitives.gather import compact
 from rocarray._core.runtime.device import Device, current_device
-from rocarray._core.ufunc_calls import device_for
-from rocarray._routines.ranges import arange
-from rocarray._routines.shape import broadcast_to
+from rocarray._routines.creation.ranges import arange
+from rocarray._routines.manipulation.shape import broadcast_to
 from rocarray.scipy.sparse._arguments import as_extents, is_scalar, is_scipys, on_device, read_shape, value_type
 from rocarray.scipy.sparse._base import CLASSES, Stored, sparray
 from rocarray.scipy.sparse._formats import coo_array

@@ -8,11 +8,11 @@ import numpy
 
 from rocarray._core.construction import asarray, ones, zeros
 from rocarray._core.ndarray import ndarray
+from rocarray._core.operands import device_for
 from rocarray._core.primitives.gather import compact
 from rocarray._core.runtime.device import Device, current_device
 from rocarray._core.storage import is_exported
-from rocarray._core.ufunc_calls import device_for
-from rocarray._routines.ranges import arange
+from rocarray._routines.creation.ranges import arange
 from rocarray.scipy.sparse._arguments import (
     as_extents,
     is_integer,

@@ -10,8 +10,8 @@ from rocarray._core.construction import asarray
 from rocarray._core.joining import concatenate
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.gather import compact
-from rocarray._routines.ranges import arange
-from rocarray._routines.shape import broadcast_arrays, broadcast_to
+from rocarray._routines.creation.ranges import arange
+from rocarray._routines.manipulation.shape import broadcast_arrays, broadcast_to
 from rocarray.scipy.sparse._arguments import SparseEfficiencyWarning, on_device
 from rocarray.scipy.sparse._arranging import Rows, locate, make_canonical, take_indices, take_lines
 from rocarray.scipy.sparse._base import CLASSES, sparray

@@ -7,8 +7,8 @@ import numpy
 
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import Device
-from rocarray._core.ufunc import where
-from rocarray._routines.ranges import arange
+from rocarray._core.ufuncs.ufunc import where
+from rocarray._routines.creation.ranges import arange
 from rocarray.scipy.sparse._arguments import is_integer, on_device
 from rocarray.scipy.sparse._base import Stored
 from rocarray.scipy.sparse._patterns import INT64

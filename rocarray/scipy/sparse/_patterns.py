@@ -9,9 +9,10 @@ from typing import Any, NamedTuple, Self
 import numpy
 
 from rocarray._core.construction import blank, zeros
+from rocarray._core.lending import is_capturing
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.kernel import Written
-from rocarray.scipy.sparse._borrow import is_capturing, stamp
+from rocarray._core.storage import stamp
 from rocarray.scipy.sparse._kernels import dense, on_pattern
 
 INT32, INT64 = numpy.dtype(numpy.int32), numpy.dtype(numpy.int64)

@@ -1,19 +1,22 @@
 """Products of sparse matrices: by the GPU's library where it has the types and sizes, and otherwise by our kernels."""
 
 import weakref
+from collections.abc import Callable
+from typing import Any
 
 import numpy
 
+from rocarray._core import lending
 from rocarray._core.construction import blank, zeros
 from rocarray._core.joining import concatenate
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.kernel import Written
 from rocarray._core.runtime.stream import Stream
+from rocarray._core.storage import stamp
 from rocarray._core.vendor.providers import SPARSE
 from rocarray._core.vendor.sparse import MAX_COUNT, TYPES, Csr, Sparse
-from rocarray._routines.ranges import arange
+from rocarray._routines.creation.ranges import arange
 from rocarray.scipy.sparse._arranging import Arrangement, Rows, line_ranges, make_canonical, take_lines, unroll
-from rocarray.scipy.sparse._borrow import address, is_aligned, is_capturing, stamp, stream_for, traced
 from rocarray.scipy.sparse._kernels import dense, take, values_kernel
 from rocarray.scipy.sparse._patterns import INT32, Lines, Pairs, Pattern, index_type
 
@@ -41,11 +44,11 @@ class Factor:
         if (factor := pattern.derived.get(flip)) is not None:
             return factor
         factor = Factor(pattern, flip)
-        return pattern.derived.setdefault(flip, factor) if keep and not is_capturing(pattern.device) else factor
+        return pattern.derived.setdefault(flip, factor) if keep and not lending.is_capturing(pattern.device) else factor
 
     def rows(self, data: ndarray, dtype: numpy.dtype) -> Rows:
         """The matrix with these values. A converted copy is kept until they are written."""
-        capturing = is_capturing(self.pattern.device)  # a replay must read the values of its own time
+        capturing = lending.is_capturing(self.pattern.device)  # a replay must read the values of its own time
         kept, now = self._kept, (stamp(data), dtype)
         if kept is not None and kept[0]() is data and kept[1] == now and not capturing:
             return Rows(self.pattern, kept[2])
@@ -61,7 +64,7 @@ class Factor:
 
     def plan(self, provider: Sparse, stream: Stream, matrix: Csr, x: int, y: int) -> object:
         """The library's plan for products by vectors on this stream, or None. A graph may be replayed on any."""
-        if is_capturing(self.pattern.device):
+        if lending.is_capturing(self.pattern.device):
             return None
         plans = self._plans.get(stream) or self._plans.setdefault(stream, {})
         if matrix.char not in plans:
@@ -72,12 +75,20 @@ class Factor:
 
 def _aligned(array: ndarray, dtype: numpy.dtype) -> ndarray:
     array = dense(array, dtype)
-    return array if is_aligned(array) else array.copy()
+    return array if lending.is_aligned(array) else array.copy()
+
+
+def _address(array: ndarray, stream: Stream, write: bool = False) -> int:
+    return lending.address(array, stream, write, "sparse product")
+
+
+def _traced(stream: Stream, name: str, nbytes: int, routine: Callable[..., Any], *arguments: Any) -> Any:
+    return lending.traced(stream, name, name, nbytes, routine, stream, *arguments)
 
 
 def _lend(rows: Rows, stream: Stream) -> Csr:
     pattern, values = rows
-    addresses = address(pattern.starts, stream), address(pattern.indices, stream), address(values, stream)
+    addresses = _address(pattern.starts, stream), _address(pattern.indices, stream), _address(values, stream)
     return Csr(values.dtype.char, *pattern.extents, pattern.entries, *addresses)
 
 
@@ -96,17 +107,17 @@ def times_dense(factor: Factor, data: ndarray, x: ndarray) -> ndarray:
             parts, *pattern.arguments, rows.values, x, width, Written(y), cost=4 * pattern.entries * width // parts + 1
         )
         return y
-    y, stream = blank(shape, dtype, provider.result_order, device), stream_for(device)
-    source, matrix, target = address(x, stream), _lend(rows, stream), address(y, stream, True)
+    y, stream = blank(shape, dtype, provider.result_order, device), lending.stream_for(device)
+    source, matrix, target = _address(x, stream), _lend(rows, stream), _address(y, stream, True)
     nbytes = rows.values.nbytes + pattern.indices.nbytes + pattern.starts.nbytes + x.nbytes + y.nbytes
     if width == 1:
         plan = factor.plan(provider, stream, matrix, source, target)
         if plan is not None and provider.plan_needs_zeros:
             y = zeros(shape, dtype, device=device)
-            target = address(y, stream, True)
-        traced(stream, "sparse @ vector", nbytes, provider.times_vector, matrix, plan, source, target)
+            target = _address(y, stream, True)
+        _traced(stream, "sparse @ vector", nbytes, provider.times_vector, matrix, plan, source, target)
         return y
-    traced(stream, "sparse @ dense", nbytes, provider.times_dense, matrix, width, source, target)
+    _traced(stream, "sparse @ dense", nbytes, provider.times_dense, matrix, width, source, target)
     y = dense(y)
     if provider.pads_with_first_row:
         values_kernel("mend_columns", y).for_each(y.size, *pattern.arguments, rows.values, x, width, Written(y))
@@ -134,16 +145,16 @@ def times_sparse(left: Rows, right: Rows, provider: Sparse | None) -> Rows:
 
 def _by_library(left: Rows, right: Rows, provider: Sparse) -> Rows | None:
     extents, device = (left.pattern.extents[0], right.pattern.extents[1]), left.pattern.device
-    stream, starts = stream_for(device), blank(extents[0] + 1, INT32, None, device)
+    stream, starts = lending.stream_for(device), blank(extents[0] + 1, INT32, None, device)
     made: list[ndarray] = []
 
     def allocate(entries: int) -> tuple[int, int]:
         made.extend(blank(entries, dtype, None, device) for dtype in (INT32, left.values.dtype))
-        return address(made[0], stream, True), address(made[1], stream, True)
+        return _address(made[0], stream, True), _address(made[1], stream, True)
 
-    operands = _lend(left, stream), _lend(right, stream), address(starts, stream, True)
+    operands = _lend(left, stream), _lend(right, stream), _address(starts, stream, True)
     nbytes = sum(rows.values.nbytes + rows.pattern.indices.nbytes for rows in (left, right))
-    if not traced(stream, "sparse @ sparse", nbytes, provider.times_sparse, *operands, allocate):
+    if not _traced(stream, "sparse @ sparse", nbytes, provider.times_sparse, *operands, allocate):
         return None
     return Rows(Lines(starts, made[0], extents, canonical=True), made[1])
 

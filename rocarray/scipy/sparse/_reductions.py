@@ -8,8 +8,8 @@ import numpy
 from rocarray._core.construction import ones, to_scalar, zeros
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.gather import compact
-from rocarray._core.ufunc import where
-from rocarray._routines.ufuncs import fmax, fmin, maximum, minimum
+from rocarray._core.ufuncs.ufunc import where
+from rocarray._routines.arithmetic.ufuncs import fmax, fmin, maximum, minimum
 from rocarray.scipy.sparse._arguments import read_axis
 from rocarray.scipy.sparse._arithmetic import Arithmetic
 from rocarray.scipy.sparse._arranging import Rows

@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy
 
-from rocarray._core import foreign, promotion
+from rocarray._core import foreign
 from rocarray._core.codegen.op import Op
 from rocarray._core.codegen.ops import FURTHER_OPS
 from rocarray._core.dtypes import device_dtype, dtype_kind
-from rocarray._core.ufunc import new_ufunc, ufunc
+from rocarray._core.ufuncs import promotion
+from rocarray._core.ufuncs.ufunc import new_ufunc, ufunc
 
 _RANKS = {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 import rocarray as xp
 from rocarray._core.dtypes import dtype_kind
 from rocarray._core.ndarray import ndarray
-from rocarray._core.ufunc_calls import as_array
+from rocarray._core.operands import as_array
 
 Axes = int | tuple[int, ...] | None
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy
 
-from rocarray._core import promotion
 from rocarray._core.codegen.definitions import Loop
 from rocarray._core.codegen.ops import CONSTANT_POWERS, OPS
 from rocarray._core.codegen.types import C_TYPES, COMPLEX, FLOATS, INTEGERS, SIGNED, TYPE_CHARS
 from rocarray._core.dtypes import device_dtype
+from rocarray._core.ufuncs import promotion
 from rocarray._core.user_kernels.python.values import (
     Constant,
     Number,

@@ -12,7 +12,7 @@ import numpy
 from rocarray._core.codegen.op import Op
 from rocarray._core.codegen.ops import OPS
 from rocarray._core.codegen.types import COMPLEX, INTEGERS
-from rocarray._core.ufunc import UFUNCS
+from rocarray._core.ufuncs.ufunc import UFUNCS
 from rocarray._core.user_kernels.python.arithmetic import convert, operate, part, truth, ufunc
 from rocarray._core.user_kernels.python.arrays import items_of
 from rocarray._core.user_kernels.python.iteration import ZERO, enumerated, range_of

@@ -16,9 +16,9 @@ from rocarray._core.codegen.definitions import Loop
 from rocarray._core.codegen.types import C_TYPES, COMPLEX, FLOATS, INTEGERS
 from rocarray._core.construction import is_scalar
 from rocarray._core.conversion import as_operand
-from rocarray._core.elementwise import apply_loop
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import Device
+from rocarray._core.ufuncs.elementwise import apply_loop
 from rocarray._core.user_kernels.python import calls
 from rocarray._core.user_kernels.python.arithmetic import convert
 from rocarray._core.user_kernels.python.captures import Captures, Translations, is_immutable

@@ -13,8 +13,8 @@ import numpy
 
 from rocarray import ndarray, sqrt
 from rocarray._core.construction import blank
+from rocarray._core.operands import device_for
 from rocarray._core.runtime.device import Device
-from rocarray._core.ufunc_calls import device_for
 from rocarray.scipy.sparse.linalg._operators import LinearOperator
 
 _Kept = TypeVar("_Kept")

@@ -8,8 +8,8 @@ import numpy
 
 from rocarray import atleast_2d, hstack, ndarray, rocm, zeros
 from rocarray._core.caller import warn
+from rocarray._core.operands import as_array
 from rocarray._core.runtime.device import Device
-from rocarray._core.ufunc_calls import as_array
 from rocarray.scipy.sparse._arguments import is_integer, is_scalar, is_scipys
 from rocarray.scipy.sparse._base import issparse
 from rocarray.scipy.sparse._formats import csr_array

@@ -1,0 +1,1 @@
+"""The ufuncs, and the functions of numbers that are built from them."""

@@ -1,0 +1,1 @@
+"""New arrays, from a shape, a rule or existing data."""

@@ -1,0 +1,1 @@
+"""Elements that are picked by arrays of indices or by masks."""

@@ -1,0 +1,1 @@
+"""NumPy's older polynomials, which have the highest power first. The newer ones are in `rocarray.polynomial`."""

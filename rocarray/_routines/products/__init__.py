@@ -1,0 +1,1 @@
+"""Sums of products: of matrices, over any axes, and sliding."""
