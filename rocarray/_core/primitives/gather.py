@@ -7,7 +7,7 @@ import numpy
 from rocarray._core.construction import blank, zeros
 from rocarray._core.primitives.gather_regions import gather_by_regions, pays_by_regions
 from rocarray._core.primitives.kernel import Written, compute_units, kernel
-from rocarray._core.primitives.places import Axes, Index, Places, as_int64, check, item_type, offsets_of
+from rocarray._core.primitives.places import Axes, Index, Places, as_int64, check, common_shape, item_type, offsets_of
 from rocarray._core.strided import Strided
 
 RANDOM_ACCESS_COST = 4  # in additions
@@ -32,7 +32,7 @@ def gather(source: Strided, indices: Sequence[Index], before: Axes = (), after: 
     All steps count from the first element of `source`. Raises IndexError if an index is out of range.
     """
     first, device = indices[0], source.device
-    shape = numpy.broadcast_shapes(*(index.values.shape for index in indices)) if indices[1:] else first.values.shape
+    shape = common_shape(*(index.values.shape for index in indices)) if indices[1:] else first.values.shape
     places = Places(before, shape, after)
     out = blank(places.shape, source.dtype, None, device)
     if places.size == 0 or any(index.extent == 0 for index in indices):

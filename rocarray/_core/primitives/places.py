@@ -34,6 +34,14 @@ def with_plain_bools(array: Strided) -> Strided:
     return array.view(numpy.uint8) != 0 if array.dtype == bool else array
 
 
+def common_shape(*shapes: tuple[int, ...]) -> tuple[int, ...]:
+    """`numpy.broadcast_shapes`, which takes only 32 axes at a time."""
+    rank = max(map(len, shapes), default=0)
+    if rank <= 32:
+        return numpy.broadcast_shapes(*shapes)
+    return common_shape(*(shape[:-32] for shape in shapes)) + common_shape(*(shape[-32:] for shape in shapes))
+
+
 class Index(NamedTuple):
     """Positions along one axis, of which the negative ones count from its end."""
 

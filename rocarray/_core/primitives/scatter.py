@@ -10,7 +10,7 @@ from rocarray._core import attributes
 from rocarray._core.construction import zeros
 from rocarray._core.primitives.gather import RANDOM_ACCESS_COST
 from rocarray._core.primitives.kernel import Written, kernel
-from rocarray._core.primitives.places import Axes, Index, Places, as_int64, check, item_type, offsets_of
+from rocarray._core.primitives.places import Axes, Index, Places, as_int64, check, common_shape, item_type, offsets_of
 from rocarray._core.strided import Strided
 from rocarray._core.views import broadcast_to
 
@@ -41,7 +41,7 @@ def _may_overlap(first: Strided, second: Strided) -> bool:
 
 def locate(target: Strided, indices: Sequence[Index], before: Axes, after: Axes) -> tuple[Places, Offsets | None]:
     """Check the indices. Returns the places, and the offsets of their rows unless there are no elements."""
-    places = Places(before, shape := numpy.broadcast_shapes(*(index.values.shape for index in indices)), after)
+    places = Places(before, shape := common_shape(*(index.values.shape for index in indices)), after)
     if 0 in shape:
         return places, None
     first, *others = indices

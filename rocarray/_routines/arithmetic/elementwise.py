@@ -244,7 +244,7 @@ def diff(a: ArrayLike, n: int = 1, axis: int = -1, prepend: ArrayLike = ABSENT, 
         array = concatenate([piece if piece.ndim else broadcast_to(piece, edge) for piece in pieces], axis)
     leading = (slice(None),) * axis
     step = ufuncs.not_equal if array.dtype.kind == "b" else ufuncs.subtract
-    for _ in range(n):
+    for _ in range(min(n, array.shape[axis] + 1)):  # by then nothing is left
         array = step(array[(*leading, slice(1, None))], array[(*leading, slice(None, -1))])
     return array
 

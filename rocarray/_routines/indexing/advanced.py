@@ -10,7 +10,7 @@ from rocarray._core import upcalls
 from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.gather import compact, gather
-from rocarray._core.primitives.places import Axes, Index, axes_of
+from rocarray._core.primitives.places import Axes, Index, axes_of, common_shape
 from rocarray._core.primitives.scatter import scatter
 from rocarray._core.runtime.device import Device
 from rocarray._core.ufuncs.ufunc import where
@@ -132,7 +132,7 @@ class Selection:
                 found.append(Index(values, view.shape[number], view.strides[number], None))
         shapes = [index.values.shape for index in found]
         try:
-            return found, numpy.broadcast_shapes(*shapes) if shapes[1:] else shapes[0]
+            return found, common_shape(*shapes) if shapes[1:] else shapes[0]
         except ValueError:
             listed = " ".join(map(str, shapes))
             raise IndexError(
@@ -182,6 +182,8 @@ def get_advanced(array: ndarray, key: Any) -> ndarray:
         return compact(mask, view)
     indices, shape = selection.indices()
     rank = len(shape)
+    if rank + len(others) > 64:
+        raise IndexError(f"number of dimensions must be within [0, 64], but the index asks for {rank + len(others)}")
     order = _memory_order(indices, rank) if all(extent == 1 for extent, _ in others) else list(range(rank))
     if order != sorted(order):
         indices = [index._replace(values=broadcast_to(index.values, shape).transpose(order)) for index in indices]

@@ -351,6 +351,7 @@ def repeat(a: Any, repeats: Any, axis: SupportsIndex | None = None) -> ndarray:
             raise ValueError("repeats may not contain negative values.")
         result = blank((*before, extent * count, *after), a.dtype, None, a.device)
         if result.size:
+            before, after = (tuple(n for n in part if n != 1) for part in (before, after))  # room for one more axis
             result.reshape(*before, extent, count, *after)[...] = a.reshape(*before, extent, 1, *after)
         return result
     counts = as_int64(as_operand(counts, a.device))

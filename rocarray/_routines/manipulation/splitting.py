@@ -22,8 +22,8 @@ def _split(ary: Any, cuts: Any, axis: SupportsIndex, *, evenly: bool) -> list[nd
         if evenly and length % cuts:
             raise ValueError(f"array split does not result in an equal division: {length} elements, {cuts} sections")
         sections = int(cuts)
-        if sections <= 0:
-            raise ValueError(f"the number of sections must be larger than 0, not {cuts}")
+        if not 0 < sections < 2**31:
+            raise ValueError(f"the number of sections must be larger than 0 and below 2**31, not {cuts}")
         each, longer = divmod(length, sections)
         bounds = [section * each + min(section, longer) for section in range(sections + 1)]
     return [array[along(place, slice(start, stop))] for start, stop in itertools.pairwise(bounds)]

@@ -105,15 +105,15 @@ def polydiv(u: ArrayLike, v: ArrayLike) -> tuple[Any, Any]:
 
 
 def _order(name: str, m: Any) -> int:
-    if int(m) < 0:
-        raise ValueError(f"{name}: the order must not be negative, but is {m}")
+    if not 0 <= int(m) < 2**31:
+        raise ValueError(f"{name}: the order must not be negative or past 2**31 - 1, but is {m}")
     return int(m)
 
 
 def polyder(p: ArrayLike, m: int = 1) -> Any:
     """Return the `m`-th derivative of a polynomial."""
     result = as_operand(p)
-    for _ in range(_order("polyder", m)):
+    for _ in range(min(_order("polyder", m), len(result) + 1)):
         result = arange(len(result) - 1, 0, -1, device=result.device) * result[:-1]
     return _like(result, p)
 

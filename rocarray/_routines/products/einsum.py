@@ -27,6 +27,7 @@ __all__ = ["einsum", "einsum_path"]
 # In elements. A larger intermediate is made in pieces, unless an operand or the result is as large.
 _DEFAULT_LIMIT = 1 << 27
 _LEAST_LIMIT = 1 << 16  # smaller pieces would save nothing worth their launches
+_MOST_UNORDERED = 256  # operands, of which every pair is weighed
 
 
 def einsum_path(*operands: Any, optimize: Any = "greedy", einsum_call: bool = False) -> tuple[list[Any], str]:
@@ -105,6 +106,8 @@ def _shape(equation: Equation) -> tuple[int, ...]:
 @functools.lru_cache(1024, typed=True)
 def _plan(subscripts: str, shapes: tuple[tuple[int, ...], ...], optimize: Any) -> tuple[Equation, list[Step], int]:
     """Return the equation, the steps, and how many elements an intermediate may have."""
+    if optimize is False and len(shapes) > _MOST_UNORDERED:
+        raise ValueError(f"einsum: {len(shapes)} operands are too many: past {_MOST_UNORDERED}, pass optimize")
     equation = parse(subscripts, shapes, optimize is not False)
     path = [range(len(shapes))] if optimize is False else numpy_path(subscripts, shapes, optimize)[0][1:]
     limit = max(_DEFAULT_LIMIT, *map(math.prod, (*shapes, _shape(equation))))

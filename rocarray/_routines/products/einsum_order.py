@@ -1,6 +1,8 @@
 """The order in which einsum contracts its operands, and the order of its result's axes in memory."""
 
+import collections
 import functools
+import heapq
 import itertools
 import math
 from collections.abc import Iterable, Sequence
@@ -36,27 +38,34 @@ def pair_steps(equation: Equation, shapes: Sequence[tuple[int, ...]], path: Iter
     def size(labels: Iterable[str]) -> int:
         return math.prod(equation.extents[label] for label in labels)
 
-    def step(first: int, second: int) -> Step:
-        needed = equation.output + "".join(labels for number, labels in live.items() if number not in (first, second))
-        return Step(first, second, among(dict.fromkeys(live[first] + live[second]), needed))
+    uses = collections.Counter(equation.output + "".join(live.values()))
 
-    def drawbacks(candidate: Step) -> tuple[bool, int, int]:
-        left, right = live[candidate.first], live[candidate.second]
-        is_outer = bool(left and right and not among(left, right))
-        return is_outer, size(candidate.kept) - size(left) - size(right), size({*left, *right})
+    def candidate(first: int, second: int) -> tuple[bool, int, int, int, int, Step]:
+        """A step, after its drawbacks. They stay as they are while other terms are contracted."""
+        left, right = live[first], live[second]
+        kept = "".join(label for label in dict.fromkeys(left + right) if uses[label] > (left + right).count(label))
+        is_outer, growth = bool(left and right and not among(left, right)), size(kept) - size(left) - size(right)
+        return is_outer, growth, size({*left, *right}), group[first], group[second], Step(first, second, kept)
 
     steps: list[Step] = []
     for positions in path:
-        numbers = list(live)
-        group = [numbers[position] for position in positions]
+        numbers, places = list(live), itertools.count()
+        group = {numbers[position]: next(places) for position in positions}  # the earliest of equal steps is taken
+        candidates = sorted(itertools.starmap(candidate, itertools.combinations(group, 2)))
         while len(group) > 1:
-            best = min(itertools.starmap(step, itertools.combinations(group, 2)), key=drawbacks)
+            best = heapq.heappop(candidates)[-1]
+            if best.first not in group or best.second not in group:
+                continue
             result = len(shapes) + len(steps)
             steps.append(best)
-            del live[best.first], live[best.second]
-            live[result] = best.kept
-            group = [number for number in group if number in live] + [result]
-        live[group[0]] = live.pop(group[0])  # NumPy appends each entry's result, even that of a single operand
+            uses.subtract(live.pop(best.first) + live.pop(best.second))
+            uses.update(best.kept)
+            del group[best.first], group[best.second]
+            live[result], group[result] = best.kept, next(places)
+            for other in group.keys() - {result}:
+                heapq.heappush(candidates, candidate(other, result))
+        [last] = group
+        live[last] = live.pop(last)  # NumPy appends each entry's result, even that of a single operand
     return steps
 
 
