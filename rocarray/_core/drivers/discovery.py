@@ -38,7 +38,8 @@ def _mentioned_in(listing: str, pattern: str) -> list[Path]:
 
 def _loaded(stem: str) -> list[Path]:
     # Wheels that bundle a library put a hash after its name.
-    return _mentioned_in("proc/self/maps", rf"^[^/\n]*((?:/.*)?/{stem}(?:-[0-9a-f]+)?\.so[-.\w]*)$")
+    paths = _mentioned_in("proc/self/maps", rf"^[^/\n]*((?:/.*)?/{stem}(?:-[0-9a-f]+)?\.so[-.\w]*)$")
+    return [Path(str(path).replace("\\012", "\n")) for path in paths]  # the listing's one escape
 
 
 def _in_folders(folders: Iterable[Path], stem: str) -> Iterator[Path]:

@@ -17,6 +17,8 @@ from rocarray._core.transfer cimport download, upload
 
 import numpy
 
+from rocarray._core.user_kernels.checks import check_parameter_bytes
+
 cdef size_t MOST_ALIGNMENT = 64
 cdef object host_array = numpy.ndarray, host_scalar = numpy.generic
 
@@ -32,11 +34,14 @@ cdef class Arguments:
 @cython.final
 cdef class Signature:
     def __cinit__(self, str name not None, parameters):
+        cdef size_t least = 0  # a struct's alignment is not known
         self.name = name
         for kind, size in parameters:
             self.nbytes += -self.nbytes % min(<size_t>(size & -size), MOST_ALIGNMENT)  # an alignment divides the size
             self.slots.push_back(Slot(ord(kind), size, self.nbytes))
             self.nbytes += size
+            least += size + (-least % <size_t>size if kind in "pcif" else 0)
+        check_parameter_bytes(name, least)
 
     cdef Arguments pack(self, tuple values, Stream stream):
         cdef size_t position, count = self.slots.size()

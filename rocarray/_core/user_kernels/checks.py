@@ -4,6 +4,7 @@ import pickle
 from collections.abc import Iterable
 
 PICKLE_FORMAT = 1
+MOST_PARAMETER_BYTES = 4096  # what every GPU takes. The CPU holds to it, so that a kernel that works there moves.
 
 
 def text(value: object, what: str) -> str:
@@ -18,6 +19,14 @@ def texts(values: Iterable[str], what: str) -> tuple[str, ...]:
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise TypeError(f"{what} must be a tuple of strings, not {type(values).__name__}")
     return tuple(text(value, f"each of {what}") for value in values)
+
+
+def check_parameter_bytes(kernel: str, nbytes: int) -> None:
+    if nbytes > MOST_PARAMETER_BYTES:
+        raise ValueError(
+            f"{kernel}: its arguments take at least {nbytes} bytes, and a kernel may have {MOST_PARAMETER_BYTES}. "
+            "Pass fewer, or put the values in one array"
+        )
 
 
 def check_pickle(version: int) -> None:

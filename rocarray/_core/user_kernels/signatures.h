@@ -4,7 +4,8 @@
 constexpr unsigned __ra_other = 'o', __ra_pointer = 'p', __ra_const_pointer = 'c', __ra_integer = 'i', __ra_real = 'f';
 
 template <class __T> struct __ra_parameter {
-    static constexpr unsigned __word = sizeof(__T) << 8 | (__is_enum(__T) ? __ra_integer : __ra_other);
+    static constexpr unsigned __size = sizeof(__T) < 1 << 23 ? sizeof(__T) : 1 << 23;  // more would not fit the word
+    static constexpr unsigned __word = __size << 8 | (__is_enum(__T) ? __ra_integer : __ra_other);
 };
 template <class __T> struct __ra_parameter<__T*> { static constexpr unsigned __word = 8 << 8 | __ra_pointer; };
 template <class __T> struct __ra_parameter<const __T*> {

@@ -36,8 +36,7 @@ def prepare(source: str, options: Sequence[str], target: Target, expressions: Se
 
 def _prepare(source: str, options: Options, target: Target, expressions: Sequence[str], toolkit: bool) -> Prepared:
     expansion = Expansion(options.folders, nvidia=target.dialect == "cuda", toolkit=toolkit)
-    first = "\n".join((*options.macros, *(f'#include "{header}"' for header in options.headers)))
-    text = expansion.expand(first, "<options>") + expansion.expand(source, SOURCE_NAME)
+    text = expansion.expand_options(options.macros, options.headers) + expansion.expand(source, SOURCE_NAME)
     expansion.mentions.note(tokenize("\n".join(expressions)))
     native = has_native_warps(expansion.mentions, options.warp)
     text = prelude(target, expansion.mentions, native=native, toolkit=toolkit) + text

@@ -73,6 +73,13 @@ class Expansion:
                 edits.append(Edit(token.start, end.start, f"#error {quoted(message)}"))
         return f"#line 1 {quoted(name)}\n{edited(source, edits)}\n\n"
 
+    def expand_options(self, macros: Sequence[str], headers: Sequence[str]) -> str:
+        """What options put before the source. A header's name may be one that no #include could spell."""
+        text = self.expand("\n".join(macros), "<options>")
+        for name in headers:
+            text += self._include(Token("header", f'"{name}"', 0, 0, 1), "", ()) + "\n"
+        return text
+
     def _pragma(self, words: list[str]) -> bool:
         match = re.fullmatch(r"warp\((32|native)\)", "".join(words[2:]))
         self.mentions.warp = match[1] if match else self.mentions.warp

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from rocarray._core.drivers.target import Target
+from rocarray._core.user_kernels.dialect.lexer import text_at, tokenize
 
 _WITH_VALUE = {
     "define": "D define-macro",
@@ -68,7 +69,7 @@ def read(words: Sequence[str]) -> Options:
     options = Options()
     rest = iter(words)
     for word in rest:
-        for setting, value in _settings(word.strip(), rest):
+        for setting, value in _settings(word, rest):
             try:
                 _apply(options, setting, value)
             except ValueError as error:
@@ -76,7 +77,8 @@ def read(words: Sequence[str]) -> Options:
     return options
 
 
-def _settings(word: str, rest: Iterator[str]) -> list[tuple[str, str]]:
+def _settings(given: str, rest: Iterator[str]) -> list[tuple[str, str]]:
+    word = given.strip()
     bare = word.removeprefix("-").removeprefix("-")
     if not word or (bare != word and _IGNORED_FLAGS.fullmatch(bare)):
         return []
@@ -93,22 +95,27 @@ def _settings(word: str, rest: Iterator[str]) -> list[tuple[str, str]]:
     value = match[2] if match[2] is not None else next(rest, None)
     if value is None:
         raise ValueError(f"the compiler option {word!r} needs a value")
-    return [(_SETTINGS[match[1]], value)]
+    setting = _SETTINGS[match[1]]
+    if setting in ("folder", "header"):  # trailing spaces and outer quotes go, unless the name really has them
+        whole = value if match[2] is None else value + given[len(given.rstrip()) :]
+        value = whole if os.path.exists(whole) else re.sub(r'(?s)\A"(.*)"\Z', r"\1", value)
+    return [(setting, value)]
 
 
 def _apply(options: Options, setting: str, value: str) -> None:
     if setting in ("define", "undefine"):
         name, equals, body = value.partition("=")
         _require(_MACRO.fullmatch(name.strip()), "takes a macro's name")
-        _require(not re.search(r"[\n\r\0]|\\\s*$|/\*(?!.*\*/)", body), "takes a value that ends on its line")
+        ends = not re.search(r"[\n\r\0]", body) and text_at(tokenize(f"{body}\n@")[::-1], 0) == "@"
+        _require(ends and not body.rstrip().endswith("\\"), "takes a value that ends on its line")
         options.macros.append(f"#undef {name.partition('(')[0]}")
         if setting == "define":
             options.macros.append(f"#define {name.strip()} {body if equals else 1}")
     elif setting == "folder":
         _require(value and "\0" not in value, "takes a folder")
-        options.folders.append(os.path.abspath(value.strip('"')))
+        options.folders.append(os.path.abspath(value))
     elif setting == "header":
-        _require(re.fullmatch(r'[^"\n\r\0]+', value), "takes a file's name")
+        _require(value and "\0" not in value, "takes a file's name")
         options.headers.append(value)
     elif setting == "standard":
         year = value.removeprefix("c++").removeprefix("gnu++")
@@ -134,7 +141,8 @@ def for_target(options: Options, target: Target) -> tuple[str, ...]:
     """The options for a target's compiler. No text of the user's is among them."""
     standard = f"-std=c++{options.standard}"
     if target.dialect == "host":  # it rounds every operation by itself, which each of the options allows
-        return standard, "-fpermissive", "-Wno-narrowing"
+        # A large local array must hit the guard beneath its thread's stack, and not step over it into another's.
+        return standard, "-fpermissive", "-Wno-narrowing", "-fstack-clash-protection"
     if target.dialect == "cuda":
         switches = {
             "fmad": options.fused,

@@ -11,6 +11,7 @@ from rocarray._core.codegen.types import C_TYPES, ITEM_SIZES
 from rocarray._core.construction import is_scalar
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.stream import Stream
+from rocarray._core.user_kernels.checks import check_parameter_bytes
 from rocarray._core.user_kernels.python import arrays
 from rocarray._core.user_kernels.python.calls import DeviceFunction
 from rocarray._core.user_kernels.python.captures import Captures, Translations
@@ -65,8 +66,10 @@ class _Parameters:
     def __init__(self, writer: Writer) -> None:
         self.writer = writer
         self.types: list[str] = []
+        self.nbytes = 0
 
-    def add(self, c_type: str) -> str:
+    def add(self, c_type: str, nbytes: int = 8) -> str:
+        self.nbytes += nbytes
         self.types.append(c_type)
         return f"p{len(self.types) - 1}"
 
@@ -74,7 +77,7 @@ class _Parameters:
         if isinstance(kind, Fixed):
             return Constant(kind.value)
         if isinstance(kind, Number):
-            return self.writer.define(kind.char, self.add(C_TYPES[kind.char]), kind.weak)
+            return self.writer.define(kind.char, self.add(C_TYPES[kind.char], ITEM_SIZES[kind.char]), kind.weak)
         if not isinstance(kind, ArrayType):
             return Tuple(tuple(map(self.value, kind)))
         sources = frozenset([len(self.types)])
@@ -107,6 +110,7 @@ class Launchable(DeviceFunction):
         writer = Writer(self._rules, captures)
         parameters = _Parameters(writer)
         values = [parameters.value(kind) for kind in kinds]
+        check_parameter_bytes(self._function.__name__, parameters.nbytes)
         count = len(values) - len(names)
         try:
             keywords = dict(zip(names, values[count:], strict=True))

@@ -17,6 +17,7 @@ from rocarray._core.views cimport copy_as
 from rocarray._core.window.overlap cimport Region, may_overlap
 
 from rocarray._core.exchange import producers
+from rocarray._core.user_kernels.checks import check_parameter_bytes
 
 
 @cython.final
@@ -236,6 +237,7 @@ cdef class Call:
         cdef bytes layout = self.layout
         found = self.instance.variants.get(layout)
         if found is None:
+            check_parameter_bytes(self.template.name, self.words.size() * sizeof(int64_t))
             found = self.instance.variants[layout] = self.template._compile(self.device, self.instance.codes, layout)
         return found
 

@@ -1,7 +1,7 @@
 """The call of an ElementwiseKernel: it is recorded in the window if it can fuse, and launched otherwise."""
 
 from cpython.object cimport PyObject
-from libc.stdint cimport INT32_MAX, int64_t
+from libc.stdint cimport INT32_MAX, INT64_MAX, int64_t
 
 from rocarray._core.dtypes cimport to_constant
 from rocarray._core.layout cimport as_tuple
@@ -28,11 +28,11 @@ cdef class ElementwiseCaller(Template):
         self.no_return, self.return_tuple = no_return, return_tuple
 
     def __call__(self, *args, size=None, block_size=128, Stream stream=None):
+        if not 0 < operator.index(block_size) <= MOST_THREADS:
+            raise ValueError(f"{self.name}: block_size must be from 1 to {MOST_THREADS}, not {block_size}")
+        if size is not None and not -1 <= operator.index(size) <= INT64_MAX:
+            raise ValueError(f"{self.name}: size may not be negative or past 2**63 - 1, and is {size}")
         cdef int64_t threads = operator.index(block_size), count = -1 if size is None else operator.index(size)
-        if not 0 < threads <= MOST_THREADS:
-            raise ValueError(f"{self.name}: block_size must be from 1 to {MOST_THREADS}, not {threads}")
-        if count < -1:
-            raise ValueError(f"{self.name}: size may not be negative, and is {count}")
         cdef Call call = self.bind(args, stream)
         cdef bint given = len(args) > self.nin
         find_shape(call, count)

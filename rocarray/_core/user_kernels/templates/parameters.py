@@ -8,6 +8,7 @@ import numpy
 
 from rocarray._core.codegen.types import TYPE_CHARS
 from rocarray._core.dtypes import device_dtype, type_code
+from rocarray._core.user_kernels.checks import check_parameter_bytes
 
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _C_NAMES = (
@@ -16,6 +17,7 @@ _C_NAMES = (
     *("complex<float>", "complex<double>"),
 )
 _BFLOAT16 = TYPE_CHARS.index("E")
+_LEAST_BYTES = 16  # of an argument, which is what a number takes
 
 
 class Parameter(NamedTuple):
@@ -47,6 +49,7 @@ def parse(kernel: str, inputs: str, outputs: str, taken: Sequence[str]) -> tuple
         for text, is_const in ((inputs, True), (outputs, False))
     )
     everything = parsed[0] + parsed[1]
+    check_parameter_bytes(kernel, _LEAST_BYTES * len(everything))
     names = [parameter.name for parameter in everything]
     for name in names:
         if name in taken or name.startswith("__ra"):

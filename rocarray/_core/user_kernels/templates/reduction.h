@@ -176,6 +176,7 @@ __RA_INLINE CIndexer<first + second> __ra_joined(const __ra::Shape<first>& along
 
 template <class State, bool has_identity, int rank, class... Steps>
 __RA_INLINE void __ra_reduce(const __ra::Plan& plan, const __ra::Shape<rank>& shape, Steps... steps) {
+    static_assert(sizeof(State) <= 4096, "a reduce_type may have 4096 bytes at most");  // it is a kernel's parameter
     const __ra::Reduction<State, has_identity, rank, Steps...> reduction{plan, shape, steps...};
 #ifdef ROCARRAY_CPU
     reduction.run();

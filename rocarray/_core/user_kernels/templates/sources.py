@@ -66,7 +66,8 @@ def names_in(fragments: Iterable[str], options: Sequence[str]) -> set[str]:
     """All the names in some fragments, the headers of the user's that they include, and the options' macros."""
     chosen = dialect_options.read(options)
     expansion = Expansion(chosen.folders, nvidia=False)
-    for text in (*chosen.macros, *(f'#include "{header}"' for header in chosen.headers), *fragments):
+    expansion.expand_options(chosen.macros, chosen.headers)
+    for text in fragments:
         expansion.expand(text, "")
     return expansion.mentions.names
 
