@@ -14,16 +14,8 @@ from rocarray._routines.arithmetic import ufuncs as u
 from rocarray._routines.creation.basic import zeros_like
 from rocarray._routines.products.matrix import GENERALIZED
 from rocarray.nn._autograd import errors, reductions
-from rocarray.nn._autograd.tracking import (
-    Tracked,
-    autocast_narrow,
-    needs_grad,
-    track_ufunc,
-    ufunc_inputs,
-    untracked,
-    values,
-    write_unrecorded,
-)
+from rocarray.nn._autograd.dispatch import autocast_narrow, track_ufunc, ufunc_inputs
+from rocarray.nn._autograd.tracking import Tracked, needs_grad, untracked, values, write_unrecorded
 from rocarray.nn._autograd.writing import apart_from, scatter_sum, store
 
 

@@ -9,7 +9,8 @@ from rocarray._core.construction import asarray
 from rocarray._core.ufuncs.ufunc import where
 from rocarray._routines.arithmetic import ufuncs as u
 from rocarray._routines.creation.basic import zeros_like
-from rocarray.nn._autograd.tracking import define_ufunc, unchanged
+from rocarray.nn._autograd.dispatch import define_ufunc
+from rocarray.nn._autograd.tracking import unchanged
 
 _LN2, _LN10 = math.log(2), math.log(10)
 

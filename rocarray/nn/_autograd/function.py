@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rocarray.nn._autograd.tracking import apply_function
+from rocarray.nn._autograd.context import apply_function
 
 
 class Function:

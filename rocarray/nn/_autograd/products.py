@@ -11,7 +11,8 @@ from rocarray._core.construction import zeros
 from rocarray._core.dtypes import type_code
 from rocarray._routines.products import contraction
 from rocarray._routines.products import einsum as summation
-from rocarray.nn._autograd.tracking import autocast_narrow, needs_grad, track, values
+from rocarray.nn._autograd.dispatch import autocast_narrow
+from rocarray.nn._autograd.tracking import needs_grad, track, values
 from rocarray.nn._autograd.writing import apart_from, store
 
 

@@ -9,7 +9,8 @@ from rocarray._core.joining import concatenate
 from rocarray._core.layout import normalize_axes, normalize_axis
 from rocarray._core.ufuncs.ufunc import UFUNCS, where
 from rocarray._routines.arithmetic import ufuncs as u
-from rocarray.nn._autograd.tracking import autocast_widen, needs_grad, track, untracked, values
+from rocarray.nn._autograd.dispatch import autocast_widen
+from rocarray.nn._autograd.tracking import needs_grad, track, untracked, values
 from rocarray.nn._autograd.writing import apart_from, store
 
 _Shape = tuple[int, ...]

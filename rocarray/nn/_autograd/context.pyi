@@ -1,0 +1,3 @@
+from typing import Any
+
+def apply_function(function: type, *inputs: Any) -> Any: ...
