@@ -4,7 +4,7 @@ BIN := .venv/bin
 BUILD_INPUTS := setup.py $(shell find rocarray -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
 BUILD_TOOLS := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")
 
-.PHONY: demo test test-exhaustive test-sanitized lint build
+.PHONY: demo test test-exhaustive test-sanitized lint build dist
 
 demo: build
 	$(BIN)/python examples/double_slit.py
@@ -24,6 +24,15 @@ lint: .venv/installed
 	$(BIN)/mypy
 
 build: .venv/built
+
+# The wheel is built from the source distribution, as pip would. Python's own link command can name its folder, so it is
+# replaced. Without a patcher, auditwheel fails where it would bundle a library: ROCm must share the system's libstdc++.
+dist: | $(BIN)/pip
+	rm -rf dist build/wheel
+	$(BIN)/pip install --quiet build 'auditwheel>=6.8.2'
+	$(BIN)/python -m build --sdist --outdir dist .
+	LDCXXSHARED='$(CXX) -shared' $(BIN)/pip wheel --no-deps --no-cache-dir --wheel-dir build/wheel dist/*.tar.gz
+	$(BIN)/auditwheel repair --patcher none --wheel-dir dist build/wheel/*.whl
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
