@@ -16,6 +16,8 @@ from rocarray._core import upcalls as _upcalls
 from rocarray._core.ndarray import ndarray as ndarray
 from rocarray._core.pickling import _unpickle_array as _unpickle_array  # the names that pickles hold
 from rocarray._core.pickling import _unpickle_subclass as _unpickle_subclass
+from rocarray._core.publishing import _unpickle_object as _unpickle_object
+from rocarray._core.publishing import publish as _publish
 from rocarray._core.runtime.device import Device as Device
 from rocarray._routines.arithmetic.elementwise import *
 from rocarray._routines.arithmetic.float_errors import *
@@ -45,9 +47,11 @@ def _public(namespace: dict[str, _typing.Any]) -> dict[str, _typing.Any]:
 
 
 def _load_further() -> None:
-    further = _public(vars(_importlib.import_module("rocarray._routines.further")))
+    module = _importlib.import_module("rocarray._routines.further")
+    further = _public(vars(module))
     _upcalls.register(further)
     globals().update(further)
+    _publish(globals(), *module._RESULTS)
     # Importing any other submodule binds its name here, which must not change what `import *` gives.
     names = (name for name in _public(globals()) if f"rocarray.{name}" not in _sys.modules)
     globals()["__all__"] = sorted({*names, "rocm", *_SUBMODULES})
@@ -101,7 +105,7 @@ else:  # hidden from type checkers, to which `__getattr__` would make every miss
                 return _dtypes.device_dtype(name).type
             except TypeError as error:
                 raise AttributeError(str(error), name=name, obj=_sys.modules[__name__]) from error
-        if "__all__" not in globals() and (name == "__all__" or not name.startswith("_")):
+        if "__all__" not in globals() and (name.startswith(("__all__", "_Unique")) or not name.startswith("_")):
             _load_further()
         if name in globals():
             return globals()[name]
@@ -111,6 +115,7 @@ else:  # hidden from type checkers, to which `__getattr__` would make every miss
         raise AttributeError(message, name=name, obj=_sys.modules[__name__])
 
 
+_publish(globals())
 _upcalls.register(globals())
 _upcalls.ROUTINES.load_rest = _load_further
 _upcalls.ROUTINES.load_submodule = _load_submodule

@@ -8,6 +8,7 @@ from numpy.testing import assert_, assert_no_warnings, assert_raises, assert_rai
 
 from rocarray._core.construction import is_scalar as _is_scalar
 from rocarray._core.ndarray import ndarray as _ndarray
+from rocarray._core.publishing import publish as _publish
 
 __all__ = [
     "assert_",
@@ -57,3 +58,6 @@ assert_array_less = _fetching(_testing.assert_array_less)
 assert_array_max_ulp = _fetching(_testing.assert_array_max_ulp)
 assert_equal = _fetching(_testing.assert_equal)
 assert_warns = _testing.assert_warns
+
+
+_publish(globals())

@@ -11,7 +11,7 @@ PACKAGE = Path(rocarray.__file__).parent
 
 # From the bottom up. A module may import from its own layer and those below. The longest match places it.
 LAYERS = [
-    ["_core.fibers", "_core.upcalls", "_core.caller", "_core.block_math", "_core.preferences"],
+    ["_core.fibers", "_core.upcalls", "_core.caller", "_core.block_math", "_core.preferences", "_core.publishing"],
     ["_core.drivers"],
     ["_core.runtime"],
     ["_core.vendor"],

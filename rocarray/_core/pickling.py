@@ -1,4 +1,4 @@
-"""The pickle format. Stored pickles must open for ever: docs/arrays.md describes it, and a change is a new version."""
+"""The pickle format. Stored pickles must open for ever: see docs/compatibility.md. A change is a new version."""
 
 import pickle
 from collections.abc import Callable, Sequence

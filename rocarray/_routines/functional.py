@@ -122,6 +122,12 @@ class vectorize:
         if pyfunc is not None:
             self._wrap(pyfunc)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        settings = dict(self._make.keywords)
+        if self._on_host is not None:
+            settings.update(otypes=self.otypes, excluded=self.excluded)
+        return type(self), (getattr(self, "pyfunc", None), *settings.values())
+
     def _wrap(self, pyfunc: Callable[..., Any]) -> None:
         self._on_host = self._make(pyfunc)
         functools.update_wrapper(self, pyfunc, updated=())

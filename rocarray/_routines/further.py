@@ -33,6 +33,7 @@ from rocarray._routines.products.convolution import *
 from rocarray._routines.products.einsum import *
 from rocarray._routines.products.tensor import *
 from rocarray._routines.sets import *
+from rocarray._routines.sets import RESULTS as _RESULTS  # noqa: F401
 from rocarray._routines.sorting import *
 from rocarray._routines.statistics.averages import *
 from rocarray._routines.statistics.histograms import *

@@ -14,6 +14,7 @@ from rocarray._core.dtypes import dtype_kind
 from rocarray._core.hints import DeviceLike, Order
 from rocarray._core.ndarray import ndarray
 from rocarray._core.operands import as_array
+from rocarray._core.publishing import Transient
 from rocarray._core.wrapping import keeps_type
 from rocarray._routines.arguments import on_host, operands
 from rocarray._routines.arithmetic import ufuncs
@@ -148,7 +149,7 @@ def _element(array: ndarray, number: int) -> tuple[tuple[int, ...], ndarray]:
     return index, array[index]
 
 
-class ndenumerate(Iterator[tuple[tuple[int, ...], ndarray]]):
+class ndenumerate(Transient, Iterator[tuple[tuple[int, ...], ndarray]]):
     """An iterator over the index and the value of each element, in C order."""
 
     def __init__(self, arr: ArrayLike) -> None:
@@ -160,7 +161,7 @@ class ndenumerate(Iterator[tuple[tuple[int, ...], ndarray]]):
         return item
 
 
-class broadcast:
+class broadcast(Transient):
     """The shape to which arrays broadcast, and an iterator over the tuples of their elements that meet."""
 
     def __init__(self, *arrays: ArrayLike) -> None:

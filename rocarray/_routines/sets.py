@@ -57,6 +57,9 @@ class UniqueInverseResult(NamedTuple):
     inverse_indices: ndarray
 
 
+RESULTS = (UniqueAllResult, UniqueCountsResult, UniqueInverseResult)
+
+
 def _run_starts(ordered: ndarray, equal_nan: bool) -> ndarray:
     """Which elements of a sorted vector, or rows of a sorted matrix, differ from the one before."""
     differs = ordered[1:] != ordered[:-1]

@@ -28,8 +28,6 @@ class autocast(Setting):
     and on the CPU if it is the current device. With `cache_enabled`, a weight is cast once until it changes.
     """
 
-    __module__ = "rocarray.amp"
-
     def __init__(
         self,
         device_type: str = "rocm",
@@ -38,6 +36,7 @@ class autocast(Setting):
         cache_enabled: bool | None = True,
     ) -> None:
         super().__init__()
+        self._arguments = str(device_type), dtype, enabled, cache_enabled
         self._for_cpu = check_device_type("autocast", device_type) == "cpu"
         self._keeps_casts = cache_enabled is None or bool(cache_enabled)
         self._code = -1
@@ -46,6 +45,9 @@ class autocast(Setting):
             if chosen != numpy.float16 and not is_bfloat16(chosen):
                 raise ValueError(f"autocast: dtype must be float16 or bfloat16, not {chosen}")
             self._code = type_code(chosen)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self._arguments
 
     def _choices(self) -> dict[str, Any]:
         enclosing = modes().casts

@@ -9,6 +9,7 @@ from typing import Any
 import numpy
 
 from rocarray._core.ndarray import ndarray
+from rocarray._core.publishing import Versioned
 from rocarray._routines.arithmetic.ufuncs import isfinite
 from rocarray._routines.manipulation.joining import stack
 from rocarray.amp._autocast import check_device_type
@@ -39,14 +40,12 @@ def _as_scale(value: Any) -> numpy.float32:
     return numpy.float32(float(value))
 
 
-class GradScaler:
+class GradScaler(Versioned):
     """Multiplies the loss so that float16 gradients do not underflow, and skips the steps in which they overflow.
 
     The scale shrinks by `backoff_factor` at each skipped step, and grows by `growth_factor` after `growth_interval`
     steps in a row that were not. An optimizer is anything that has `param_groups` and `step()`.
     """
-
-    __module__ = "rocarray.amp"
 
     def __init__(
         self,
@@ -61,6 +60,11 @@ class GradScaler:
         self._enabled = bool(enabled)
         self._rounds: dict[int, _Round] = {}
         self._configure(init_scale, growth_factor, backoff_factor, growth_interval, 0)
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self._rounds:
+            raise RuntimeError("a GradScaler cannot be pickled or copied in the middle of a step: call update() first")
+        return vars(self)
 
     def _configure(self, scale: float, growth: float, backoff: float, interval: int, streak: int) -> None:
         if not 0 < backoff < 1 < growth < math.inf:

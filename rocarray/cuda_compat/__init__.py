@@ -13,6 +13,7 @@ from numpy.exceptions import TooHardError as TooHardError
 from numpy.exceptions import VisibleDeprecationWarning as VisibleDeprecationWarning
 
 import rocarray as _rocarray
+from rocarray._core.publishing import publish as _publish
 from rocarray.cuda_compat import _former, _functions, _methods, _names, _signatures  # noqa: F401
 from rocarray.cuda_compat import cuda as cuda
 from rocarray.cuda_compat._former import *
@@ -40,3 +41,6 @@ def __getattr__(name: str) -> _typing.Any:
     if name == "__all__":
         return [name for name in __dir__() if name not in ("install", "testing", "typing")]
     return _find(name)
+
+
+_publish(globals())

@@ -4,8 +4,33 @@ from typing import Any
 
 import rocarray
 from rocarray._core.ndarray import ndarray
+from rocarray._core.publishing import publish as _publish
 from rocarray.cuda_compat._names import missing_attributes
 from rocarray.rocm import rocblas
+
+__all__ = [
+    "asum",
+    "axpy",
+    "batched_gesv",
+    "dgmm",
+    "dot",
+    "dotc",
+    "dotu",
+    "geam",
+    "gemm",
+    "gemv",
+    "ger",
+    "gerc",
+    "geru",
+    "get_batched_gesv_limit",
+    "iamax",
+    "iamin",
+    "nrm2",
+    "sbmv",
+    "scal",
+    "set_batched_gesv_limit",
+    "syrk",
+]
 
 _batched_gesv_limit = 256
 
@@ -203,3 +228,6 @@ def set_batched_gesv_limit(limit: int) -> None:
 
 
 __getattr__ = missing_attributes(__name__)
+
+
+_publish(globals())

@@ -1,5 +1,6 @@
 """Collectives between processes, with PyTorch's names: over RCCL or NCCL for GPUs, and over MPI for the CPU."""
 
+from rocarray._core.publishing import publish as _publish
 from rocarray.distributed._collectives import (
     all_gather,
     all_gather_into_tensor,
@@ -60,3 +61,6 @@ __all__ = [
     "scatter",
     "send",
 ]
+
+
+_publish(globals())

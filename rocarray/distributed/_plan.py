@@ -10,13 +10,14 @@ from typing import Any
 import rocarray
 from rocarray._core import lending
 from rocarray._core.ndarray import ndarray
+from rocarray._core.publishing import Transient
 from rocarray._core.runtime.stream import Stream
 from rocarray.distributed._group import Group, as_seconds, world
 from rocarray.distributed._monitor import Call, Monitor, poll
 from rocarray.distributed._transport import Progress, Step
 
 
-class Work:
+class Work(Transient):
     """A call that was made with `async_op=True`, or a transfer from `isend` or `irecv`."""
 
     __module__ = "rocarray.distributed"

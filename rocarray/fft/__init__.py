@@ -1,6 +1,7 @@
 """Discrete Fourier transforms on the device, as in numpy.fft."""
 
 from rocarray._core import upcalls as _upcalls
+from rocarray._core.publishing import publish as _publish
 from rocarray.fft._frequencies import fftfreq, fftshift, ifftshift, rfftfreq
 from rocarray.fft._transforms import (
     fft,
@@ -41,3 +42,6 @@ __all__ = [
 ]
 
 _upcalls.register(globals(), "fft.")
+
+
+_publish(globals())

@@ -51,6 +51,9 @@ class SVDResult(NamedTuple):
     Vh: ndarray
 
 
+RESULTS = (EigResult, EighResult, QRResult, SlogdetResult, SVDResult)
+
+
 def det(a: ArrayLike) -> ndarray:
     """Return the determinant of each matrix."""
     array = square_matrices("det", a)

@@ -1,7 +1,8 @@
 """Neural networks: tensors that record their gradients, and layers made of them, with PyTorch's names."""
 
 from rocarray._core import upcalls as _upcalls
-from rocarray.nn import functional, init, utils
+from rocarray._core.publishing import publish as _publish
+from rocarray.nn import _state, functional, init, utils
 from rocarray.nn._autograd import Function, Tensor, checkpoint, enable_grad, is_grad_enabled, no_grad, set_grad_enabled
 from rocarray.nn._autograd.storing import _unpickle_tensor as _unpickle_tensor  # the name that pickles hold
 from rocarray.nn._containers import ModuleDict, ModuleList, Sequential
@@ -127,6 +128,5 @@ __all__ = [
 
 _upcalls.register(vars(functional), "nn.")  # for the methods of `Tensor` that have these names
 
-for _kind in map(globals().get, __all__):
-    if isinstance(_kind, type) and issubclass(_kind, Module | Parameter):
-        _kind.__module__ = __name__  # pickles hold it, so the private files stay free to move
+
+_publish(globals(), _state.IncompatibleKeys)

@@ -1,4 +1,4 @@
-"""Checkpoints, as safetensors files. Stored ones must open for ever: docs/training.md describes the format."""
+"""Checkpoints, as safetensors files. Stored ones must open for ever: docs/compatibility.md has the format."""
 
 import contextlib
 import errno

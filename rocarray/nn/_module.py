@@ -1,6 +1,5 @@
 """Module, the tree of parameters, buffers and other modules that a network is made of, and Parameter."""
 
-import enum
 import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ClassVar, Self
@@ -12,6 +11,7 @@ from rocarray._core.dtypes import device_dtype, dtype_kind
 from rocarray._core.hints import DeviceLike
 from rocarray._core.ndarray import ndarray
 from rocarray._core.placement import choose_gpu
+from rocarray._core.publishing import Versioned
 from rocarray._core.runtime.device import Device, as_device, current_device
 from rocarray.nn._autograd import Tensor, grad_values, rebind, values
 from rocarray.nn._state import IncompatibleKeys, load_arrays
@@ -24,7 +24,9 @@ class Parameter(Tensor):
         return super().__new__(cls, data, requires_grad=requires_grad)
 
 
-class _Role(enum.StrEnum):
+class _Role:
+    """What a member is. These are plain strings, because pickles hold them."""
+
     PARAMETER = "parameter"
     BUFFER = "buffer"
     TRANSIENT = "non-persistent buffer"
@@ -38,7 +40,7 @@ def _dotted(prefix: str, name: str) -> str:
     return f"{prefix}.{name}" if prefix else name
 
 
-class Module:
+class Module(Versioned):
     """The base of layers and networks. A subclass has parameters and layers as attributes, and defines `forward`."""
 
     _shown: ClassVar[tuple[str, ...]] = ()  # the attributes in its repr
@@ -46,7 +48,7 @@ class Module:
 
     def __init__(self) -> None:
         # Members are ordinary attributes, so that reading one costs nothing. This says which they are, in order.
-        self._roles: dict[str, _Role] = {}
+        self._roles: dict[str, str] = {}
         self.training = True
 
     def forward(self, *args: Any, **kwargs: Any) -> Any:
@@ -75,7 +77,7 @@ class Module:
         vars(twin).update(vars(self), _roles=dict(self._roles))
         return twin
 
-    def _set(self, name: str, value: Any, role: _Role) -> None:
+    def _set(self, name: str, value: Any, role: str) -> None:
         owner = type(self).__name__
         if "_roles" not in vars(self):
             raise AttributeError(f"{owner}.__init__ must call super().__init__() before it sets the {role} {name!r}")
@@ -88,14 +90,14 @@ class Module:
         self._roles[name] = role
         vars(self)[name] = asarray(value) if is_scalar(value) else value  # a scalar could not be loaded into
 
-    def _register(self, name: str, value: Any, role: _Role) -> None:
+    def _register(self, name: str, value: Any, role: str) -> None:
         owner = type(self).__name__
         if not isinstance(name, str):
             raise TypeError(f"{owner}: the name of a {role} is a string, not {type(name).__name__}")
         if not name or "." in name:
             raise KeyError(f"{owner}: the name of a {role} cannot be empty or have a dot in it: {name!r}")
         earlier = vars(self).get("_roles", {}).get(name)
-        if hasattr(self, name) and earlier is not role and {earlier, role} != set(_BUFFERS):
+        if hasattr(self, name) and earlier != role and {earlier, role} != set(_BUFFERS):
             raise KeyError(f"{owner} already has an attribute {name!r}")
         self._set(name, value, role)
 
@@ -111,7 +113,7 @@ class Module:
         """Add a child."""
         self._register(name, module, _Role.MODULE)
 
-    def _members(self, *roles: _Role) -> list[tuple[str, Any]]:
+    def _members(self, *roles: str) -> list[tuple[str, Any]]:
         found = ((name, vars(self)[name]) for name, role in self._roles.items() if role in roles)
         return [(name, value) for name, value in found if value is not None]
 
@@ -142,7 +144,7 @@ class Module:
         """Yield this module and all beneath it, each once."""
         return (module for _, module in self.named_modules())
 
-    def _named(self, roles: tuple[_Role, ...], prefix: str, recurse: bool, once: bool) -> Iterator[tuple[str, Any]]:
+    def _named(self, roles: tuple[str, ...], prefix: str, recurse: bool, once: bool) -> Iterator[tuple[str, Any]]:
         modules = self.named_modules(prefix=prefix, remove_duplicate=once) if recurse else [(prefix, self)]
         found = ((_dotted(path, name), value) for path, module in modules for name, value in module._members(*roles))
         return _distinct(found) if once else found

@@ -42,3 +42,6 @@ def batch_norm(
     """
     training = training or (running_mean is None and running_var is None)
     return functional.batch_norm(input, running_mean, running_var, weight, bias, training, momentum, eps)
+
+
+randn.__module__ = batch_norm.__module__ = "rocarray"  # the names that pickles hold

@@ -1,5 +1,6 @@
 """The operations of the layers as functions, with PyTorch's names and arguments. They take arrays or tensors."""
 
+from rocarray._core.publishing import publish as _publish
 from rocarray.nn._functional.activations import (
     elu,
     gelu,
@@ -103,3 +104,6 @@ __all__ = [
     "softplus",
     "tanh",
 ]
+
+
+_publish(globals())

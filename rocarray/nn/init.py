@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from rocarray import eye
 from rocarray._core.ndarray import ndarray
+from rocarray._core.publishing import publish as _publish
 from rocarray.nn._autograd import changeable, values
 from rocarray.nn._functional.operands import draw_like
 
@@ -118,3 +119,6 @@ def kaiming_uniform_(tensor: _Array, a: float = 0, mode: str = "fan_in", nonline
 def kaiming_normal_(tensor: _Array, a: float = 0, mode: str = "fan_in", nonlinearity: str = "leaky_relu") -> _Array:
     """Fill from a normal distribution with the variance of `kaiming_uniform_`."""
     return normal_(tensor, 0, _kaiming_deviation(tensor, a, mode, nonlinearity))
+
+
+_publish(globals())

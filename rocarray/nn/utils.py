@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from rocarray import add, maximum, minimum, zeros
 from rocarray._core.ndarray import ndarray
+from rocarray._core.publishing import publish as _publish
 from rocarray.nn._autograd import Tensor, values
 from rocarray.nn._functional.operands import widened
 
@@ -53,3 +54,6 @@ def clip_grad_value_(parameters: Tensor | Iterable[Tensor], clip_value: float) -
         raise ValueError(f"clip_grad_value_: clip_value must not be negative, but is {limit}")
     for gradient in _gradients(parameters):
         gradient.clip(-limit, limit, out=gradient)
+
+
+_publish(globals())

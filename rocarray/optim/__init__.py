@@ -1,5 +1,6 @@
 """Optimizers, schedules for their learning rates, and gradient clipping, with PyTorch's names and arguments."""
 
+from rocarray._core.publishing import publish as _publish
 from rocarray.nn.utils import clip_grad_norm_, clip_grad_value_
 from rocarray.optim import lr_scheduler
 from rocarray.optim._adam import Adam, AdamW
@@ -8,5 +9,5 @@ from rocarray.optim._sgd import SGD
 
 __all__ = ["SGD", "Adam", "AdamW", "Optimizer", "clip_grad_norm_", "clip_grad_value_", "lr_scheduler"]
 
-for _kind in (SGD, Adam, AdamW, Optimizer):
-    _kind.__module__ = __name__  # pickles hold it, so the private files stay free to move
+
+_publish(globals())

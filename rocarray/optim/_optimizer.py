@@ -8,6 +8,7 @@ from typing import Any, ClassVar, TypeAlias
 from rocarray._core.construction import array, asarray
 from rocarray._core.dtypes import dtype_kind
 from rocarray._core.ndarray import ndarray
+from rocarray._core.publishing import Versioned
 from rocarray.nn import Tensor
 from rocarray.nn._autograd import enable_grad, grad_values, values
 
@@ -15,7 +16,7 @@ Options: TypeAlias = dict[str, Any]
 Parameters: TypeAlias = Iterable[Tensor] | Iterable[Options]
 
 
-class Optimizer:
+class Optimizer(Versioned):
     """The base of optimizers. `params` yields parameters, or groups: dictionaries with "params" and their own options.
 
     A subclass overrides `step`, and finds its work in `param_groups` and `state`.

@@ -5,12 +5,14 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+from rocarray._core.publishing import Versioned
+from rocarray._core.publishing import publish as _publish
 from rocarray.optim._optimizer import Optimizer as _Optimizer
 
 __all__ = ["CosineAnnealingLR", "LRScheduler", "LambdaLR", "MultiStepLR", "StepLR"]
 
 
-class LRScheduler:
+class LRScheduler(Versioned):
     """The base of schedules. A subclass defines `get_lr`, from `last_epoch` and `base_lrs` or the present rates."""
 
     def __init__(self, optimizer: _Optimizer, last_epoch: int = -1) -> None:
@@ -128,3 +130,6 @@ class LambdaLR(LRScheduler):
 
     def get_lr(self) -> list[float]:
         return [base * factor(self.last_epoch) for base, factor in zip(self.base_lrs, self.lr_lambdas, strict=True)]
+
+
+_publish(globals())

@@ -7,7 +7,7 @@ from typing import Any
 import numpy
 from numpy.typing import ArrayLike
 
-from rocarray._core import upcalls
+from rocarray._core import publishing, upcalls
 from rocarray._core.ndarray import ndarray
 from rocarray.polynomial._algebra import Algebra, rebased
 from rocarray.polynomial._basis import POWERS, Basis
@@ -48,6 +48,7 @@ class Family(Algebra, Values, Roots):
         namespace.update(names | namespace)
         namespace["__all__"] = sorted({*namespace["__all__"], *names})
         upcalls.register({name: namespace[name] for name in methods}, module.removeprefix("rocarray.") + ".")
+        publishing.publish(namespace)
 
 
 def _function(method: Callable[..., Any], name: str, module: str) -> Callable[..., Any]:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from rocarray._core.construction import array
 from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.ndarray import ndarray
+from rocarray._core.publishing import publish as _publish
 from rocarray._routines.arguments import on_host, operands
 from rocarray._routines.creation.ranges import arange
 
@@ -76,3 +77,6 @@ def format_float(x: Any, parens: bool = False) -> str:
     """Return a coefficient as text. With `parens`, a number that has an exponent is enclosed."""
     number = on_host(x)
     return numpy.polynomial.polyutils.format_float(number[()] if isinstance(x, ndarray) else number, parens)
+
+
+_publish(globals())

@@ -2,6 +2,7 @@
 
 from numpy.random import SeedSequence
 
+from rocarray._core.publishing import publish as _publish
 from rocarray.random._bits import BitGenerator, Philox
 from rocarray.random._bits import require_philox as _require_philox
 from rocarray.random._generator import Generator, default_rng
@@ -24,6 +25,7 @@ __all__ = [
     "f",
     "gamma",
     "geometric",
+    "get_bit_generator",
     "get_state",
     "gumbel",
     "hypergeometric",
@@ -51,6 +53,7 @@ __all__ = [
     "rayleigh",
     "sample",
     "seed",
+    "set_bit_generator",
     "set_state",
     "shuffle",
     "standard_cauchy",
@@ -127,3 +130,6 @@ def get_bit_generator() -> Philox:
 def set_bit_generator(bitgen: Philox) -> None:
     """Make this module's functions draw from `bitgen`."""
     _shared._bit_generator = _require_philox(bitgen)
+
+
+_publish(globals())

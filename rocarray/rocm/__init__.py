@@ -5,10 +5,12 @@ GPU or the CPU. Only `is_available`, `version` and `hip_version` are about ROCm 
 """
 
 from rocarray._core.drivers.errors import CompileError, DeviceError
+from rocarray._core.drivers.properties import DeviceProperties as _DeviceProperties
+from rocarray._core.publishing import publish as _publish
 from rocarray._core.runtime.graph import Graph
 from rocarray._core.runtime.memory import empty_cache, memory_stats, reset_peak_memory_stats
 from rocarray._core.runtime.stream import Event, Stream, synchronize
-from rocarray.rocm import profiler, rocblas
+from rocarray.rocm import _memory, profiler, rocblas
 from rocarray.rocm._devices import (
     current_device,
     current_stream,
@@ -52,3 +54,6 @@ __all__ = [
     "synchronize",
     "version",
 ]
+
+
+_publish(globals(), _DeviceProperties, _memory.Line)

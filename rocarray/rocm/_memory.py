@@ -8,6 +8,7 @@ from types import EllipsisType
 from typing import NamedTuple, SupportsIndex
 
 from rocarray._core import preferences
+from rocarray._core.publishing import Transient
 from rocarray._core.runtime.buffer import get_ledgers
 from rocarray._core.runtime.deferred import flush_all
 from rocarray._core.runtime.device import Device, as_device_or_index, reconfigure
@@ -68,7 +69,7 @@ class Line(NamedTuple):
     arrays: int
 
 
-class MemoryProfile:
+class MemoryProfile(Transient):
     """What `memory_profiler` has seen so far. Print it for a table."""
 
     def __init__(self, ledger: Ledger) -> None:

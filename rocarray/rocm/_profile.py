@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from typing import NamedTuple
 
+from rocarray._core.publishing import Transient
 from rocarray._core.runtime.records import Record
 from rocarray.rocm._tables import format_table
 
@@ -22,7 +23,7 @@ class Row(NamedTuple):
     lines: tuple[tuple[str, int], ...]
 
 
-class Profile:
+class Profile(Transient):
     """What `profile` recorded. Each list of rows has the most costly first."""
 
     def __init__(self) -> None:

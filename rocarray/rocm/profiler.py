@@ -9,14 +9,16 @@ from typing import NamedTuple
 
 import numpy
 
+from rocarray._core.publishing import publish as _publish
 from rocarray._core.runtime import trace
 from rocarray._core.runtime.deferred import flush_all
 from rocarray._core.runtime.device import current_device
 from rocarray._core.runtime.stream import synchronize
 from rocarray._core.vendor import roctx
+from rocarray.rocm import _profile
 from rocarray.rocm._profile import Profile, format_seconds
 
-__all__ = ["benchmark", "export_chrome_trace", "named_range", "profile"]
+__all__ = ["Timing", "benchmark", "export_chrome_trace", "named_range", "profile"]
 
 _latest: Profile | None = None
 
@@ -102,3 +104,6 @@ def benchmark(function: Callable[..., object], /, *args: object, repeat: int = 2
         del result
     counted = tuple(times[warmup:])
     return Timing(float(numpy.median(counted)), min(counted), counted)
+
+
+_publish(globals(), _profile.Row)

@@ -13,6 +13,8 @@ from rocarray._core import matmul
 from rocarray._core.dtypes import dtype_kind
 from rocarray._core.hints import DeviceLike
 from rocarray._core.ndarray import ndarray
+from rocarray._core.publishing import Transient
+from rocarray._core.publishing import publish as _publish
 from rocarray._core.runtime.device import Device, as_device_or_index
 from rocarray._core.ufuncs.ufunc_calls import apply
 from rocarray._core.vendor.providers import BLAS
@@ -24,7 +26,7 @@ __all__ = ["Handle", "axpy", "create_handle", "destroy_handle", "dot", "gemm", "
 Transpose = bool | Literal["N", "T", "C"]
 
 
-class Handle:
+class Handle(Transient):
     """The right to call BLAS on one device from one thread. As a context manager it is destroyed at the end."""
 
     def __init__(self, device: DeviceLike | int = None) -> None:
@@ -190,3 +192,6 @@ def nrm2(handle: Handle, x: ndarray) -> ndarray:
 def _length(x: ndarray) -> ndarray:
     sizes = abs(x)
     return apply("sqrt", matmul.multiply(sizes, sizes))
+
+
+_publish(globals())

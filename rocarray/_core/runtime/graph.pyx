@@ -5,6 +5,7 @@ everything allocated meanwhile, so temporaries share memory with each other and 
 """
 
 cimport cython
+from cpython.object cimport PyTypeObject
 from fastrlock.rlock cimport create_fastrlock
 
 from rocarray._core.runtime.buffer cimport Buffer
@@ -167,3 +168,6 @@ cdef class Graph:
 def is_capturing(Device device not None):
     """Return whether this thread is capturing a graph on the device."""
     return bool(device.captures) and current_stream(device).capture is not None
+
+
+(<PyTypeObject*>Graph).tp_name = b"rocarray.rocm.Graph"  # its public name, for messages

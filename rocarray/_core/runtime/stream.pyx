@@ -1,6 +1,7 @@
 """An ordered queue of work on one device, and the events that mark points in it."""
 
 cimport cython
+from cpython.object cimport PyTypeObject
 
 from rocarray._core.runtime.deferred cimport flush_all
 from rocarray._core.runtime.device cimport as_device_or_index, current_device, thread_state
@@ -266,3 +267,7 @@ def synchronize(device=None):
     if not chosen.captures:  # another thread's capture would not survive it
         chosen.driver.synchronize(chosen.index)
         collect(chosen, True)
+
+
+(<PyTypeObject*>Stream).tp_name = b"rocarray.rocm.Stream"  # its public name, for messages
+(<PyTypeObject*>Event).tp_name = b"rocarray.rocm.Event"

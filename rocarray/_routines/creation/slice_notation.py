@@ -43,6 +43,9 @@ class _Grid:
     def __init__(self, sparse: bool) -> None:
         self.sparse = sparse
 
+    def __reduce__(self) -> str:
+        return "ogrid" if self.sparse else "mgrid"
+
     def __getitem__(self, key: Any) -> Any:
         pieces = tuple(key) if isinstance(key, tuple | list) else (key,)
         device, limits = _device_of(pieces), [_limits(piece) for piece in pieces]
@@ -75,6 +78,9 @@ class _Joiner:
 
     def __init__(self, *settings: int) -> None:
         self._settings = settings
+
+    def __reduce__(self) -> str:
+        return "r_" if self is r_ else "c_"
 
     def _directed(self, text: str) -> tuple[int, ...]:
         if text in ("r", "c"):
@@ -125,3 +131,4 @@ mgrid = _Grid(sparse=False)
 ogrid = _Grid(sparse=True)
 r_ = _Joiner(0, 1, -1)
 c_ = _Joiner(-1, 2, 0)
+_Grid.__module__ = _Joiner.__module__ = "rocarray"  # where a pickle of one of these looks for it

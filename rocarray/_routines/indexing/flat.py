@@ -10,6 +10,7 @@ from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.gather import compact, gather
 from rocarray._core.primitives.places import Index
 from rocarray._core.primitives.scatter import scatter
+from rocarray._core.publishing import Transient
 from rocarray._core.strided import positions
 from rocarray._routines.indexing.advanced import as_values, flat_indices, index_array
 from rocarray._routines.indexing.selection import cycled, flat_positions
@@ -17,7 +18,7 @@ from rocarray._routines.indexing.selection import cycled, flat_positions
 __all__ = ["flatiter"]
 
 
-class flatiter(Flattened):
+class flatiter(Transient, Flattened):
     """An array's elements in C order, to iterate over, index or assign to. `array.flat` gives one."""
 
     __module__ = "rocarray"

@@ -1,6 +1,7 @@
 """Devices, streams and memory. The devices of the kind in use appear as CUDA devices, and so does the CPU."""
 
 from rocarray._core.drivers.errors import DeviceError as _DeviceError
+from rocarray._core.publishing import publish as _publish
 from rocarray._core.runtime.device import current_device as _current_device
 from rocarray.cuda_compat._names import missing_attributes as _missing_attributes
 from rocarray.cuda_compat.cuda import (
@@ -75,3 +76,6 @@ def is_available() -> bool:
 
 
 __getattr__ = _missing_attributes(__name__)
+
+
+_publish(globals())

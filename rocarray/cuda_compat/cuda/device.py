@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from rocarray._core.drivers import registry
 from rocarray._core.drivers.errors import DeviceError
+from rocarray._core.publishing import publish as _publish
 from rocarray._core.runtime import device as runtime
 from rocarray._core.runtime.stream import get_current_stream, synchronize
 from rocarray._core.vendor.providers import BLAS
@@ -170,3 +171,6 @@ def from_pointer(ptr: int) -> Device:
 
 
 __getattr__ = missing_attributes(__name__)
+
+
+_publish(globals())

@@ -3,6 +3,7 @@
 import contextlib
 from typing import Any
 
+from rocarray._core.publishing import publish as _publish
 from rocarray._core.runtime import graph as runtime
 from rocarray.cuda_compat._names import Lacking
 
@@ -26,3 +27,6 @@ class Graph:
 
     def upload(self, stream: Any = None) -> None:
         """Prepare for `launch`, which needs nothing more."""
+
+
+_publish(globals())

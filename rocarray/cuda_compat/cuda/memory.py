@@ -1,5 +1,6 @@
 """Device memory: allocations, pointers, pools and allocators."""
 
+from rocarray._core.publishing import publish as _publish
 from rocarray.cuda_compat._names import missing_attributes
 from rocarray.cuda_compat.cuda._allocators import (
     PythonFunctionAllocator,
@@ -46,3 +47,6 @@ def MemoryAsyncPool(pool_handles: str = "current") -> MemoryPool:
 
 
 __getattr__ = missing_attributes(__name__)
+
+
+_publish(globals())

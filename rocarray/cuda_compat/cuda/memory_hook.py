@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import Any, Self
 
+from rocarray._core.publishing import publish as _publish
 from rocarray._core.runtime.deferred import flush_all
 
 __all__ = ["MemoryHook"]
@@ -66,3 +67,6 @@ def announce(event: str, **details: int) -> None:
     """Call a method of each of the calling thread's hooks."""
     for hook in list(active.hooks.values()):
         getattr(hook, event)(**details)
+
+
+_publish(globals())

@@ -6,6 +6,7 @@ import traceback
 from collections import Counter
 from typing import Any, TextIO
 
+from rocarray._core.publishing import publish as _publish
 from rocarray.cuda_compat.cuda.memory_hook import MemoryHook
 
 __all__ = ["DebugPrintHook", "LineProfileHook"]
@@ -68,3 +69,6 @@ class LineProfileHook(MemoryHook):
 def _describe(nbytes: int) -> str:
     power = min(max(nbytes.bit_length() - 1, 0) // 10, 4)
     return f"{nbytes / 1024**power:.2f}{('', 'K', 'M', 'G', 'T')[power]}B"
+
+
+_publish(globals())

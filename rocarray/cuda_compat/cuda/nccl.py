@@ -6,10 +6,13 @@ from collections.abc import Iterator, Sequence
 from typing import Self
 
 from rocarray._core.drivers.errors import DeviceError
+from rocarray._core.publishing import publish as _publish
 from rocarray._core.runtime.device import current_device
 from rocarray._core.vendor import ccl
 from rocarray.cuda_compat._names import missing_attributes
 from rocarray.cuda_compat.cuda.device import Device
+
+_IMPORTED = set(globals())
 
 NCCL_SUM, NCCL_PROD, NCCL_MAX, NCCL_MIN, NCCL_AVG = (
     ccl.OPERATIONS[name] for name in ("sum", "product", "max", "min", "avg")
@@ -26,6 +29,7 @@ NCCL_FLOAT64 = NCCL_DOUBLE = ccl.TYPES["float64"]
 NCCL_BFLOAT16 = ccl.TYPES["bfloat16"]
 
 NcclError = ccl.CclError
+NcclError.__module__, NcclError.__qualname__ = __name__, "NcclError"  # the name that pickles hold
 
 
 def _library() -> ccl.Library:
@@ -156,3 +160,7 @@ def __getattr__(name: str) -> object:
     except DeviceError:
         return False
     return True
+
+
+__all__ = [name for name in globals() if name not in _IMPORTED and not name.startswith("_")]
+_publish(globals())

@@ -3,6 +3,7 @@
 import contextlib
 import threading
 
+from rocarray._core.publishing import publish as _publish
 from rocarray.cuda_compat._names import missing_attributes
 from rocarray.rocm.profiler import named_range
 
@@ -49,3 +50,6 @@ def MarkC(message: str, color: int = 0) -> None:
 
 
 __getattr__ = missing_attributes(__name__)
+
+
+_publish(globals())

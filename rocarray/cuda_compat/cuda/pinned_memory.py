@@ -5,6 +5,7 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
+from rocarray._core.publishing import publish as _publish
 from rocarray._core.runtime.device import current_device
 from rocarray._core.runtime.memory import empty_cache
 from rocarray._core.transfer import pinned_bytes
@@ -16,6 +17,7 @@ __all__ = [
     "PinnedMemory",
     "PinnedMemoryPointer",
     "PinnedMemoryPool",
+    "PooledPinnedMemory",
     "alloc_pinned_memory",
     "set_pinned_memory_allocator",
 ]
@@ -148,3 +150,6 @@ def set_pinned_memory_allocator(allocator: Callable[[int], PinnedMemoryPointer] 
 
 
 __getattr__ = missing_attributes(__name__)
+
+
+_publish(globals())

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from rocarray._core.drivers import registry
 from rocarray._core.drivers.errors import DeviceError
+from rocarray._core.publishing import publish as _publish
 from rocarray._core.runtime.deferred import flush_all
 from rocarray._core.runtime.device import Device as _Device
 from rocarray._core.runtime.device import current_device
@@ -18,6 +19,7 @@ from rocarray.cuda_compat.cuda._pointers import MemoryPointer, UnownedMemory, al
 from rocarray.cuda_compat.cuda.device import Device, holder, numbered
 from rocarray.cuda_compat.cuda.stream import Event, Stream, get_elapsed_time, with_handle
 
+_IMPORTED = set(globals())
 _Value = TypeVar("_Value")
 
 CUDARuntimeError = DeviceError  # which is what arrays raise
@@ -306,3 +308,7 @@ def eventElapsedTime(start: int, end: int) -> float:
 
 
 __getattr__ = missing_attributes(__name__)
+
+
+__all__ = [name for name in globals() if name not in _IMPORTED and not name.startswith("_")]
+_publish(globals())

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, Self
 
 from rocarray._core.caller import warn
+from rocarray._core.publishing import publish as _publish
 from rocarray._core.runtime import graph as graphs
 from rocarray._core.runtime import stream as runtime
 from rocarray._core.runtime.device import Device, current_device
@@ -321,3 +322,6 @@ def on_stream(stream: Stream | runtime.Stream | None) -> contextlib.AbstractCont
 
 
 __getattr__ = missing_attributes(__name__)
+
+
+_publish(globals())

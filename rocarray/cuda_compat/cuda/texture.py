@@ -8,6 +8,7 @@ from typing import Any
 import numpy
 
 import rocarray
+from rocarray._core.publishing import publish as _publish
 from rocarray.cuda_compat._names import missing_attributes
 from rocarray.cuda_compat.cuda import runtime
 from rocarray.cuda_compat.cuda.stream import on_stream
@@ -236,3 +237,6 @@ class SurfaceObject(_Object):
 
 
 __getattr__ = missing_attributes(__name__)
+
+
+_publish(globals())

@@ -3,6 +3,7 @@
 from typing import Any
 
 import rocarray
+from rocarray._core.publishing import publish as _publish
 from rocarray.cuda_compat._names import missing_attributes
 
 __all__ = ["invh"]
@@ -15,3 +16,6 @@ def invh(a: Any) -> rocarray.ndarray:
 
 
 __getattr__ = missing_attributes(__name__)
+
+
+_publish(globals())

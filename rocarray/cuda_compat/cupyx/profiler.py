@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy
 
+from rocarray._core.publishing import publish as _publish
 from rocarray._core.runtime.stream import Event, get_current_stream, synchronize
 from rocarray.cuda_compat._names import missing_attributes
 from rocarray.cuda_compat.cuda import nvtx
@@ -125,3 +126,6 @@ def profile() -> Iterator[None]:
 
 
 __getattr__ = missing_attributes(__name__)
+
+
+_publish(globals())

@@ -5,6 +5,7 @@ import sys
 from types import ModuleType
 
 from rocarray._core.caller import warn
+from rocarray._core.publishing import publish as _publish
 from rocarray._core.runtime.device import Device, current_device
 from rocarray._core.vendor.providers import FFT
 from rocarray.cuda_compat._names import missing_attributes
@@ -103,3 +104,6 @@ def show_plan_cache_info() -> None:
 
 
 __getattr__ = missing_attributes(__name__)
+
+
+_publish(globals())

@@ -72,12 +72,18 @@ class no_grad(Fixed):
     def __init__(self) -> None:
         super().__init__(recording=False)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), ()
+
 
 class enable_grad(Fixed):
     """A context and decorator in which gradients are recorded, even inside `no_grad`."""
 
     def __init__(self) -> None:
         super().__init__(recording=True)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), ()
 
 
 class set_grad_enabled(Fixed):
@@ -87,6 +93,9 @@ class set_grad_enabled(Fixed):
         super().__init__(recording=bool(mode))
         self._before_call: bool | None = modes().recording
         modes().recording = bool(mode)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return enable_grad if self._fixed["recording"] else no_grad, ()  # to open a pickle must not switch the mode
 
     def _undo_call(self) -> None:
         if self._before_call is not None:

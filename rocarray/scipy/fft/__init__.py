@@ -3,6 +3,7 @@
 import typing as _typing
 
 from rocarray._core.ndarray import ndarray as _ndarray
+from rocarray._core.publishing import publish as _publish
 from rocarray.fft import fftfreq, fftshift, ifftshift, rfftfreq
 from rocarray.scipy._namespace import attributes as _attributes
 from rocarray.scipy.fft._fourier import (
@@ -82,3 +83,6 @@ def __ua_function__(method: _typing.Any, args: _typing.Any, kwargs: _typing.Any)
 
 if not _typing.TYPE_CHECKING:
     __getattr__ = _attributes(__name__)
+
+
+_publish(globals())

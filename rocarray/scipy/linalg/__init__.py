@@ -4,6 +4,7 @@ import typing as _typing
 
 from numpy.linalg import LinAlgError
 
+from rocarray._core.publishing import publish as _publish
 from rocarray.scipy._namespace import attributes as _attributes
 from rocarray.scipy.linalg._exponential import expm
 from rocarray.scipy.linalg._factors import (
@@ -35,3 +36,6 @@ __all__ = [
 
 if not _typing.TYPE_CHECKING:
     __getattr__ = _attributes(__name__)
+
+
+_publish(globals())

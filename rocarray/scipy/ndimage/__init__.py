@@ -2,6 +2,7 @@
 
 import typing as _typing
 
+from rocarray._core.publishing import publish as _publish
 from rocarray.scipy._namespace import attributes as _attributes
 from rocarray.scipy.ndimage._binary import (
     binary_closing,
@@ -144,3 +145,6 @@ __all__ = [
 
 if not _typing.TYPE_CHECKING:
     __getattr__ = _attributes(__name__)
+
+
+_publish(globals())

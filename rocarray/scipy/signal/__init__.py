@@ -2,6 +2,7 @@
 
 import typing as _typing
 
+from rocarray._core.publishing import publish as _publish
 from rocarray.scipy._namespace import attributes as _attributes
 from rocarray.scipy.signal._convolution import convolve, convolve2d, correlate, correlate2d, fftconvolve
 
@@ -9,3 +10,6 @@ __all__ = ["convolve", "convolve2d", "correlate", "correlate2d", "fftconvolve"]
 
 if not _typing.TYPE_CHECKING:
     __getattr__ = _attributes(__name__)
+
+
+_publish(globals())

@@ -2,6 +2,7 @@
 
 import typing as _typing
 
+from rocarray._core.publishing import publish as _publish
 from rocarray.scipy._namespace import attributes as _attributes
 from rocarray.scipy.sparse._arguments import SparseEfficiencyWarning, SparseWarning
 from rocarray.scipy.sparse._base import _unpickle, issparse, sparray  # noqa: F401  (pickles name it here)
@@ -47,3 +48,6 @@ __all__ = [
 
 if not _typing.TYPE_CHECKING:
     __getattr__ = _attributes(__name__, ["linalg"])
+
+
+_publish(globals())

@@ -3,6 +3,7 @@
 import typing as _typing
 
 from rocarray._core import upcalls as _upcalls
+from rocarray._core.publishing import publish as _publish
 from rocarray.scipy._namespace import attributes as _attributes
 from rocarray.scipy.special._sums import log_softmax as log_softmax
 from rocarray.scipy.special._sums import logsumexp as logsumexp
@@ -15,3 +16,6 @@ _upcalls.register(globals(), "scipy.special.")
 
 if not _typing.TYPE_CHECKING:
     __getattr__ = _attributes(__name__)
+
+
+_publish(globals())

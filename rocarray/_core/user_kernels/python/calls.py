@@ -27,7 +27,7 @@ def call(
     name = getattr(function, "__name__", type(function).__name__)
     if isinstance(function, DeviceFunction):
         return inline(function._function, arguments, keywords)
-    handler = function.translate if isinstance(function, Intrinsic) else library.handler_of(function)
+    handler = function._translate if isinstance(function, Intrinsic) else library.handler_of(function)
     if all(map(is_known, (*arguments, *keywords.values()))):
         plain = [known(argument, name) for argument in arguments]
         named = {key: known(value, name) for key, value in keywords.items()}

@@ -8,6 +8,7 @@ import numpy
 
 from rocarray._core.codegen.types import COMPLEX, FLOATS, INTEGERS, TYPE_CHARS
 from rocarray._core.dtypes import device_dtype, type_code
+from rocarray._core.publishing import Transient
 
 PYTHON_CHARS: dict[type, str] = {bool: "?", int: "l", float: "d", complex: "D"}
 PYTHON_TYPES = {char: kind for kind, char in PYTHON_CHARS.items()}
@@ -57,11 +58,11 @@ class Unusable:
 Value = Constant | Number | Tuple | Array | Unusable
 
 
-class Intrinsic:
+class Intrinsic(Transient):
     """A function that only translated code can call. `translate` takes the Writer, then the arguments' values."""
 
     def __init__(self, translate: Callable[..., Value | None], name: str = "", doc: str = "") -> None:
-        self.translate = translate
+        self._translate = translate
         self.__name__ = name or translate.__name__
         self.__doc__ = doc or translate.__doc__
 

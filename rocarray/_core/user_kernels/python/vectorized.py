@@ -89,9 +89,6 @@ class Vectorized:
         self._codes = Translations(self._translate, adapts=True)
         self._first_types = Translations(self._infer, adapts=True)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Vectorized, (self._function,)
-
     def run(
         self, given: dict[int | str, Any], excluded: Collection[int | str], otypes: Any, device: Device
     ) -> ndarray | tuple[ndarray, ...]:

@@ -2,6 +2,7 @@
 
 import typing as _typing
 
+from rocarray._core.publishing import publish as _publish
 from rocarray.cuda_compat.cupyx.jit import cg as cg
 from rocarray.cuda_compat.cupyx.jit._device import *  # noqa: F403
 from rocarray.cuda_compat.cupyx.jit._interface import rawkernel as rawkernel
@@ -15,3 +16,6 @@ def __getattr__(name: str) -> _typing.Any:
             "outside one, cupy.sort, cupy.cumsum and the reductions"
         )
     raise AttributeError(message)
+
+
+_publish(globals())

@@ -2,6 +2,7 @@
 
 from types import SimpleNamespace
 
+from rocarray._core.publishing import publish as _publish
 from rocarray._core.user_kernels.python import arrays, threads
 from rocarray._core.user_kernels.python.library import NONE
 from rocarray._core.user_kernels.python.values import Array, Constant, Intrinsic, Value, describe
@@ -86,7 +87,10 @@ def memcpy_async(
     writer.emit(f"for (i64 at = {threads.THREAD_RANK}; at < {count}; at += {_THREADS}) {to}[at] = {start}[at];")
 
 
-wait = Intrinsic(sync.translate, "wait", "Wait for the group's copies.")
+wait = Intrinsic(sync._translate, "wait", "Wait for the group's copies.")
 wait_prior = Intrinsic(
-    lambda writer, group, step: sync.translate(writer, group), "wait_prior", "Wait for all but the last `step` copies."
+    lambda writer, group, step: sync._translate(writer, group), "wait_prior", "Wait for all but the last `step` copies."
 )
+
+
+_publish(globals())

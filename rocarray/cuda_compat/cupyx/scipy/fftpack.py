@@ -4,6 +4,7 @@ from typing import Any
 
 import rocarray as xp
 from rocarray._core.ndarray import ndarray
+from rocarray._core.publishing import publish as _publish
 from rocarray.cuda_compat._names import missing_attributes
 from rocarray.cuda_compat.cupyx.scipy import fft as newer
 from rocarray.cuda_compat.cupyx.scipy._plans import Plan, get_fft_plan
@@ -82,3 +83,6 @@ def irfft(x: Any, n: int | None = None, axis: int = -1, overwrite_x: bool = Fals
 
 
 __getattr__ = missing_attributes(__name__)
+
+
+_publish(globals())

@@ -1,5 +1,6 @@
 """Linear operators: matrices that are known by their products."""
 
+import operator
 from collections.abc import Callable
 from types import GenericAlias
 from typing import Any
@@ -9,6 +10,7 @@ import numpy
 from rocarray import atleast_2d, hstack, ndarray, rocm, zeros
 from rocarray._core.caller import warn
 from rocarray._core.operands import as_array
+from rocarray._core.publishing import Versioned
 from rocarray._core.runtime.device import Device
 from rocarray.scipy.sparse._arguments import is_integer, is_scalar, is_scipys
 from rocarray.scipy.sparse._base import issparse
@@ -17,7 +19,7 @@ from rocarray.scipy.sparse._formats import csr_array
 _Product = Callable[[Any], Any]
 
 
-class LinearOperator:
+class LinearOperator(Versioned):
     """Call it as `LinearOperator(shape, matvec, rmatvec=None, matmat=None, dtype=None, rmatmat=None)`, or subclass it.
 
     A subclass defines `_matvec` or `_matmat`, and for products with the adjoint `_rmatvec`, `_rmatmat` or `_adjoint`.
@@ -71,11 +73,12 @@ class LinearOperator:
         return hstack([self.rmatvec(X[:, j : j + 1]) for j in range(X.shape[1])])
 
     def _adjoint(self) -> "LinearOperator":
-        return _derive(self.shape[::-1], self.dtype, (self,), self.rmatvec, self.matvec, self.rmatmat, self.matmat)
+        products = (self.rmatvec, self.matvec, self.rmatmat, self.matmat)
+        return _derive(operator.attrgetter("H"), self.shape[::-1], self.dtype, (self,), *products)
 
     def _transpose(self) -> "LinearOperator":
         products = (self.rmatvec, self.matvec, self.rmatmat, self.matmat)
-        return _derive(self.shape[::-1], self.dtype, (self,), *map(_conjugated, products))
+        return _derive(operator.attrgetter("T"), self.shape[::-1], self.dtype, (self,), *map(_conjugated, products))
 
     def _array(self, x: Any) -> Any:
         if type(x) is ndarray or issparse(x):
@@ -181,6 +184,7 @@ class Functions(LinearOperator):
     """An operator that is given its products."""
 
     args: tuple[Any, ...] = ()
+    _how: Any = None
 
     def __init__(
         self,
@@ -194,6 +198,12 @@ class Functions(LinearOperator):
         super().__init__(dtype, shape)
         self._vector, self._adjoint_vector, self._matrix, self._adjoint_matrix = matvec, rmatvec, matmat, rmatmat
         self._init_dtype()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._how is not None:
+            return self._how, self.args
+        products = self._vector, self._adjoint_vector, self._matrix
+        return LinearOperator, (self.shape, *products, self.dtype, self._adjoint_matrix)
 
     def _matvec(self, x: ndarray) -> Any:
         if self._vector is None and self._matrix is None:
@@ -219,6 +229,9 @@ class _Matrix(LinearOperator):
         super().__init__(A.dtype, A.shape)
         self.A, self.args, self._device = A, (A,), A.device
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return aslinearoperator, (self.A,)
+
     def _matmat(self, X: ndarray) -> Any:
         return self.A @ X
 
@@ -242,9 +255,10 @@ def _conjugated(product: _Product) -> _Product:
     return lambda x: product(x.conj()).conj()
 
 
-def _derive(shape: Any, dtype: Any, args: tuple[Any, ...], *products: _Product) -> LinearOperator:
-    """An operator made of others, from its matvec, rmatvec, matmat and rmatmat."""
+def _derive(how: Any, shape: Any, dtype: Any, args: tuple[Any, ...], *products: _Product) -> LinearOperator:
+    """The operator `how(*args)`, from its matvec, rmatvec, matmat and rmatmat."""
     made = Functions(shape, products[0], products[1], products[2], dtype, products[3])
+    made._how = how
     made.args, made._device = args, next(filter(None, (getattr(arg, "_device", None) for arg in args)), None)
     return made
 
@@ -265,7 +279,7 @@ def _sum(A: LinearOperator, B: LinearOperator) -> LinearOperator:
     def both(first: _Product, second: _Product) -> _Product:
         return lambda x: first(x) + second(x)
 
-    return _derive(A.shape, _common_type(A, B), (A, B), *map(both, _products(A), _products(B)))
+    return _derive(operator.add, A.shape, _common_type(A, B), (A, B), *map(both, _products(A), _products(B)))
 
 
 def _composition(A: LinearOperator, B: LinearOperator) -> LinearOperator:
@@ -276,7 +290,7 @@ def _composition(A: LinearOperator, B: LinearOperator) -> LinearOperator:
         return lambda x: right(left(x)) if is_adjoint else left(right(x))
 
     products = map(chain, _products(A), _products(B), (False, True) * 2)
-    return _derive((A.shape[0], B.shape[1]), _common_type(A, B), (A, B), *products)
+    return _derive(operator.matmul, (A.shape[0], B.shape[1]), _common_type(A, B), (A, B), *products)
 
 
 def _multiple(A: LinearOperator, factor: Any) -> LinearOperator:
@@ -284,7 +298,7 @@ def _multiple(A: LinearOperator, factor: Any) -> LinearOperator:
         return lambda x: by * product(x)
 
     products = map(scaled, _products(A), (factor, factor.conjugate()) * 2)
-    return _derive(A.shape, _common_type(A, factor), (A, factor), *products)
+    return _derive(operator.mul, A.shape, _common_type(A, factor), (A, factor), *products)
 
 
 def _power(A: LinearOperator, power: Any) -> LinearOperator:
@@ -299,7 +313,7 @@ def _power(A: LinearOperator, power: Any) -> LinearOperator:
 
         return apply
 
-    return _derive(A.shape, A.dtype, (A, power), *map(repeated, _products(A)))
+    return _derive(operator.pow, A.shape, A.dtype, (A, power), *map(repeated, _products(A)))
 
 
 def aslinearoperator(A: Any) -> LinearOperator:
