@@ -18,6 +18,7 @@ class Compiler(Protocol):
     """Turns kernel source into what `Driver.load_module` takes. It needs no device, and threads may share it."""
 
     identity: str  # version and options: with the source and the target, it determines the code
+    concurrent: bool  # whether threads compile at the same time, or only take turns
 
     def compile(self, source: str, target: Target) -> bytes:
         """Build `source` for `target`, or raise CompileError."""

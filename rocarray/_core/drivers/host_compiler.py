@@ -97,6 +97,8 @@ def _major(version: str) -> int:
 class HostCompiler:
     """Builds shared objects for the processor that this process runs on."""
 
+    concurrent = True
+
     def __init__(self) -> None:
         command = _find_command()
         answer = _run([*command, "--version"], LC_ALL="C")

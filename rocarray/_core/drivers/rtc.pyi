@@ -8,6 +8,7 @@ from rocarray._core.drivers.target import Target
 class RuntimeCompiler:
     library: Library
     identity: str
+    concurrent: bool
 
 class Hiprtc(RuntimeCompiler):
     uses_headers: bool | None

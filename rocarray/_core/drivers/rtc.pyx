@@ -96,6 +96,7 @@ cdef tuple with_standard(options):
 cdef class Hiprtc(RuntimeCompiler):
     """Builds code objects for AMD GPUs, with the library at `path` or else the best that is installed."""
 
+    concurrent = False  # all of its work is under one lock
     cdef readonly object uses_headers  # None until the first compile has shown it
 
     def __init__(self, path=None, *, beside=None):
@@ -161,6 +162,7 @@ cdef class Hiprtc(RuntimeCompiler):
 cdef class Nvrtc(RuntimeCompiler):
     """Builds code for NVIDIA GPUs, with the library at `path` or else the best that is installed."""
 
+    concurrent = True
     cdef NvrtcApi nvrtc
     cdef list architectures
     cdef tuple options

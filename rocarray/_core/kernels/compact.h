@@ -3,9 +3,10 @@
 // Each block or task has a share of the mask. `count_true` counts in each, and `compact` then knows where each starts.
 
 struct Compaction {
-    const u8* mask;
+    const u8* mask;  // on a GPU, at a multiple of 16 bytes
     i64 size, share;
     i64* counts;
+    u64* total;  // at first 0
     const Item* source;
     Item* out;
 
@@ -38,14 +39,13 @@ struct alignas(EACH) Flags {
 };
 
 RA_INLINE Flags load_flags(const u8* mask, i64 first, i64 end) {
-    if (first + EACH <= end && reinterpret_cast<u64>(mask) % EACH == 0)
-        return *reinterpret_cast<const Flags*>(mask + first);
-    Flags flags = {};
-    if (first >= end) return flags;
-    const int left = int(lesser<i64>(EACH, end - first));
+    if (first + EACH <= end) return *reinterpret_cast<const Flags*>(mask + first);
+    u32 bits = 0;
+#pragma unroll 1
+    for (i64 i = end - 1; i >= first; --i) bits = 2 * bits + (mask[i] != 0);
+    Flags flags;
 #pragma unroll
-    for (int k = 0; k < EACH; ++k)
-        if (k < left) flags.words[k / 4] |= u32(mask[first + k]) << k % 4 * 8;
+    for (int k = 0; k < EACH / 4; ++k) flags.words[k] = (bits >> 4 * k & 15) * 0x00204081u & 0x01010101u;
     return flags;
 }
 
@@ -53,12 +53,15 @@ RA_KERNEL(THREADS) count_true(Compaction a) {
     RA_SHARED i64 partial[THREADS / WAVE];
     const i64 end = a.end_of(block_index());
     i64 count = 0;
+#pragma unroll 1
     for (i64 i = block_index() * a.share + thread_index() * EACH; i < end; i += 2 * TILE) {
         const Flags first = load_flags(a.mask, i, end), second = load_flags(a.mask, i + TILE, end);
         count += count_ones(first.bits() | second.bits() << EACH);
     }
     count = block_sums<THREADS>(count, partial).all;
-    if (thread_index() == 0) a.counts[block_index()] = count;
+    if (thread_index() != 0) return;
+    a.counts[block_index()] = count;
+    atomic_add(a.total, u64(count));
 }
 
 RA_KERNEL(THREADS) compact(Compaction a) {
@@ -75,6 +78,7 @@ RA_KERNEL(THREADS) compact(Compaction a) {
     for (u32 block = thread; block < block_index(); block += THREADS) written += a.counts[block];
     Item* out = a.out + block_sums<THREADS>(written, partial).all;
 
+#pragma unroll 1
     for (i64 tile = first; tile < end; tile += TILE) {
         const u32 flags = ahead.bits();
         ahead = load_flags(a.mask, tile + TILE + thread * EACH, end);
@@ -84,12 +88,14 @@ RA_KERNEL(THREADS) compact(Compaction a) {
         for (int k = 0; k < EACH; ++k)
             if (flags >> k & 1) kept[place++] = u16(thread * EACH + k);
         block_barrier();
+#pragma unroll 1
         for (int i = thread; i < int(sums.all); i += BATCH * THREADS) {
             const int left = int(sums.all) - i;
             Item items[BATCH] = {};
 #pragma unroll
             for (int k = 0; k < BATCH; ++k)
                 if (k * THREADS < left) items[k] = a.item(tile + kept[i + k * THREADS]);
+            settle(items);
 #pragma unroll
             for (int k = 0; k < BATCH; ++k)
                 if (k * THREADS < left) (out + i)[k * THREADS] = items[k];
@@ -129,6 +135,7 @@ extern "C" void count_true(const Compaction* arguments, long task) {
     }
     for (; i < end; ++i) count += a.mask[i] != 0;
     a.counts[task] = count;
+    __atomic_fetch_add(a.total, u64(count), __ATOMIC_RELAXED);
 }
 
 extern "C" void compact(const Compaction* arguments, long task) {

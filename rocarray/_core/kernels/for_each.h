@@ -9,6 +9,7 @@ template <class Arguments> struct ForEach {
 #ifdef RA_KERNEL
 #define RA_FOR_EACH(name, Arguments, function)                                                         \
     RA_KERNEL(256) name(ForEach<Arguments> each) {                                                     \
+        _Pragma("unroll 1")                                                                            \
         for (i64 i = i64(block_index()) * 256 + thread_index(); i < each.count; i += each.blocks * 256) \
             function(each.arguments, i);                                                               \
     }

@@ -29,7 +29,8 @@ RA_INLINE void gather_run(const Gather& a, i64 i) {
         return;
     }
     Item* out = a.out + (run.outer * a.places.count + run.row) * a.places.inner;
-    for (i64 k = run.first; k < run.last; ++k) out[k] = *reinterpret_cast<const Item*>(row + k * a.places.inner_step);
+    for (i64 k = run.first; k < (ON_GPU ? run.first + 1 : run.last); ++k)
+        out[k] = *reinterpret_cast<const Item*>(row + k * a.places.inner_step);
 }
 
 RA_FOR_PLACES(gather, Gather, gather_run)

@@ -24,7 +24,9 @@ struct Regions {
 };
 
 RA_RESIDENT_KERNEL(THREADS, 2) group_indices(Regions p) {
-    RA_SHARED u32 grouped[TILE], groups[MOST_REGIONS], partial[MOST_REGIONS / WAVE], near[THREADS / WAVE];
+    RA_SHARED u32 grouped[TILE];
+    // These are done with before the tile is grouped. By sharing its memory, two blocks fit in 64 KiB.
+    u32 *groups = grouped, *partial = groups + MOST_REGIONS, *near = partial + MOST_REGIONS / WAVE;
     const u32 thread = thread_index(), bits = u32(p.region_bits);
     const i64 tile = p.first_block + block_index(), first = tile * TILE + thread;
     const int left = int(lesser<i64>(TILE, p.count - first));
@@ -68,10 +70,12 @@ RA_RESIDENT_KERNEL(THREADS, 2) group_indices(Regions p) {
         p.ends[thread * p.tiles + tile] = u16(start + size);
     }
     block_barrier();
+#pragma unroll
+    for (int k = 0; k < ITEMS; ++k) places[k] += groups[positions[k] >> bits];
+    block_barrier();
     for_items<ITEMS, THREADS>(full, left, [&](int k) {
-        const u32 place = places[k] + groups[positions[k] >> bits];
-        grouped[place] = positions[k];
-        (p.places + first)[k * THREADS] = u16(place);
+        grouped[places[k]] = positions[k];
+        (p.places + first)[k * THREADS] = u16(places[k]);
     });
     block_barrier();
     for_items<ITEMS, THREADS>(full, left, [&](int k) { (p.out + first)[k * THREADS] = grouped[k * THREADS + thread]; });
@@ -84,10 +88,13 @@ RA_KERNEL(THREADS) fetch_regions(Regions p) {
     const i64 region = block / blocks_in_region, tile = i64(block % blocks_in_region) * TEAMS + thread_index() / TEAM;
     if (tile >= p.tiles) return;
     const int start = region ? p.ends[(region - 1) * p.tiles + tile] : 0, end = p.ends[region * p.tiles + tile];
+#pragma unroll 1
     for (int i = start + thread_index() % TEAM; i < end; i += TEAM * BATCH) {
         Item *cells = p.out + tile * TILE + i, held[BATCH] = {};
         for_items<BATCH, TEAM>(false, end - i, [&](int k) { held[k] = cells[k * TEAM]; });
+        settle(held);
         for_items<BATCH, TEAM>(false, end - i, [&](int k) { held[k] = p.at(u32(held[k])); });
+        settle(held);
         for_items<BATCH, TEAM>(false, end - i, [&](int k) { cells[k * TEAM] = held[k]; });
     }
 }

@@ -33,6 +33,7 @@ struct Items {
 // How many of the first `taken` keys of a merge come from its left run, [first, middle). The right is [middle, last).
 template <class Keys, class Int> RA_INLINE Int taken_from_left(Keys& keys, Int first, Int middle, Int last, Int taken) {
     Int low = taken > last - middle ? taken - (last - middle) : 0, high = smaller(taken, middle - first);
+#pragma unroll 1
     while (low < high) {
         const Int guess = (low + high) / 2;
         if (precedes(keys[middle + taken - 1 - guess], keys[first + guess])) high = guess;
@@ -87,57 +88,62 @@ RA_INLINE void sort_items(Items& items) {
 }
 
 struct TileSort {
+    i64 first_block;
     const Key* in;
     Key* out;
     Index* indices;
-    i64 rows, length, tiles, blocks;
+    i64 rows, length;
     i64 run_bits;  // A run has 2^run_bits slots, from ITEMS to TILE. A tile holds several short rows, padded to that.
 };
 
-RA_KERNEL(256) sort_tiles(TileSort p) {
+// There are fewer than 2^32 tiles.
+RA_INLINE u32 tiles_in(i64 length) { return u32(u64(length + TILE - 1) / TILE); }
+
+RA_KERNEL(THREADS) sort_tiles(TileSort p) {
     RA_SHARED Tile tile;
     const int thread = thread_index(), own = thread * ITEMS, bits = int(p.run_bits), run = 1 << bits;
-    const i64 tiles_in_row = (p.length + TILE - 1) / TILE;
-    for (i64 index = block_index(); index < p.tiles; index += p.blocks) {
-        const i64 first_row = index / tiles_in_row * (TILE >> bits), first_column = index % tiles_in_row * TILE;
-#pragma unroll
-        for (int k = 0; k < ITEMS; ++k) {
-            const int i = k * THREADS + thread;
-            const i64 row = first_row + (i >> bits), column = first_column + (i & (run - 1));
-            Key key = last_in_order<Key>();  // the sort is stable, so the padding stays behind its equals
-            if (row < p.rows && column < p.length) key = p.in[row * p.length + column];
-            tile.keys[i] = key;
-        }
-        block_barrier();
+    const u32 index = u32(p.first_block) + block_index();
+    const i64 first_row = i64(index / tiles_in(p.length)) * (TILE >> bits);
+    const i64 first_column = i64(index % tiles_in(p.length)) * TILE, start = first_row * p.length + first_column;
+    const int rows = int(smaller<i64>(TILE >> bits, p.rows - first_row));
+    const int columns = int(smaller<i64>(TILE, p.length - first_column));
+    const auto is_filled = [=](int slot) { return (slot >> bits < rows) & ((slot & (run - 1)) < columns); };
+    const auto offset = [=](int slot) { return u32((slot >> bits) * columns + (slot & (run - 1))); };
 
-        Items items;
+    Items items;
 #pragma unroll
-        for (int k = 0; k < ITEMS; ++k) {
-            items.keys[k] = tile.keys[own + k];
-            items.origins[k] = own + k;
-        }
-        sort_items(items);
+    for (int k = 0; k < ITEMS; ++k)
+        items.keys[k] = load_if(is_filled(k * THREADS + thread), p.in + start + offset(k * THREADS + thread));
+#pragma unroll
+    for (int k = 0; k < ITEMS; ++k) {  // the sort is stable, so the padding stays behind its equals
+        const int slot = k * THREADS + thread;
+        tile.keys[slot] = math::select(is_filled(slot), items.keys[k], last_in_order<Key>());
+    }
+    block_barrier();
+
+#pragma unroll
+    for (int k = 0; k < ITEMS; ++k) {
+        items.keys[k] = tile.keys[own + k];
+        items.origins[k] = own + k;
+    }
+    sort_items(items);
+#pragma unroll 1
+    for (int width = ITEMS;; width *= 2) {
         store_items(tile, items);
-        for (int width = ITEMS; width < run; width *= 2) {
-            const int first = own & ~(2 * width - 1);
-            merge_items(tile, first, first + width, first + 2 * width, own - first, items);
-            if constexpr (INDEXED) {
+        if (width >= run) break;
+        const int first = own & ~(2 * width - 1);
+        merge_items(tile, first, first + width, first + 2 * width, own - first, items);
+        if constexpr (INDEXED) {
 #pragma unroll
-                for (int k = 0; k < ITEMS; ++k) items.origins[k] = tile.origins[items.origins[k]];
-            }
-            store_items(tile, items);
+            for (int k = 0; k < ITEMS; ++k) items.origins[k] = tile.origins[items.origins[k]];
         }
+    }
 
-#pragma unroll
-        for (int k = 0; k < ITEMS; ++k) {
-            const int i = k * THREADS + thread;
-            const i64 row = first_row + (i >> bits), column = first_column + (i & (run - 1));
-            if (row >= p.rows || column >= p.length) continue;
-            p.out[row * p.length + column] = tile.keys[i];
-            if constexpr (INDEXED)
-                p.indices[row * p.length + column] = Index(first_column + (tile.origins[i] & (run - 1)));
-        }
-        block_barrier();
+#pragma unroll 2
+    for (int slot = thread; slot < TILE; slot += THREADS) {
+        if (!is_filled(slot)) continue;
+        p.out[start + offset(slot)] = tile.keys[slot];
+        if constexpr (INDEXED) p.indices[start + offset(slot)] = Index(first_column + (tile.origins[slot] & (run - 1)));
     }
 }
 
@@ -147,7 +153,7 @@ struct Pass {
     Key* out;
     Index* out_indices;
     i64* splits;  // for each tile of the output, how many keys the earlier tiles of its merge take from the left run
-    i64 length, tiles, blocks;
+    i64 length;
     i64 width;  // of the sorted runs: TILE times a power of two
 };
 
@@ -156,49 +162,57 @@ struct Merge {
     i64 first, middle, last, start;
 };
 
-RA_INLINE Merge find_merge(const Pass& p, i64 index) {
-    const i64 tiles_in_row = (p.length + TILE - 1) / TILE, row = index / tiles_in_row * p.length;
-    const i64 start = index % tiles_in_row * TILE, first = start & ~(2 * p.width - 1);
+RA_INLINE Merge find_merge(const Pass& p, u32 index) {
+    const i64 row = index / tiles_in(p.length) * p.length;
+    const i64 start = i64(index % tiles_in(p.length)) * TILE, first = start & ~(2 * p.width - 1);
     return {row + first, row + smaller(first + p.width, p.length), row + smaller(first + 2 * p.width, p.length),
             row + start};
 }
 
 RA_INLINE void split_merge(const Pass& p, i64 index) {
-    const Merge m = find_merge(p, index);
+    const Merge m = find_merge(p, u32(index));
     p.splits[index] = taken_from_left(p.in, m.first, m.middle, m.last, m.start - m.first);
 }
 
 RA_FOR_EACH(split_merges, Pass, split_merge)
 
-RA_KERNEL(256) merge_tiles(Pass p) {
+struct TileMerge {
+    i64 first_block;
+    Pass pass;
+};
+
+RA_KERNEL(THREADS) merge_tiles(TileMerge arguments) {
     RA_SHARED Tile tile;
+    const Pass& p = arguments.pass;
     const int thread = thread_index();
-    for (i64 index = block_index(); index < p.tiles; index += p.blocks) {
-        const Merge m = find_merge(p, index);
-        const int count = int(smaller<i64>(TILE, m.last - m.start));
-        const i64 left = m.first + p.splits[index], right = m.middle + (m.start - left);
-        const int from_left = int((m.start + TILE < m.last ? m.first + p.splits[index + 1] : m.middle) - left);
-#pragma unroll
-        for (int k = 0; k < ITEMS; ++k) {
-            const int i = k * THREADS + thread;
-            if (i < count) tile.keys[i] = p.in[i < from_left ? left + i : right + (i - from_left)];
-        }
-        block_barrier();
+    const u32 index = u32(arguments.first_block) + block_index();
+    const Merge m = find_merge(p, index);
+    const int count = int(smaller<i64>(TILE, m.last - m.start));
+    const i64 left = m.first + p.splits[index], right = m.middle + (m.start - left);
+    const int from_left = int((m.start + TILE < m.last ? m.first + p.splits[index + 1] : m.middle) - left);
+    const auto origin = [=](int slot) { return (slot < from_left ? left : right - from_left) + slot; };
 
-        Items items;
-        merge_items(tile, 0, from_left, count, smaller(thread * ITEMS, count), items);
-        store_items(tile, items);
-
+    Items items;  // slots past the end repeat the last key
 #pragma unroll
-        for (int k = 0; k < ITEMS; ++k) {
-            const int i = k * THREADS + thread;
-            if (i >= count) continue;
-            p.out[m.start + i] = tile.keys[i];
-            if constexpr (INDEXED) {
-                const int from = tile.origins[i];
-                p.out_indices[m.start + i] = p.in_indices[from < from_left ? left + from : right + (from - from_left)];
-            }
-        }
-        block_barrier();
+    for (int k = 0; k < ITEMS; ++k) items.keys[k] = p.in[origin(smaller(k * THREADS + thread, count - 1))];
+#pragma unroll
+    for (int k = 0; k < ITEMS; ++k) tile.keys[k * THREADS + thread] = items.keys[k];
+    block_barrier();
+    merge_items(tile, 0, from_left, count, smaller(thread * ITEMS, count), items);
+    store_items(tile, items);
+
+    Index indices[ITEMS];
+    if constexpr (INDEXED) {
+#pragma unroll
+        for (int k = 0; k < ITEMS; ++k)
+            indices[k] = p.in_indices[origin(tile.origins[smaller(k * THREADS + thread, count - 1)])];
+        settle(indices);
+    }
+#pragma unroll
+    for (int k = 0; k < ITEMS; ++k) {
+        const int slot = k * THREADS + thread;
+        if (slot >= count) continue;
+        (p.out + m.start)[slot] = tile.keys[slot];
+        if constexpr (INDEXED) (p.out_indices + m.start)[slot] = indices[k];
     }
 }

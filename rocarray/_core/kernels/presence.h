@@ -54,10 +54,12 @@ RA_RESIDENT_KERNEL(THREADS, 2) mark_keys(Marking a) {
     if (a.words > SHARED_WORDS) {
         visit_keys([&](Word word, u32 bit) { set_bits(a.table + word, bit); });
     } else {
+#pragma unroll 1
         for (u32 word = thread_index(); word <= last_word; word += THREADS) own[word] = 0;
         block_barrier();
         visit_keys([&](Word word, u32 bit) { set_bits(own + u32(word), bit); });
         block_barrier();
+#pragma unroll 1
         for (u32 word = thread_index(); word <= last_word; word += THREADS)
             if (own[word]) set_bits(a.table + word, own[word]);
     }

@@ -66,6 +66,7 @@ template <bool SURVEY> RA_INLINE void count_share(const Pass& p, const Raw* sour
     Word differences = 0;
     u32 so_far = 0;
     if (thread < RADIX) counts[thread] = 0;
+#pragma unroll 1
     for (i64 tile = first; tile < end; ++tile) {
         if (thread < RADIX) p.tile_counts[(row * p.tiles + tile) * RADIX + thread] = so_far;
         block_barrier();

@@ -39,7 +39,7 @@ template <class Pass> struct Lines {
     i64 length, inner, chunks, chunk_length;
 };
 
-// The arguments of a GPU's kernel that has a block for each piece.
+// The arguments of a GPU's kernel that has a block or a wave for each piece. There are fewer than 2^32.
 template <class Pass> struct Blocks {
     i64 first_block, pieces;
     Lines<Pass> lines;
@@ -51,11 +51,12 @@ struct Piece {
     bool is_first;
 };
 
-template <class Pass> RA_INLINE Piece find_piece(const Lines<Pass>& p, i64 index, i64 width) {
-    const i64 bands = (p.inner + width - 1) / width, column = index % bands * width;
-    const i64 chunk = index / bands % p.chunks, outer = index / bands / p.chunks, first = chunk * p.chunk_length;
-    return {(outer * p.length + first) * p.inner + column, index / bands * p.inner + column,
-            smaller(p.chunk_length, p.length - first), smaller(width, p.inner - column), chunk == 0};
+// `Number` holds the number of pieces. Dividing in 32 bits takes a fraction of the code.
+template <class Pass, class Number> RA_INLINE Piece find_piece(const Lines<Pass>& p, Number index, i64 width) {
+    const Number bands = Number((p.inner + width - 1) / width), chunks = Number(p.chunks), band = index / bands;
+    const i64 column = index % bands * width, first = band % chunks * p.chunk_length, outer = band / chunks;
+    return {(outer * p.length + first) * p.inner + column, band * p.inner + column,
+            smaller(p.chunk_length, p.length - first), smaller(width, p.inner - column), first == 0};
 }
 
 // The lines that one thread takes together. The CPU vectorizes across them; a GPU has a thread for each.

@@ -26,11 +26,12 @@ template <int TEAM, class Pass> RA_INLINE void scan_by_teams(const Blocks<Pass>&
     const int lane = lane_index(), wave = wave_index() % TEAM, moved = wave * WAVE * ITEMS + lane;
     const i64 index = (grid.first_block + block_index()) * (WAVES / TEAM) + wave_index() / TEAM;
     if (index >= grid.pieces) return;
-    const Piece piece = find_piece(p, index, 1);
+    const Piece piece = find_piece(p, u32(index), 1);
     bool carrying = !piece.is_first;
     State carry = carrying ? p.totals[piece.slot - p.inner] : State{};
     Out *shared = &tile[wave_index() * WAVE * ITEMS + lane], *own = &tile[thread_index() * ITEMS];
     constexpr int APART = WAVE + WAVE / Tile<Pass>::LINE;
+#pragma unroll 1
     for (i64 done = 0, turn = 0; done < piece.count; done += SIZE, turn ^= 1) {
         // What is past the end of the chunk affects only results that are not stored.
         const int left = int(smaller(SIZE, piece.count - done)) - moved;
@@ -38,11 +39,10 @@ template <int TEAM, class Pass> RA_INLINE void scan_by_teams(const Blocks<Pass>&
         const i64 at = piece.at + (done + moved) * p.inner, step = WAVE * p.inner;
         State through{};
         if (busy) {
-            typename Pass::In held[ITEMS] = {};
+            typename Pass::In held[ITEMS];
             const auto* in = p.in + at;
 #pragma unroll
-            for (int k = 0; k < ITEMS; ++k, in += step)
-                if (k * WAVE < left) held[k] = *in;
+            for (int k = 0; k < ITEMS; ++k, in += step) held[k] = load_if(k * WAVE < left, in);
 #pragma unroll
             for (int k = 0; k < ITEMS; ++k) shared[k * APART] = Pass::element(held[k]);
             wave_barrier();
@@ -103,17 +103,18 @@ RA_KERNEL(THREADS) total_chunks(Blocks<OfElements> grid) {
     const Lines<OfElements>& p = grid.lines;
     const int thread = thread_index();
     // The first chunks come last, so that they are still in the cache when the scan begins.
-    const Piece piece = find_piece(p, grid.pieces - 1 - grid.first_block - block_index(), 1);
+    const Piece piece = find_piece(p, u32(grid.pieces - 1 - grid.first_block) - block_index(), 1);
     const Stored* in = p.in + piece.at;
     const int busy = int(smaller(THREADS, piece.count));
     if (thread < busy) {
         State sum = lift(in[thread * p.inner]);
+#pragma unroll 1
         for (i64 i = thread + THREADS; i < piece.count; i += BATCH * THREADS) {
             const int left = int(smaller(BATCH * THREADS, piece.count - i));
-            Stored held[BATCH] = {};
+            Stored held[BATCH];
+            const Stored* next = in + i * p.inner;
 #pragma unroll
-            for (int k = 0; k < BATCH; ++k)
-                if (k * THREADS < left) held[k] = in[(i + k * THREADS) * p.inner];
+            for (int k = 0; k < BATCH; ++k, next += THREADS * p.inner) held[k] = load_if(k * THREADS < left, next);
 #pragma unroll
             for (int k = 0; k < BATCH; ++k)
                 if (k * THREADS < left) sum = merge(sum, lift(held[k]));
@@ -121,6 +122,7 @@ RA_KERNEL(THREADS) total_chunks(Blocks<OfElements> grid) {
         sums[thread] = sum;
     }
     block_barrier();
+#pragma unroll 1
     for (int reach = THREADS / 2; reach > 0; reach /= 2) {
         if (thread < reach && thread + reach < busy) sums[thread] = merge(sums[thread], sums[thread + reach]);
         block_barrier();

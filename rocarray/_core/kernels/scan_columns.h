@@ -11,18 +11,18 @@ using PartSums = State[2][PARTS][COLUMNS];  // successive tiles take turns, whic
 template <bool TOTAL, class Pass> RA_INLINE void scan_columns(const Blocks<Pass>& grid, PartSums& sums) {
     const Lines<Pass>& p = grid.lines;
     const int column = thread_index() % COLUMNS, part = thread_index() / COLUMNS;
-    const Piece piece = find_piece(p, grid.first_block + block_index(), COLUMNS);
+    const Piece piece = find_piece(p, u32(grid.first_block) + block_index(), COLUMNS);
     const bool inside = column < piece.width;
     bool carrying = !TOTAL && !piece.is_first;
     State carry = carrying && inside ? p.totals[piece.slot - p.inner + column] : State{};
+#pragma unroll 1
     for (i64 done = 0, turn = 0; done < piece.count; done += PARTS * ITEMS, turn ^= 1) {
         const int count = int(smaller(PARTS * ITEMS, piece.count - done)), left = inside ? count - part * ITEMS : 0;
         const i64 at = piece.at + (done + part * ITEMS) * p.inner + column;
-        typename Pass::In held[ITEMS] = {};
+        typename Pass::In held[ITEMS];
         const auto* in = p.in + at;
 #pragma unroll
-        for (int k = 0; k < ITEMS; ++k, in += p.inner)
-            if (k < left) held[k] = *in;
+        for (int k = 0; k < ITEMS; ++k, in += p.inner) held[k] = load_if(k < left, in);
         State running = Pass::read(held[0]);
 #pragma unroll
         for (int k = 1; k < ITEMS; ++k)

@@ -51,6 +51,7 @@ RA_RESIDENT_KERNEL(THREADS, ITEMS * sizeof(Word) > 128 ? 2 : 4) select_in_short_
     // The key is the one of this rank among the `inside` keys from `low` to `low + span`.
     u32 rank = u32(p.rank_in(row)), inside = THREADS * ITEMS;
     Word span = last - low;
+#pragma unroll 1
     while (span != 0 && inside > FEW) {
         const u32 shift = greater<u32>(bit_length(span), BIN_BITS) - BIN_BITS;
 #pragma unroll
@@ -78,6 +79,7 @@ RA_RESIDENT_KERNEL(THREADS, ITEMS * sizeof(Word) > 128 ? 2 : 4) select_in_short_
         if (thread < inside) {
             const Word key = candidates[thread];
             u32 place = 0;
+#pragma unroll 4
             for (u32 other = 0; other < inside; ++other)
                 place += (candidates[other] < key) | ((candidates[other] == key) & (other < thread));
             if (place == rank) p.put(row, AT_RANK, key);

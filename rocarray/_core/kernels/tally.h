@@ -73,7 +73,9 @@ RA_RESIDENT_KERNEL(THREADS, FEW_EDGES && sizeof(Edge) < 8 ? 8 : 6) tally(Tally a
     RA_SHARED u32 own[SHARED_BINS];
     RA_SHARED Edge edges[FEW_EDGES ? SHARED_BINS + 1 : 1];
     const u32 own_bins = u32(lesser<i64>(a.bins.count, SHARED_BINS));
+#pragma unroll 1
     for (u32 bin = thread_index(); bin < own_bins; bin += THREADS) own[bin] = 0;
+#pragma unroll 1
     for (u32 bin = thread_index(); FEW_EDGES && bin <= own_bins; bin += THREADS) edges[bin] = a.bins.edges[bin];
     block_barrier();
     const auto finder = a.bins.finder<traits::Choice<FEW_EDGES, u32, u64>::Type>(FEW_EDGES ? edges : a.bins.edges);
@@ -98,6 +100,7 @@ RA_RESIDENT_KERNEL(THREADS, FEW_EDGES && sizeof(Edge) < 8 ? 8 : 6) tally(Tally a
     });
     if (held) atomic_add(a.counts + held_bin, u64(held));
     block_barrier();
+#pragma unroll 1
     for (u32 bin = thread_index(); bin < own_bins; bin += THREADS)
         if (own[bin]) atomic_add(a.counts + bin, u64(own[bin]));
     if (!HAS_EDGES && a.largest) {

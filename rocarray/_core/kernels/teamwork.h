@@ -89,7 +89,9 @@ template <int COUNT, int STEP, class Act> RA_INLINE void for_items(bool all, int
 template <int THREADS, int BATCH, class T, class Visit>
 RA_INLINE void visit_items(const T* items, i64 count, Visit visit) {
     items += thread_index();
-    for (count -= thread_index(); count > (BATCH - 1) * THREADS; count -= BATCH * THREADS, items += BATCH * THREADS) {
+    count -= thread_index();
+#pragma unroll 1
+    for (; count > (BATCH - 1) * THREADS; count -= BATCH * THREADS, items += BATCH * THREADS) {
         T held[BATCH];
 #pragma unroll
         for (int k = 0; k < BATCH; ++k) held[k] = items[k * THREADS];

@@ -6,7 +6,7 @@ import numpy
 
 from rocarray._core.construction import blank, zeros
 from rocarray._core.primitives.gather_regions import gather_by_regions, pays_by_regions
-from rocarray._core.primitives.kernel import Written, compute_units, kernel
+from rocarray._core.primitives.kernel import Written, compute_units, kernel, kernels, starts_aligned
 from rocarray._core.primitives.places import Axes, Index, Places, as_int64, check, common_shape, item_type, offsets_of
 from rocarray._core.strided import Strided
 
@@ -76,11 +76,14 @@ def compact(mask: Strided, source: Strided | None = None) -> Strided:
     share = -(-size // (compute_units(device) * _PARTS_PER_UNIT * _TILE)) * _TILE
     if device.kind == "cpu":
         share = max(share, _LEAST_HOST_SHARE)
+    elif not starts_aligned(mask, _TILE // _THREADS):
+        mask = mask.copy()
     parts = -(-size // share)
-    counts = blank(parts, numpy.int64, None, device)
+    counts, total = blank(parts, numpy.int64, None, device), zeros((), numpy.int64, device=device)
     text = compact_source(None if source is None else item_type(dtype))
-    kernel(device, text, "count_true").launch(parts, _THREADS, mask, size, share, Written(counts), None, None)
-    out = blank((counts if parts == 1 else counts.sum()).item(), dtype, None, device)
+    count_true, keep = kernels(device, text, "count_true", "compact")
+    count_true.launch(parts, _THREADS, mask, size, share, Written(counts), Written(total), None, None)
+    out = blank(total.item(), dtype, None, device)
     if out.size:
-        kernel(device, text, "compact").launch(parts, _THREADS, mask, size, share, counts, source, Written(out))
+        keep.launch(parts, _THREADS, mask, size, share, counts, None, source, Written(out))
     return out

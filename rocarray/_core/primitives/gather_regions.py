@@ -2,7 +2,7 @@
 
 from rocarray._core.construction import blank
 from rocarray._core.primitives.blocks import launch_blocks, parts_of
-from rocarray._core.primitives.kernel import Written, kernel
+from rocarray._core.primitives.kernel import Written, kernels
 from rocarray._core.strided import Strided
 
 _THREADS = 512  # these four are as in gather_regions.h
@@ -43,5 +43,5 @@ def gather_by_regions(
     arguments = (source, indices, out.size, extent, step, Written(out), flag, places, ends, tiles, regions, bits)
     text = regions_source(out.itemsize, indices.itemsize)
     grids = {"group_indices": tiles, "fetch_regions": regions * parts_of(tiles, _TEAMS), "restore_order": tiles}
-    for entry, blocks in grids.items():
-        launch_blocks(kernel(device, text, entry), blocks, _THREADS, *arguments)
+    for entry, blocks in zip(kernels(device, text, *grids), grids.values(), strict=True):
+        launch_blocks(entry, blocks, _THREADS, *arguments)

@@ -24,8 +24,8 @@ import functools
 
 import numpy
 
-from rocarray._core.codegen.source import assemble
-from rocarray._core.runtime.kernel_cache import load_module
+from rocarray._core.codegen.source import assemble, only_kernels
+from rocarray._core.runtime.kernel_cache import compile_ahead, compiles_at_once, load_module
 
 cdef enum:
     MAX_ARGUMENTS = 500  # a GPU takes 4 KiB of parameters
@@ -34,7 +34,7 @@ cdef enum:
     EACH_TASKS_PER_THREAD = 4
     EACH_TASK_COST = 32768  # the least work that is worth waking a thread for
 
-cdef dict kernels = {}
+cdef dict known = {}
 
 
 cdef class Written:
@@ -53,11 +53,16 @@ cdef char* address(Strided array, Stream stream, bint write, str cause) except? 
 
 
 cdef class Kernel:
-    """One entry point of a loaded module."""
+    """One entry point of a module, which is compiled and loaded at its first launch."""
 
     cdef Device device
     cdef void* function
     cdef str name
+    cdef str source
+    cdef tuple together  # the sources that are compiled with its own
+
+    def __cinit__(self, Device device not None, str name not None, str source not None, tuple together not None):
+        self.device, self.name, self.source, self.together = device, name, source, together
 
     def launch(self, unsigned int blocks, unsigned int threads, *arguments):
         """Run on the device's current stream. On the CPU, `blocks` counts the tasks and `threads` is ignored."""
@@ -73,6 +78,16 @@ cdef class Kernel:
             blocks = min((count + EACH_THREADS - 1) // EACH_THREADS, units * EACH_BLOCKS_PER_UNIT)
         self.run(blocks, EACH_THREADS, (count, blocks, *arguments))
 
+    def _load(self, Stream stream, tuple arguments):
+        def compute_operands():  # which may need kernels compiled too
+            for argument in arguments:
+                array = (<Written>argument).array if type(argument) is Written else argument
+                if isinstance(array, Strided):
+                    address(array, stream, False, self.name)
+
+        compile_ahead(self.device, self.together, compute_operands)
+        self.function = <void*><size_t>load_module(self.device, self.source).function(self.name)
+
     cdef int run(self, unsigned int blocks, unsigned int threads, tuple arguments) except -1:
         cdef uint64_t words[MAX_ARGUMENTS]
         cdef Stream stream = current_stream(self.device)
@@ -86,6 +101,8 @@ cdef class Kernel:
             raise ValueError(f"{self.name} has {count} arguments, and a kernel takes at most {MAX_ARGUMENTS}")
         if blocks == 0:
             return 0
+        if self.function == NULL:
+            self._load(stream, arguments)
         for index in range(count):
             argument = arguments[index]
             write = type(argument) is Written
@@ -110,12 +127,22 @@ cdef class Kernel:
 def kernel(Device device not None, str text not None, str entry not None):
     """The kernel `entry` of `text`, which gets the device's prelude and may include the files of `kernels/`."""
     key = (device, device.target.cautious, text, entry)
-    cdef Kernel found = kernels.get(key)
+    found = known.get(key)
     if found is None:
-        module = load_module(device, assemble(device.target, text))
-        found = Kernel.__new__(Kernel)
-        found.device, found.function, found.name = device, <void*><size_t>module.function(entry), entry
-        kernels[key] = found
+        source = assemble(device.target, text)
+        found = known[key] = Kernel(device, entry, source, (source,))
+    return found
+
+
+def kernels(Device device not None, str text not None, *entries):
+    """Those kernels of `text` that a routine is about to launch. They are compiled side by side, and no others are."""
+    key = (device, device.target.cautious, text, entries)
+    found = known.get(key)
+    if found is None:
+        whole, apart = assemble(device.target, text), len(entries) <= compiles_at_once(device)
+        sources = [only_kernels(whole, (entry,) if apart else entries) for entry in entries]
+        together = tuple(dict.fromkeys(sources))
+        found = known[key] = tuple([Kernel(device, *each, together) for each in zip(entries, sources)])
     return found
 
 

@@ -7,13 +7,13 @@ from rocarray._core.codegen.body import memory_type
 from rocarray._core.codegen.types import C_TYPES, TYPE_CHARS
 from rocarray._core.construction import blank
 from rocarray._core.dtypes import type_code
-from rocarray._core.primitives.kernel import Written, kernel
+from rocarray._core.primitives.blocks import launch_blocks
+from rocarray._core.primitives.kernel import Written, kernels
 from rocarray._core.strided import Strided
 
 _THREADS = 256  # these three are as in merge_sort.h
 _ITEMS = 8
 TILE = _THREADS * _ITEMS
-_MOST_BLOCKS = 1 << 20
 
 
 @functools.cache
@@ -40,13 +40,14 @@ def merge_sort(rows: Strided, indexed: bool) -> Strided:
     current, count = new_buffers(), rows.size // length
     run_bits = (min(max(length, _ITEMS), TILE) - 1).bit_length()
     tiles = -(-count // (TILE >> run_bits)) * -(-length // TILE)
-    grid = (length, tiles, min(tiles, _MOST_BLOCKS))
-    kernel(device, text, "sort_tiles").launch(grid[2], _THREADS, rows, *written(*current), count, *grid, run_bits)
-    if length > TILE:
+    sort_tiles, *merging = kernels(device, text, "sort_tiles", *("split_merges", "merge_tiles") * (length > TILE))
+    launch_blocks(sort_tiles, tiles, _THREADS, rows, *written(*current), count, length, run_bits)
+    if merging:
+        split_merges, merge_tiles = merging
         spare, splits, width = new_buffers(), blank(tiles, "l", device=device), TILE
         while width < length:
-            arguments = (*current, *written(*spare), Written(splits), *grid, width)
-            kernel(device, text, "split_merges").for_each(tiles, *arguments)
-            kernel(device, text, "merge_tiles").launch(grid[2], _THREADS, *arguments)
+            arguments = (*current, *written(*spare), Written(splits), length, width)
+            split_merges.for_each(tiles, *arguments)
+            launch_blocks(merge_tiles, tiles, _THREADS, *arguments)
             current, spare, width = spare, current, 2 * width
     return current[1] if indexed else current[0]

@@ -7,7 +7,7 @@ import numpy
 from rocarray._core.construction import blank, zeros
 from rocarray._core.primitives.blocks import key_source, parts_of
 from rocarray._core.primitives.gather import compact
-from rocarray._core.primitives.kernel import Written, compute_units, kernel
+from rocarray._core.primitives.kernel import Kernel, Written, compute_units, kernels
 from rocarray._core.strided import Strided
 
 _THREADS = 512  # these two are as in presence.h
@@ -24,14 +24,17 @@ def presence_source(dtype: numpy.dtype) -> str:
     return f'{key_source(dtype)}#include "presence.h"\n'
 
 
+def _kernels(keys: Strided) -> tuple[Kernel, ...]:
+    return kernels(keys.device, presence_source(keys.dtype), "mark_keys", "read_marks")
+
+
 def _mark(keys: Strided, bits: int) -> tuple[Strided, Strided]:
     """A table of at least this many bits, and the extremes, as in presence.h."""
     device, words = keys.device, 1 << ((bits - 1) // 32).bit_length()
     table, extremes = zeros(words, "I", device=device), zeros(2, "L", device=device)
     share = max(parts_of(keys.size, compute_units(device) * _BLOCKS_PER_UNIT * 8192) * 8192, _LEAST_SHARE)
-    kernel(device, presence_source(keys.dtype), "mark_keys").launch(
-        parts_of(keys.size, share), _THREADS, keys, keys.size, share, Written(table), words, Written(extremes)
-    )
+    mark, _ = _kernels(keys)
+    mark.launch(parts_of(keys.size, share), _THREADS, keys, keys.size, share, Written(table), words, Written(extremes))
     return table, extremes
 
 
@@ -48,6 +51,6 @@ def distinct_integers(keys: Strided) -> Strided | None:
             return None
         table, _ = _mark(keys, span)
     present = blank(span, bool, device=keys.device)
-    read = kernel(keys.device, presence_source(keys.dtype), "read_marks")
+    _, read = _kernels(keys)
     read.for_each(span, table, table.size, least, Written(present))
     return compact(present).astype(keys.dtype) + (least + int(numpy.iinfo(keys.dtype).min))

@@ -7,7 +7,7 @@ import numpy
 
 from rocarray._core.construction import blank, zeros
 from rocarray._core.primitives.blocks import constants, key_source, launch_blocks, parts_of
-from rocarray._core.primitives.kernel import Written, compute_units, kernel
+from rocarray._core.primitives.kernel import Written, compute_units, kernel, kernels, wave_size
 from rocarray._core.strided import Strided
 
 _RADIX = 256  # as in radix.h
@@ -34,6 +34,13 @@ SHORT_TILINGS = (Tiling(256, 16, 4), Tiling(512, 16, 2))
 KEYS_TILING, INDICES_TILING, WIDE_TILING = Tiling(384, 16, 3), Tiling(512, 16, 2), Tiling(256, 16, 2)
 
 
+def long_tiling(key_size: int, index_size: int, lanes: int) -> Tiling:
+    """The tiling for long rows. A GPU with 64 lanes has room in shared memory for only one block of the largest."""
+    if 8 in (key_size, index_size):
+        return WIDE_TILING if lanes < 64 else WIDE_TILING._replace(items=12)
+    return INDICES_TILING if index_size and lanes < 64 else KEYS_TILING
+
+
 @functools.cache
 def radix_source(header: str, dtype: numpy.dtype, tiling: Tiling, index_size: int, pivots: int = 0) -> str:
     """The text of a sort. Its result is keys if `index_size`, the bytes of an index between passes, is 0."""
@@ -53,7 +60,7 @@ def _sort_short(rows: Strided, tiling: Tiling, indexed: bool) -> Strided:
 def _sort_long(rows: Strided, indexed: bool, pivots: Strided | None = None) -> Strided:
     device, length, digits = rows.device, rows.shape[-1], rows.itemsize if pivots is None else 1
     index_size = 0 if not indexed else 4 if length <= _MOST_NARROW_INDICES else 8
-    tiling = WIDE_TILING if 8 in (rows.itemsize, index_size) else INDICES_TILING if indexed else KEYS_TILING
+    tiling = long_tiling(rows.itemsize, index_size, wave_size(device))
     count, tiles = rows.size // length, parts_of(length, tiling.size)
     tiles_in_share = parts_of(count * tiles, compute_units(device) * _SHARES_PER_UNIT)
     tiles_in_share = min(tiles_in_share, tiles, _MOST_TILES_IN_SHARE)
@@ -75,11 +82,12 @@ def _sort_long(rows: Strided, indexed: bool, pivots: Strided | None = None) -> S
         *(length, tiles, shares, tiles_in_share),
     )
     text = radix_source("radix_long.h", rows.dtype, tiling, index_size, 0 if pivots is None else pivots.shape[1])
+    count_digits, sum_shares, move_keys = kernels(device, text, "count_digits", "sum_shares", "move_keys")
     for digit in range(digits):
-        launch_blocks(kernel(device, text, "count_digits"), count * shares, tiling.threads, digit, *arguments)
+        launch_blocks(count_digits, count * shares, tiling.threads, digit, *arguments)
         if shares > 1:
-            launch_blocks(kernel(device, text, "sum_shares"), count * _RADIX // 4, 256, digit, *arguments)
-        launch_blocks(kernel(device, text, "move_keys"), count * tiles, tiling.threads, digit, *arguments)
+            launch_blocks(sum_shares, count * _RADIX // 4, 256, digit, *arguments)
+        launch_blocks(move_keys, count * tiles, tiling.threads, digit, *arguments)
     return out
 
 

@@ -12,7 +12,7 @@ from rocarray._core.codegen.types import C_TYPES, COMPLEX, FLOATS, TYPE_CHARS, c
 from rocarray._core.construction import asarray, blank, blank_like
 from rocarray._core.dtypes import type_code
 from rocarray._core.primitives.blocks import launch_blocks, parts_of
-from rocarray._core.primitives.kernel import Written, compute_units, kernel, wave_size
+from rocarray._core.primitives.kernel import Kernel, Written, compute_units, kernel, kernels, wave_size
 from rocarray._core.primitives.places import with_plain_bools
 from rocarray._core.runtime.device import Device
 from rocarray._core.strided import Strided
@@ -97,24 +97,26 @@ def _scan_dense(name: str, array: Strided, lines: _Lines, char: str, out: Stride
     method, chunk_length = _plan(device, lines, in_order)
     chunks = parts_of(length, chunk_length)
     text = source(method.header, name, TYPE_CHARS[type_code(array.dtype)], char)
+    by_waves = method is _BY_BLOCKS and length <= _WAVE_LINE
 
-    def run(entry: str, arrays: tuple[Strided | Written | None, ...], length: int, chunk_length: int) -> None:
+    def run(entry: Kernel, arrays: tuple[Strided | Written | None, ...], length: int, chunk_length: int) -> None:
         chunks = parts_of(length, chunk_length)
         pieces = outer * chunks * parts_of(inner, method.band)
         arguments = (*arrays, length, inner, chunks, chunk_length)
         if method.threads:
-            blocks = parts_of(pieces * wave_size(device), method.threads) if entry == "scan_by_waves" else pieces
-            launch_blocks(kernel(device, text, entry), blocks, method.threads, pieces, *arguments)
+            blocks = parts_of(pieces * wave_size(device), method.threads) if by_waves else pieces
+            launch_blocks(entry, blocks, method.threads, pieces, *arguments)
         else:
-            kernel(device, text, entry).for_each(pieces, *arguments, cost=2 * method.band * min(length, chunk_length))
+            entry.for_each(pieces, *arguments, cost=2 * method.band * min(length, chunk_length))
 
-    totals = None
     if chunks > 1:
+        total_chunks, scan_totals, last = kernels(device, text, "total_chunks", "scan_totals", "scan_elements")
         totals = blank((outer, chunks, inner), _state(name, char), device=device)
-        run("total_chunks", (array, None, Written(totals)), length, chunk_length)
-        run("scan_totals", (totals, Written(totals), None), chunks, chunks)
-    by_waves = method is _BY_BLOCKS and length <= _WAVE_LINE
-    run("scan_by_waves" if by_waves else "scan_elements", (array, Written(out), totals), length, chunk_length)
+        run(total_chunks, (array, None, Written(totals)), length, chunk_length)
+        run(scan_totals, (totals, Written(totals), None), chunks, chunks)
+    else:
+        totals, (last,) = None, kernels(device, text, "scan_by_waves" if by_waves else "scan_elements")
+    run(last, (array, Written(out), totals), length, chunk_length)
 
 
 def scan(name: str, array: Strided, axis: int, char: str) -> Strided:

@@ -7,7 +7,7 @@ import numpy
 from rocarray._core.construction import asarray, blank, zeros
 from rocarray._core.primitives import host_sort
 from rocarray._core.primitives.blocks import constants, key_source, launch_blocks, parts_of
-from rocarray._core.primitives.kernel import Written, call_on_views, compute_units, kernel
+from rocarray._core.primitives.kernel import Written, call_on_views, compute_units, kernel, kernels
 from rocarray._core.strided import Strided
 from rocarray._core.subclassing import has_gradient
 
@@ -59,8 +59,9 @@ def select(rows: Strided, rank: int | Strided) -> Strided:
     share = min(share, _MOST_SHARE)
     shares = parts_of(length, share)
     searches = Written(zeros((count, _SEARCH_WORDS), "L", device=device))
+    count_matches, choose_digit = kernels(device, text, "count_matches", "choose_digit")
     for shift in reversed(range(0, 8 * rows.itemsize, _BIN_BITS)):
         arguments = (*selection, searches, shift, shares, share)
-        launch_blocks(kernel(device, text, "count_matches"), count * shares, _THREADS, *arguments)
-        launch_blocks(kernel(device, text, "choose_digit"), count, _THREADS, *arguments)
+        launch_blocks(count_matches, count * shares, _THREADS, *arguments)
+        launch_blocks(choose_digit, count, _THREADS, *arguments)
     return out

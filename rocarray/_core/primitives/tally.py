@@ -10,7 +10,7 @@ from rocarray._core.codegen.types import C_TYPES, TYPE_CHARS
 from rocarray._core.construction import blank, zeros
 from rocarray._core.dtypes import type_code
 from rocarray._core.primitives.blocks import parts_of
-from rocarray._core.primitives.kernel import Kernel, Written, compute_units, kernel
+from rocarray._core.primitives.kernel import Kernel, Written, compute_units, kernels
 from rocarray._core.primitives.places import Index, with_plain_bools
 from rocarray._core.primitives.update import update
 from rocarray._core.strided import Strided, positions
@@ -43,7 +43,7 @@ def tally_source(item: str, edge: str | None, few_edges: bool = False) -> str:
 def _kernel(items: Strided, bins: Bins, entry: str) -> Kernel:
     edge = None if bins.edges is None else TYPE_CHARS[type_code(bins.edges.dtype)]
     few_edges = edge is not None and bins.size < _FEW_EDGES and items.device.kind != "cpu"
-    return kernel(items.device, tally_source(TYPE_CHARS[type_code(items.dtype)], edge, few_edges), entry)
+    return kernels(items.device, tally_source(TYPE_CHARS[type_code(items.dtype)], edge, few_edges), entry)[0]
 
 
 def find_bins(items: Strided, bins: Bins) -> Strided:

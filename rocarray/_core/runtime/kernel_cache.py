@@ -8,7 +8,7 @@ import hashlib
 import os
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from rocarray._core.drivers.errors import DeviceError
 from rocarray._core.drivers.target import Target
@@ -46,8 +46,16 @@ def load_module(device: Device, source: str, compile: bool = True) -> Module | N
     return _install(device, key, code)
 
 
-def compile_ahead(device: Device, sources: Sequence[str]) -> None:
-    """Compile several sources at once, on as many cores. Whatever fails is left for `load_module` to report."""
+def compiles_at_once(device: Device) -> int:
+    """How many sources `compile_ahead` compiles in the time of one."""
+    return _threads() if toolchain(device)[0].concurrent else 1
+
+
+def compile_ahead(device: Device, sources: Sequence[str], meanwhile: Callable[[], object] | None = None) -> None:
+    """Compile several sources at once, on as many cores, while this thread first calls `meanwhile`.
+
+    Whatever fails to compile is left for `load_module` to report.
+    """
     waiting = [source for source in sources if load_module(device, source, compile=False) is None]
     compiler, target = toolchain(device)
     compiled: list[tuple[str, bytes, float, float]] = []
@@ -60,11 +68,13 @@ def compile_ahead(device: Device, sources: Sequence[str]) -> None:
 
     helpers = []
     with contextlib.suppress(RuntimeError):  # no thread can start while the interpreter exits
-        for _ in range(min(len(waiting), len(os.sched_getaffinity(0)), MOST_COMPILERS) - 1):
+        for _ in range(min(len(waiting) + (meanwhile is not None), _threads()) - 1):
             helper = threading.Thread(target=work, name="rocarray compiler")
             helper.start()
             helpers.append(helper)
     try:
+        if meanwhile:
+            meanwhile()
         work()
     finally:
         waiting.clear()
@@ -73,6 +83,10 @@ def compile_ahead(device: Device, sources: Sequence[str]) -> None:
     for source, code, start, end in compiled:
         trace.note_compile(str(device), start, end)
         _install(device, cache_key(source, compiler.identity, target), code)
+
+
+def _threads() -> int:
+    return min(len(os.sched_getaffinity(0)), MOST_COMPILERS)
 
 
 def _disk() -> DiskCache | None:
