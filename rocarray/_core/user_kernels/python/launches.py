@@ -66,7 +66,7 @@ class _Parameters:
     def __init__(self, writer: Writer) -> None:
         self.writer = writer
         self.types: list[str] = []
-        self.nbytes = 0
+        self.nbytes = 4  # of the last one, which `text` adds
 
     def add(self, c_type: str, nbytes: int = 8) -> str:
         self.nbytes += nbytes
