@@ -25,7 +25,6 @@ __all__ = [
     "f",
     "gamma",
     "geometric",
-    "get_bit_generator",
     "get_state",
     "gumbel",
     "hypergeometric",
@@ -53,7 +52,6 @@ __all__ = [
     "rayleigh",
     "sample",
     "seed",
-    "set_bit_generator",
     "set_state",
     "shuffle",
     "standard_cauchy",
@@ -130,6 +128,10 @@ def get_bit_generator() -> Philox:
 def set_bit_generator(bitgen: Philox) -> None:
     """Make this module's functions draw from `bitgen`."""
     _shared._bit_generator = _require_philox(bitgen)
+
+
+def __dir__() -> list[str]:
+    return sorted(globals())  # as in NumPy, `__all__` lacks the two functions above
 
 
 _publish(globals())
