@@ -7,5 +7,6 @@ from rocarray._core.runtime.device import Device
 
 ShapeLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 AxisLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
+ReducedAxes: TypeAlias = int | tuple[int, ...] | None
 DeviceLike: TypeAlias = Device | str | None
 Order: TypeAlias = str | None  # "C", "F", "A" or "K"

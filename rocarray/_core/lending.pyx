@@ -18,7 +18,7 @@ def uncaptured_stream(Device device not None, str action):
     return current_stream(device)
 
 
-def is_capturing(Device device not None):
+def has_captures(Device device not None):
     """Return whether any thread is capturing a graph on the device."""
     return bool(device.captures)
 

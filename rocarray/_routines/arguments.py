@@ -6,6 +6,7 @@ from typing import Any, SupportsIndex
 
 import numpy
 
+from rocarray._core.axes import inverse_order
 from rocarray._core.caller import warn
 from rocarray._core.construction import to_scalar
 from rocarray._core.conversion import as_operand, find_device, shared_view
@@ -31,6 +32,26 @@ def on_host(value: Any) -> Any:
     return value if find_device(value) is None else as_operand(value).get()
 
 
+def host_number(value: Any) -> Any:
+    """Return the NumPy scalar for one of our 0-d arrays, or else the value."""
+    return value.get()[()] if isinstance(value, ndarray) else value
+
+
+def where_it_is(value: Any) -> Any:
+    """Return one of our arrays if the value holds any, and else NumPy's, which can be checked without a wait."""
+    return numpy.asarray(value) if find_device(value) is None else as_operand(value)
+
+
+def inexact(array: ndarray) -> ndarray:
+    """Return booleans and integers as float64, and any other array as it is."""
+    return array.astype(numpy.float64) if array.dtype.kind in "biu" else array
+
+
+def widened(array: ndarray) -> ndarray:
+    """Return 16-bit floats as float32, so that a formula is rounded once, at its end. The cast fuses."""
+    return array.astype(numpy.float32) if array.itemsize == 2 and array.dtype.kind not in "iu" else array
+
+
 def integer_tuple(given: Any) -> tuple[int, ...]:
     """Return one integer, or each of a sequence, as Python's."""
     given = on_host(given)
@@ -52,7 +73,7 @@ def aligned_weights(weights: ndarray, shape: tuple[int, ...], axes: tuple[int, .
         raise TypeError(f"an axis must be given when the array has the shape {shape} and its weights {weights.shape}")
     if weights.shape != tuple(shape[axis] for axis in axes):
         raise ValueError(f"weights of shape {weights.shape} do not fit the axes {axes} of the shape {shape}")
-    weights = weights.transpose(sorted(range(weights.ndim), key=axes.__getitem__))
+    weights = weights.transpose(inverse_order(axes))
     return weights.reshape([extent if axis in axes else 1 for axis, extent in enumerate(shape)])
 
 
@@ -65,11 +86,6 @@ def delivered(result: ndarray, out: Any) -> Any:
         raise ValueError(f"out= has the shape {target.shape}, but the result has the shape {result.shape}")
     target[...] = result
     return deliver(target, out)
-
-
-def along(axis: int, key: Any) -> tuple[Any, ...]:
-    """Return the index that applies `key` to one axis, which is not negative."""
-    return (slice(None),) * axis + (key,)
 
 
 @functools.cache

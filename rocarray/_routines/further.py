@@ -15,9 +15,11 @@ from rocarray._routines.creation.windows import *
 from rocarray._routines.files import *
 from rocarray._routines.formatting import *
 from rocarray._routines.functional import *
+from rocarray._routines.indexing.choosing import *
 from rocarray._routines.indexing.flat import *
 from rocarray._routines.indexing.index_tricks import *
-from rocarray._routines.indexing.selection import *
+from rocarray._routines.indexing.masks import *
+from rocarray._routines.indexing.taking import *
 from rocarray._routines.indexing.ufunc_at import *
 from rocarray._routines.inspection import *
 from rocarray._routines.manipulation import strides as _strides  # noqa: F401

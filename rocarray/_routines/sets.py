@@ -16,7 +16,7 @@ from rocarray._core.primitives.presence import distinct_integers
 from rocarray._core.primitives.sort import pick, search, sorted_copy, sorting_indices
 from rocarray._core.ufuncs.ufunc import UFUNCS
 from rocarray._routines.arguments import operands
-from rocarray._routines.indexing.selection import put, take
+from rocarray._routines.indexing.taking import put, take
 from rocarray._routines.manipulation.joining import concatenate
 from rocarray._routines.sorting import lexsort
 

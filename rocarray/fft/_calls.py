@@ -66,6 +66,13 @@ def along_many(name: str, kind: Kind, a: Any, s: Lengths, axes: Axes, norm: Norm
     return array if out is None else delivered(array, out)
 
 
+def damping_of(name: str, norm: Norm) -> float:
+    """Return the power of its length by which a transform is divided. The name of an inverse begins with "i"."""
+    if not (norm is None or isinstance(norm, str)) or norm not in _FORWARD_DAMPING:
+        raise ValueError(f"{name}: norm must be 'backward', 'ortho' or 'forward', not {norm!r}")
+    return 1 - _FORWARD_DAMPING[norm] if name[0] == "i" else _FORWARD_DAMPING[norm]
+
+
 def _operand(a: Any, out: Any) -> ndarray:
     return as_operand(a, None if out is None else find_device((a, out)))
 
@@ -136,9 +143,7 @@ def _evaluate(
     name: str, kind: Kind, array: ndarray, axes: tuple[int, ...], lengths: tuple[int | None, ...], norm: Norm, out: Any
 ) -> Any:
     """`hfft` and `ihfft` are the real transforms of the opposite direction, with their complex side conjugated."""
-    if not (norm is None or isinstance(norm, str)) or norm not in _FORWARD_DAMPING:
-        raise ValueError(f"{name}: norm must be 'backward', 'ortho' or 'forward', not {norm!r}")
-    damping = 1 - _FORWARD_DAMPING[norm] if name[0] == "i" else _FORWARD_DAMPING[norm]
+    damping = damping_of(name, norm)
     stages, double, dtype, shape = request = _request(name, kind, array.dtype, array.shape, axes, lengths)
     target = None if out is None else _checked_target(name, out, array, axes, request)
     order = _operands.axis_order(array)

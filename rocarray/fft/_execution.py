@@ -8,11 +8,11 @@ import math
 
 import numpy
 
+from rocarray._core.axes import along
 from rocarray._core.ndarray import ndarray
 from rocarray._core.storage import announce_pieces
 from rocarray._core.vendor.fft import Kind
 from rocarray._core.vendor.providers import FFT
-from rocarray._routines.arguments import along
 from rocarray._routines.manipulation.joining import roll
 from rocarray.fft import _operands
 from rocarray.fft._passes import Form, Stage, schedule

@@ -15,7 +15,7 @@ from rocarray._core.upcalls import ROUTINES
 from rocarray._core.wrapping import keeps_type
 from rocarray._routines.arithmetic import ufuncs
 from rocarray._routines.creation.matrices import tril
-from rocarray._routines.indexing.selection import take_along_axis
+from rocarray._routines.indexing.taking import take_along_axis
 from rocarray._routines.sorting import argsort, sort
 from rocarray.linalg import _factors, _spectra
 from rocarray.linalg._checks import common_type, is_finite, matrices, square_matrices

@@ -3,7 +3,6 @@
 import math
 import operator
 from collections.abc import Sequence
-from typing import Any
 
 import numpy
 from numpy.linalg import LinAlgError
@@ -13,6 +12,7 @@ from rocarray._core.construction import blank
 from rocarray._core.conversion import as_operand
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
+from rocarray._core.operands import ABSENT
 from rocarray._core.subclassing import any_tensor, has_gradient
 from rocarray._core.ufuncs.ufunc import where
 from rocarray._core.upcalls import ROUTINES
@@ -23,8 +23,6 @@ from rocarray.linalg._checks import common_type, double_type, is_finite, matrice
 from rocarray.linalg._decompositions import svd
 
 __all__ = ["inv", "lstsq", "pinv", "solve", "tensorinv", "tensorsolve"]
-
-_ABSENT: Any = object()
 
 
 @keeps_type("b")
@@ -89,14 +87,14 @@ def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> tuple[ndarr
 
 @keeps_type("a")
 def pinv(
-    a: ArrayLike, rcond: ArrayLike | None = None, hermitian: bool = False, *, rtol: ArrayLike | None = _ABSENT
+    a: ArrayLike, rcond: ArrayLike | None = None, hermitian: bool = False, *, rtol: ArrayLike | None = ABSENT
 ) -> ndarray:
     """Return the pseudo-inverse of each matrix.
 
     Singular values up to `rcond` (or `rtol`) times the largest count as zero. That is 1e-15 by default, and with
     `rtol=None` the type's epsilon times the longer side.
     """
-    if rcond is not None and rtol is not _ABSENT:
+    if rcond is not None and rtol is not ABSENT:
         raise ValueError("linalg.pinv: rcond and rtol cannot both be given")
     array = matrices("pinv", a)
     *stack, m, n = array.shape
@@ -104,7 +102,7 @@ def pinv(
         return blank((*stack, n, m), array.dtype, "C", array.device)
     dtype = common_type(array)
     if rcond is None:
-        rcond = 1e-15 if rtol is _ABSENT else max(m, n) * numpy.finfo(dtype).eps if rtol is None else rtol
+        rcond = 1e-15 if rtol is ABSENT else max(m, n) * numpy.finfo(dtype).eps if rtol is None else rtol
     # The default cutoff is below float32's rounding errors.
     u, values, vh = svd(array.astype(double_type(dtype), copy=False), full_matrices=False, hermitian=hermitian)
     kept = values > as_operand(rcond, array.device)[..., None] * values[..., :1]

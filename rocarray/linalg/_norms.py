@@ -14,6 +14,7 @@ from rocarray._core.layout import normalize_axes, normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.subclassing import has_gradient, without_gradient
 from rocarray._core.ufuncs.ufunc import where
+from rocarray._routines.arguments import inexact, widened
 from rocarray._routines.arithmetic import ufuncs
 from rocarray._routines.manipulation.shape import moveaxis
 from rocarray.linalg._checks import matrices, square_matrices
@@ -21,11 +22,6 @@ from rocarray.linalg._decompositions import svd, svdvals
 from rocarray.linalg._factors import inverse_where_possible
 
 __all__ = ["cond", "matrix_norm", "matrix_rank", "norm", "vector_norm"]
-
-
-def _inexact(x: ArrayLike) -> ndarray:
-    array: ndarray = as_operand(x)
-    return array.astype(numpy.float64) if array.dtype.kind in "biu" else array
 
 
 def _squares(x: ndarray) -> ndarray:
@@ -80,10 +76,10 @@ def norm(x: ArrayLike, ord: Any = None, axis: AxisLike | None = None, keepdims: 
     `ord` is any number for vectors, and "fro", "nuc", ±1, ±2 or ±inf for matrices. With neither it nor `axis`, the
     result is the Euclidean norm of all the elements.
     """
-    array = _inexact(x)
+    array = inexact(as_operand(x))
     axes: Any = tuple(range(array.ndim)) if axis is None else axis
     if axis is None and (ord is None or (ord, array.ndim) in (("fro", 2), ("f", 2), (2, 1))):
-        squares = _squares(array.astype(numpy.float32) if array.itemsize == 2 else array)  # as in a dot product
+        squares = _squares(widened(array))  # as in a dot product
         return _root(squares.sum(keepdims=keepdims).astype(array.real.dtype, copy=False))
     if not isinstance(axes, tuple):
         try:
@@ -105,7 +101,7 @@ def norm(x: ArrayLike, ord: Any = None, axis: AxisLike | None = None, keepdims: 
 
 def vector_norm(x: ArrayLike, /, *, axis: AxisLike | None = None, keepdims: bool = False, ord: Any = 2) -> ndarray:
     """Return the norm of the vectors that lie along any number of axes, by default all."""
-    array = _inexact(x)
+    array = inexact(as_operand(x))
     axes = tuple(range(array.ndim)) if axis is None else normalize_axes(axis, array.ndim)
     return _vector_norm(array, ord, axes, keepdims)
 

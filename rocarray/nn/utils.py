@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from rocarray import add, maximum, minimum, zeros
 from rocarray._core.ndarray import ndarray
 from rocarray._core.publishing import publish as _publish
+from rocarray._routines.arguments import widened
 from rocarray.nn._autograd import Tensor, values
-from rocarray.nn._functional.operands import widened
 
 __all__ = ["clip_grad_norm_", "clip_grad_value_"]
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import rocarray
 from rocarray import rocm
+from rocarray._core.axes import along
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.deferred import flush_all
 from rocarray._core.runtime.device import Device, as_device_or_index, current_device
@@ -32,8 +33,11 @@ class DataParallel(Module):
     """
 
     def __init__(
-        self, module: Module, device_ids: Sequence[Device | str | int] | None = None,
-        output_device: Device | str | int | None = None, dim: int = 0,
+        self,
+        module: Module,
+        device_ids: Sequence[Device | str | int] | None = None,
+        output_device: Device | str | int | None = None,
+        dim: int = 0,
     ) -> None:
         super().__init__()
         if not isinstance(module, Module):
@@ -75,7 +79,7 @@ class DataParallel(Module):
 
         def share(start: int, device: Device, array: ndarray) -> ndarray:
             if array.ndim:
-                array = array[(slice(None),) * self._axis(array) + (slice(start, start + step),)]
+                array = array[along(self._axis(array), slice(start, start + step))]
             return moved(array, device)
 
         places = zip(range(0, batch, step), self.device_ids, strict=False)  # a small batch leaves some idle

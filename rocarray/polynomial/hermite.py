@@ -24,7 +24,7 @@ class Hermite(Series, family=_FAMILY):
 
 def hermweight(x: ArrayLike) -> ndarray:
     """Return exp(-x**2), the weight under which the polynomials are orthogonal on the real line."""
-    return ufuncs.exp(-as_operand(x) ** 2)
+    return ufuncs.exp(-(as_operand(x) ** 2))
 
 
 def hermgauss(deg: int) -> tuple[ndarray, ndarray]:

@@ -7,7 +7,7 @@ import numpy
 
 from rocarray._core.ndarray import ndarray
 from rocarray.random._bits import Philox
-from rocarray.random._draws import Size, device_for, draw, sampler
+from rocarray.random._draws import Size, device_of_draw, draw, sampler
 from rocarray.random._parameters import LAWS, checked
 
 
@@ -18,7 +18,7 @@ class Distributions:
     _laws = LAWS
 
     def _draw(self, name: str, size: Size, *parameters: Any) -> ndarray:
-        law, device = self._laws[name], device_for(*parameters)
+        law, device = self._laws[name], device_of_draw(*parameters)
         what = sampler(name, law.types, law.result)
         return draw(self._bit_generator, what, checked(law, parameters), size, device=device)
 

@@ -83,7 +83,7 @@ def result_shape(size: Size, shapes: Sequence[tuple[int, ...]]) -> tuple[int, ..
     return common
 
 
-def device_for(*values: Any) -> Device:
+def device_of_draw(*values: Any) -> Device:
     """Where a draw goes: to the device of its arrays, or else to the current one."""
     devices = {find_device(value) for value in values} - {None}
     if len(devices) > 1:
@@ -105,7 +105,7 @@ def draw(
     device: Device | None = None,
 ) -> ndarray:
     """Record a draw with valid parameters: numbers, and NumPy's or our arrays. An error leaves `source` as it was."""
-    device = device or device_for(out, *parameters)
+    device = device or device_of_draw(out, *parameters)
     operands = [asarray(p, device=device) if isinstance(p, numpy.ndarray) and p.ndim else p for p in parameters]
     shape = result_shape(size if out is None else out.shape, [p.shape for p in operands if isinstance(p, ndarray)])
     result = blank(shape, dtype or what.definition.outputs, device=device) if out is None else out

@@ -9,7 +9,7 @@ from rocarray._core.ndarray import ndarray
 from rocarray.random import _multivariate, _sampling
 from rocarray.random._bits import Philox, require_philox
 from rocarray.random._distributions import Distributions
-from rocarray.random._draws import Size, device_for, draw_floats
+from rocarray.random._draws import Size, device_of_draw, draw_floats
 from rocarray.random._integers import integers
 from rocarray.random._legacy import RandomState
 from rocarray.random._parameters import LAWS, checked
@@ -61,7 +61,7 @@ class Generator(Distributions):
         self, shape: Any, size: Size = None, dtype: DTypeLike = numpy.float64, out: ndarray | None = None
     ) -> ndarray:
         """Draw from the gamma distribution with scale 1."""
-        device_for(shape, out)
+        device_of_draw(shape, out)
         parameters = checked(LAWS["standard_gamma"], (shape,))
         return draw_floats(self._bit_generator, "standard_gamma", parameters, size, dtype, out)
 

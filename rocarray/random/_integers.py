@@ -11,7 +11,7 @@ from rocarray._core.conversion import find_device
 from rocarray._core.dtypes import dtype_kind
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import Device
-from rocarray.random._draws import Size, Source, as_shape, device_for, draw, sampler
+from rocarray.random._draws import Size, Source, as_shape, device_of_draw, draw, sampler
 from rocarray.random._parameters import refuse
 
 
@@ -70,7 +70,7 @@ def integers(source: Source, low: Any, high: Any, size: Size, dtype: DTypeLike, 
     empty = ("low > high" if endpoint else "low >= high") if high is not None else f"high {'<' if endpoint else '<='} 0"
     if high is None:
         low, high = 0, low
-    device = device_for(low, high)
+    device = device_of_draw(low, high)
     if 0 in as_shape(size):
         return between(source, 0, 0, size, device, chosen)
 

@@ -1,11 +1,11 @@
 """RandomState: NumPy's older interface, on the same samplers as Generator."""
 
-import warnings
 from typing import Any
 
 import numpy
 from numpy.typing import DTypeLike
 
+from rocarray._core.caller import warn
 from rocarray._core.ndarray import ndarray
 from rocarray.random import _multivariate, _sampling
 from rocarray.random._bits import Philox
@@ -60,7 +60,7 @@ class RandomState(Distributions):
 
     def random_integers(self, low: Any, high: Any = None, size: Size = None) -> ndarray:
         """Draw integers evenly from [low, high], or from [1, low] without `high`. NumPy deprecates it."""
-        warnings.warn("random_integers is deprecated: call randint(low, high + 1)", DeprecationWarning, stacklevel=2)
+        warn("random_integers is deprecated: call randint(low, high + 1)", DeprecationWarning)
         low, high = (1, low) if high is None else (low, high)
         return integers(self._bit_generator, low, high, size, numpy.int64, True)
 

@@ -1,12 +1,12 @@
 """The distributions of vectors."""
 
 import operator
-import warnings
 from collections.abc import Callable
 from typing import Any
 
 import numpy
 
+from rocarray._core.caller import warn
 from rocarray._core.construction import asarray, zeros
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import Device
@@ -15,13 +15,13 @@ from rocarray._routines.creation.matrices import tril
 from rocarray._routines.creation.ranges import arange
 from rocarray._routines.manipulation.joining import concatenate
 from rocarray._routines.manipulation.shape import broadcast_to
-from rocarray.random._draws import Size, Source, as_shape, device_for, draw, result_shape, sampler
+from rocarray.random._draws import Size, Source, as_shape, device_of_draw, draw, result_shape, sampler
 from rocarray.random._parameters import LARGEST_URN, converted, refuse
 
 
 def dirichlet(source: Source, alpha: Any, size: Size, allow_zero: bool) -> ndarray:
     """Normalize gamma variates, through their logarithms, because small concentrations make them all underflow."""
-    device = device_for(alpha)
+    device = device_of_draw(alpha)
     alpha = converted(alpha, "d", "alpha")
     if alpha.ndim != 1:
         raise ValueError(f"alpha must be one-dimensional, but has shape {alpha.shape}")
@@ -59,7 +59,7 @@ def _share_out(
 
 def multinomial(source: Source, n: Any, pvals: Any, size: Size) -> ndarray:
     """Split the trials by binomial draws."""
-    device = device_for(n, pvals)
+    device = device_of_draw(n, pvals)
     n, pvals = converted(n, "l", "n"), converted(pvals, "d", "pvals")
     if pvals.ndim == 0 or pvals.shape[-1] == 0:
         raise ValueError("pvals must have at least one dimension, and the last must not be empty")
@@ -83,7 +83,7 @@ def multinomial(source: Source, n: Any, pvals: Any, size: Size) -> ndarray:
 
 def hypergeometric(source: Source, colors: Any, nsample: int, size: Size, method: str) -> ndarray:
     """Split the sample by hypergeometric draws."""
-    device = device_for(colors)
+    device = device_of_draw(colors)
     if method not in ("count", "marginals"):
         raise ValueError('method must be "count" or "marginals"')
     try:
@@ -145,7 +145,7 @@ def _factor_on_device(cov: Any, definite: bool) -> Any:
 
 def normal(source: Source, mean: Any, cov: Any, size: Size, check_valid: str, tol: float, method: str) -> ndarray:
     """Multiply standard normal vectors by a factor of the covariance."""
-    device = device_for(mean, cov)
+    device = device_of_draw(mean, cov)
     if method not in ("svd", "eigh", "cholesky"):
         raise ValueError("method must be 'svd', 'eigh' or 'cholesky'")
     if check_valid not in ("warn", "raise", "ignore"):
@@ -168,6 +168,6 @@ def normal(source: Source, mean: Any, cov: Any, size: Size, check_valid: str, to
             message = "covariance is not symmetric positive-semidefinite."
             if check_valid == "raise":
                 raise ValueError(message)
-            warnings.warn(message, RuntimeWarning, stacklevel=3)
+            warn(message, RuntimeWarning)
     standard = draw(source, sampler("standard_normal<f64>", "", "d"), (), shape, device=device)
     return (standard.reshape(-1, len(mean)) @ asarray(factor, device=device).T).reshape(shape) + mean

@@ -6,17 +6,17 @@ from collections.abc import MutableSequence
 from typing import Any
 
 import numpy
-from numpy.lib.array_utils import normalize_axis_index
 
 from rocarray._core.construction import asarray, is_scalar, to_scalar, zeros
 from rocarray._core.conversion import find_device
+from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import Device
 from rocarray._core.ufuncs.ufunc import where
-from rocarray._routines.indexing.selection import take, take_along_axis
+from rocarray._routines.indexing.taking import take, take_along_axis
 from rocarray._routines.sorting import argsort, searchsorted, sort
 from rocarray._routines.statistics.scans import cumsum
-from rocarray.random._draws import Size, Source, as_shape, device_for, draw, sampler
+from rocarray.random._draws import Size, Source, as_shape, device_of_draw, draw, sampler
 from rocarray.random._integers import between
 from rocarray.random._parameters import converted, refuse
 
@@ -41,12 +41,12 @@ def shuffle(source: Source, x: Any, axis: int) -> None:
         if axis != 0:
             raise NotImplementedError("axis is supported only for arrays")
         items = list(x)
-        for place, origin in enumerate(_order(source, (length,), device_for()).tolist()):
+        for place, origin in enumerate(_order(source, (length,), device_of_draw()).tolist()):
             x[place] = items[origin]
         return
     _require_writeable(x, "the array")
-    axis = normalize_axis_index(axis, x.ndim)
-    order = _order(source, (x.shape[axis],), device_for(x))
+    axis = normalize_axis(axis, x.ndim)
+    order = _order(source, (x.shape[axis],), device_of_draw(x))
     if isinstance(x, ndarray):
         x[...] = take(x, order, axis, mode="clip")
     else:
@@ -55,17 +55,17 @@ def shuffle(source: Source, x: Any, axis: int) -> None:
 
 def permutation(source: Source, x: Any, axis: int) -> ndarray:
     """Return a reordered copy, or the order itself for an integer."""
-    device = device_for(x)
+    device = device_of_draw(x)
     if isinstance(x, int | numpy.integer) or (isinstance(x, ndarray) and is_scalar(x) and x.dtype.kind in "iu"):
         return _order(source, (max(operator.index(x), 0),), device)
     array = asarray(x, device=device)
-    axis = normalize_axis_index(axis, array.ndim)
+    axis = normalize_axis(axis, array.ndim)
     return take(array, _order(source, (array.shape[axis],), device), axis, mode="clip")
 
 
 def permuted(source: Source, x: Any, axis: int | None, out: ndarray | None) -> ndarray:
     """Reorder each line by itself."""
-    device = device_for(x, out)
+    device = device_of_draw(x, out)
     array = asarray(x, device=device)
     if array.ndim == 0 and axis is None:
         raise TypeError("permuted needs an array with at least one dimension")
@@ -81,7 +81,7 @@ def permuted(source: Source, x: Any, axis: int | None, out: ndarray | None) -> n
     if axis is None:
         out[...] = permutation(source, array.reshape(-1), 0).reshape(array.shape)
     else:
-        axis = normalize_axis_index(axis, array.ndim)
+        axis = normalize_axis(axis, array.ndim)
         out[...] = take_along_axis(array, _order(source, array.shape, device, axis), axis)
     return out
 
@@ -134,7 +134,7 @@ def _weighted(source: Source, p: ndarray, count: int, replace: bool) -> ndarray:
 
 def choice(source: Source, a: Any, size: Size, replace: bool, p: Any, axis: int, only_vectors: bool = False) -> ndarray:
     """Draw positions, and take them from `a` unless it is an integer."""
-    device = device_for(a, p)
+    device = device_of_draw(a, p)
     items: Any = numpy.asarray(a) if find_device(a) is None else asarray(a)
     shape = as_shape(size)
     count = math.prod(shape)
@@ -146,7 +146,7 @@ def choice(source: Source, a: Any, size: Size, replace: bool, p: Any, axis: int,
     else:
         if only_vectors and items.ndim != 1:
             raise ValueError("a must be 1-dimensional")
-        items, axis = asarray(items, device=device), normalize_axis_index(axis, items.ndim)
+        items, axis = asarray(items, device=device), normalize_axis(axis, items.ndim)
         population = items.shape[axis]
     if population <= 0 and count:
         raise ValueError("a must be a positive integer or not empty, unless no samples are taken")

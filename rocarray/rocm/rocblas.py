@@ -18,6 +18,7 @@ from rocarray._core.publishing import publish as _publish
 from rocarray._core.runtime.device import Device, as_device_or_index
 from rocarray._core.ufuncs.ufunc_calls import apply
 from rocarray._core.vendor.providers import BLAS
+from rocarray._routines.arguments import widened
 from rocarray._routines.products.matrix import conjugated
 from rocarray.rocm import _vectors
 
@@ -111,15 +112,11 @@ def _update(name: str, a: ndarray, b: ndarray, c: ndarray, alpha: Any, beta: Any
     if alpha == 1 and beta == 0:
         matmul.multiply(a, b, -1, c)
     elif alpha == 0 or b.shape[0] == 0:
-        c[...] = _widened(c) * beta if beta else 0
+        c[...] = widened(c) * beta if beta else 0
     elif not matmul.try_update(a, b, c, alpha, beta):
-        product = matmul.multiply(_widened(a), _widened(b)) * alpha
-        c[...] = product + _widened(c) * beta if beta else product
+        product = matmul.multiply(widened(a), widened(b)) * alpha
+        c[...] = product + widened(c) * beta if beta else product
     return c
-
-
-def _widened(array: ndarray) -> ndarray:
-    return array.astype(numpy.float32) if array.itemsize == 2 else array
 
 
 def gemm(
@@ -166,7 +163,7 @@ def axpy(handle: Handle, x: ndarray, y: ndarray, alpha: complex = 1.0) -> ndarra
     """Add `alpha * x` to the vector `y`, and return that. `x` is not read if `alpha` is 0."""
     alpha = _factor("axpy", "alpha", alpha, _check_vectors("axpy", handle, x, y))
     if alpha and not _vectors.try_axpy(x, y, alpha):
-        y[...] = _widened(x) * alpha + y
+        y[...] = widened(x) * alpha + y
     return y
 
 

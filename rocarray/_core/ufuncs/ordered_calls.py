@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy
 
+from rocarray._core.axes import along
 from rocarray._core.codegen.ops import OPS
 from rocarray._core.codegen.types import SIGNED, TYPE_CHARS
 from rocarray._core.construction import asarray, blank_like
@@ -37,10 +38,6 @@ def store(result: Strided, target: Strided) -> Strided:
     return target
 
 
-def _along(axis: int, index: Any) -> tuple:
-    return (*[slice(None)] * axis, index)
-
-
 def _refuse_negative_powers(negative: Any) -> None:
     if negative.any():
         raise ValueError("Integers to negative integer powers are not allowed.")
@@ -57,7 +54,7 @@ def fold_in_order(name: str, array: Strided, axis: int, char: str, initial: Any,
         initial = asarray(initial, device=array.device).astype(char)
     if (exponents := _as_exponents(name, array, char)) is not None:
         negative = exponents < 0 if mask is None else (exponents < 0) & mask
-        _refuse_negative_powers(negative[_along(axis, slice(1 if initial is None else 0, None))])
+        _refuse_negative_powers(negative[along(axis, slice(1 if initial is None else 0, None))])
     return fold_segments(name, array, axis, char, None, initial, mask)
 
 
@@ -98,7 +95,7 @@ def accumulate(name: str, array: Any, axis: Any, dtype: Any, out: Any) -> Any:
     """Do what `ufunc.accumulate` does."""
     call = _Call(name, "accumulate", array, axis, dtype, out)
     if (exponents := _as_exponents(name, call.array, call.char)) is not None:
-        _refuse_negative_powers(exponents[_along(call.axis, slice(1, None))] < 0)
+        _refuse_negative_powers(exponents[along(call.axis, slice(1, None))] < 0)
     return call.finish(scan(name, call.array, call.axis, call.char))
 
 
@@ -125,7 +122,7 @@ def reduceat(name: str, array: Any, indices: Any, axis: Any, dtype: Any, out: An
         # A slice has a negative exponent if it has more negative elements than its base accounts for.
         negative = exponents < 0
         in_slice = fold_segments("add", negative, call.axis, "l", starts)
-        _refuse_negative_powers(in_slice > negative[_along(call.axis, starts)])
+        _refuse_negative_powers(in_slice > negative[along(call.axis, starts)])
     result = fold_segments(name, call.array, call.axis, call.char, starts)
     if call.target is None and not call.array.flags.c_contiguous:
         result = store(result, blank_like(call.array, call.char, "K", result.shape, call.device))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy
 from numpy.typing import ArrayLike
 
+from rocarray._core.axes import along
 from rocarray._core.caller import warn
 from rocarray._core.construction import blank, blank_like
 from rocarray._core.conversion import as_operand
@@ -17,7 +18,7 @@ from rocarray._core.operands import as_array, as_input
 from rocarray._core.subclassing import as_type_of, has_gradient
 from rocarray._core.ufuncs.ufunc import where
 from rocarray._core.wrapping import keeps_type
-from rocarray._routines.arguments import along, operands
+from rocarray._routines.arguments import operands
 from rocarray._routines.arithmetic import ufuncs
 from rocarray._routines.arithmetic.elementwise import diff
 from rocarray._routines.manipulation.shape import moveaxis, ndim

@@ -8,6 +8,7 @@ import numpy
 from numpy.typing import ArrayLike
 
 from rocarray._core import foreign
+from rocarray._core.axes import along
 from rocarray._core.construction import blank_like, is_scalar, to_scalar
 from rocarray._core.conversion import as_operand
 from rocarray._core.dtypes import dtype_kind
@@ -242,10 +243,10 @@ def diff(a: ArrayLike, n: int = 1, axis: int = -1, prepend: ArrayLike = ABSENT, 
         edge = (*array.shape[:axis], 1, *array.shape[axis + 1 :])
         pieces = [as_operand(piece, array.device) for piece in (prepend, array, append) if piece is not ABSENT]
         array = concatenate([piece if piece.ndim else broadcast_to(piece, edge) for piece in pieces], axis)
-    leading = (slice(None),) * axis
+    later, earlier = along(axis, slice(1, None)), along(axis, slice(-1))
     step = ufuncs.not_equal if array.dtype.kind == "b" else ufuncs.subtract
     for _ in range(min(n, array.shape[axis] + 1)):  # by then nothing is left
-        array = step(array[(*leading, slice(1, None))], array[(*leading, slice(None, -1))])
+        array = step(array[later], array[earlier])
     return array
 
 

@@ -7,6 +7,7 @@ from typing import Any, SupportsIndex
 import numpy
 from numpy.typing import DTypeLike
 
+from rocarray._core.axes import shape_along
 from rocarray._core.construction import blank, chosen_device, zeros
 from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.hints import DeviceLike, Order
@@ -110,10 +111,6 @@ def diagflat(v: Any, k: SupportsIndex = 0) -> ndarray:
     return diag(as_operand(v).reshape(-1), k)
 
 
-def _along(axis: int, rank: int, length: int) -> tuple[int, ...]:
-    return (1,) * axis + (length,) + (1,) * (rank - axis - 1)
-
-
 def _unit_steps(rank: int) -> list[tuple[int, ...]]:
     return [tuple(int(other == axis) for other in range(rank)) for axis in range(rank)]
 
@@ -127,7 +124,7 @@ def meshgrid(*xi: Any, copy: bool = True, sparse: bool = False, indexing: str = 
         axes[:2] = axes[1::-1]
     device = find_device(xi)
     grids = tuple(
-        as_type_of(as_operand(x, device).reshape(_along(axis, len(xi), -1)), x)
+        as_type_of(as_operand(x, device).reshape(shape_along(axis, len(xi), -1)), x)
         for x, axis in zip(xi, axes, strict=True)
     )
     if not sparse:
@@ -148,7 +145,8 @@ def indices(
     steps = _unit_steps(rank)
     if sparse:
         return tuple(
-            positions(place, _along(axis, rank, shape[axis]), steps[axis]).astype(dtype, "C") for axis in range(rank)
+            positions(place, shape_along(axis, rank, shape[axis]), steps[axis]).astype(dtype, "C")
+            for axis in range(rank)
         )
     if rank == 0:
         return blank(0, dtype, None, place)

@@ -15,6 +15,7 @@ from rocarray._core.runtime.device import Device, as_device
 from rocarray._core.strided import positions
 from rocarray._core.subclassing import has_gradient
 from rocarray._core.ufuncs.ufunc import where
+from rocarray._routines.arguments import host_number
 from rocarray._routines.manipulation.shape import moveaxis
 
 __all__ = ["arange", "geomspace", "linspace", "logspace"]
@@ -72,7 +73,7 @@ def arange(
         raise TypeError("arange() requires stop to be specified.")
     limits: tuple[Any, ...] = (0 if start is None else start, stop, 1 if step is None else step)
     place = as_device(chosen_device(device, like) or find_device(limits))
-    start, stop, step = limits = tuple(value.get()[()] if isinstance(value, ndarray) else value for value in limits)
+    start, stop, step = limits = tuple(map(host_number, limits))
     if dtype is None:
         dtype = numpy.result_type(numpy.intp, *(numpy.asarray(value).dtype for value in limits))
     dtype = blank(0, dtype, None, place).dtype  # refuses what a device cannot hold

@@ -10,6 +10,7 @@ from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.joining import concatenate
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import Device
+from rocarray._routines.arguments import host_number
 from rocarray._routines.creation.ranges import arange, linspace
 from rocarray._routines.manipulation.joining import stack
 from rocarray._routines.manipulation.shape import broadcast_arrays
@@ -22,7 +23,7 @@ def _limits(piece: slice) -> tuple[Any, Any, Any]:
     if not isinstance(piece, slice):
         raise TypeError(f"a grid is described by slices, not by a {type(piece).__name__}")
     given = (0 if piece.start is None else piece.start, piece.stop, 1 if piece.step is None else piece.step)
-    start, stop, step = (value.get()[()] if isinstance(value, ndarray) else value for value in given)
+    start, stop, step = map(host_number, given)
     return start, stop, step
 
 

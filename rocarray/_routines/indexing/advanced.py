@@ -1,12 +1,13 @@
 """Indexing and assignment with arrays, lists and masks."""
 
 import operator
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy
 from numpy.lib.stride_tricks import as_strided
 
 from rocarray._core import upcalls
+from rocarray._core.axes import inverse_order
 from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.gather import compact, gather
@@ -16,6 +17,7 @@ from rocarray._core.runtime.device import Device
 from rocarray._core.ufuncs.ufunc import where
 from rocarray._core.views import broadcast_to
 
+_Flat = TypeVar("_Flat", int, ndarray)
 _VALID = (
     "only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) and integer or boolean arrays "
     "are valid indices"
@@ -39,9 +41,9 @@ def along_axis(values: Any, extent: int, step: int, axis: int, device: Device) -
     return Index(as_operand(values, device), extent, step, None if in_range else axis)
 
 
-def coordinates(flat: ndarray, shape: tuple[int, ...]) -> list[ndarray]:
+def coordinates(flat: _Flat, shape: tuple[int, ...]) -> list[_Flat]:
     """The index along each axis of the elements that have these positions in C order."""
-    found = []
+    found: list[_Flat] = []
     for extent in shape[:0:-1]:
         flat, within = divmod(flat, max(extent, 1))
         found.append(within)
@@ -191,7 +193,7 @@ def get_advanced(array: ndarray, key: Any) -> ndarray:
     result = gather(view, indices, after=[others[axis] for axis in rest])
     stored = [selection.place + axis for axis in order]
     stored += [axis if axis < selection.place else axis + rank for axis in rest]
-    return result if stored == sorted(stored) else result.transpose([stored.index(axis) for axis in sorted(stored)])
+    return result if stored == sorted(stored) else result.transpose(inverse_order(stored))
 
 
 def as_values(value: Any, target: ndarray) -> ndarray:

@@ -12,8 +12,8 @@ from rocarray._core.primitives.places import Index
 from rocarray._core.primitives.scatter import scatter
 from rocarray._core.publishing import Transient
 from rocarray._core.strided import positions
-from rocarray._routines.indexing.advanced import as_values, flat_indices, index_array
-from rocarray._routines.indexing.selection import cycled, flat_positions
+from rocarray._routines.indexing.advanced import as_values, coordinates, flat_indices, index_array
+from rocarray._routines.indexing.taking import cycled, flat_positions
 
 __all__ = ["flatiter"]
 
@@ -38,11 +38,7 @@ class flatiter(Transient, Flattened):
         return self._coordinates(self._next)
 
     def _coordinates(self, position: int) -> tuple[int, ...]:
-        found = []
-        for extent in self.base.shape[:0:-1]:
-            position, within = divmod(position, max(extent, 1))
-            found.append(within)
-        return (position, *reversed(found))[: self.base.ndim]
+        return tuple(coordinates(position, self.base.shape)[: self.base.ndim])
 
     def copy(self) -> ndarray:
         """Return the elements as a new array with one axis."""

@@ -8,6 +8,7 @@ from typing import Any, SupportsIndex
 import numpy
 from numpy import ndindex
 
+from rocarray._core.axes import shape_along
 from rocarray._core.construction import ones, to_scalar, zeros
 from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.hints import DeviceLike, ShapeLike
@@ -19,7 +20,8 @@ from rocarray._routines.arguments import integer_tuple
 from rocarray._routines.creation.matrices import tri
 from rocarray._routines.creation.ranges import arange
 from rocarray._routines.indexing.advanced import as_values, coordinates
-from rocarray._routines.indexing.selection import confine, cycled, flatnonzero, nonzero, parse_mode, writeable
+from rocarray._routines.indexing.masks import flatnonzero, nonzero
+from rocarray._routines.indexing.taking import confine, cycled, parse_mode, writeable
 
 __all__ = [
     "diag_indices",
@@ -47,7 +49,7 @@ def ix_(*args: Any) -> tuple[ndarray, ...]:
         if vector.size == 0 and not hasattr(given, "dtype"):
             vector = as_int64(vector)
         vector = flatnonzero(vector) if vector.dtype == bool else vector
-        grids.append(vector.reshape((1,) * axis + (vector.size,) + (1,) * (len(args) - axis - 1)))
+        grids.append(vector.reshape(shape_along(axis, len(args), vector.size)))
     return tuple(grids)
 
 

@@ -3,6 +3,7 @@
 import operator
 from typing import Any, SupportsIndex
 
+from rocarray._core.axes import along
 from rocarray._core.construction import blank, ones
 from rocarray._core.conversion import as_operand
 from rocarray._core.layout import normalize_axes
@@ -12,10 +13,10 @@ from rocarray._core.primitives.places import as_int64
 from rocarray._core.primitives.sort import sorting_indices
 from rocarray._core.ufuncs.ufunc import where
 from rocarray._core.wrapping import keeps_type
-from rocarray._routines.arguments import along, with_axis
+from rocarray._routines.arguments import with_axis
 from rocarray._routines.creation.ranges import arange
 from rocarray._routines.indexing.advanced import as_values, index_array
-from rocarray._routines.indexing.selection import flatnonzero
+from rocarray._routines.indexing.masks import flatnonzero
 from rocarray._routines.manipulation.shape import moveaxis
 
 __all__ = ["delete", "insert", "trim_zeros"]
@@ -24,8 +25,7 @@ __all__ = ["delete", "insert", "trim_zeros"]
 def _resized(array: ndarray, axis: int, change: int) -> ndarray:
     """A new array whose axis is longer by `change`."""
     shape = [extent + change * (number == axis) for number, extent in enumerate(array.shape)]
-    order = "F" if array.flags.f_contiguous and not array.flags.c_contiguous else "C"
-    return blank(shape, array.dtype, order, array.device)
+    return blank(shape, array.dtype, "F" if array.flags.fnc else "C", array.device)
 
 
 def _spliced(array: ndarray, axis: int, start: int, removed: int, added: int) -> ndarray:

@@ -7,14 +7,29 @@ import numpy
 from numpy.typing import DTypeLike
 
 from rocarray._core import views
+from rocarray._core.axes import along
+from rocarray._core.caller import warn
 from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.joining import concatenate, rotate
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.subclassing import any_tensor
 from rocarray._core.wrapping import keeps_type
+from rocarray._routines import arguments
+from rocarray._routines.manipulation.shape import atleast_3d
 
-__all__ = ["column_stack", "concat", "concatenate", "hstack", "roll", "stack", "vstack"]
+__all__ = [
+    "append",
+    "column_stack",
+    "concat",
+    "concatenate",
+    "dstack",
+    "hstack",
+    "roll",
+    "row_stack",
+    "stack",
+    "vstack",
+]
 
 concat = concatenate
 
@@ -43,7 +58,7 @@ def stack(
     if len(shapes := {operand.shape for operand in operands}) > 1:
         raise ValueError(f"all input arrays must have the same shape, but they have the shapes {sorted(shapes)}")
     place = normalize_axis(axis, operands[0].ndim + 1)
-    index = (slice(None),) * place + (None,)
+    index = along(place, None)
     return concatenate([operand[index] for operand in operands], place, out, dtype=dtype, casting=casting)
 
 
@@ -65,6 +80,22 @@ def column_stack(tup: Sequence[Any]) -> ndarray:
     return concatenate(operands, 1)
 
 
+def dstack(tup: Sequence[Any]) -> ndarray:
+    """Join arrays along their third axis, after `atleast_3d`."""
+    return concatenate([atleast_3d(array) for array in _operands(tup)], 2)
+
+
+def row_stack(tup: Sequence[Any], *, dtype: DTypeLike | None = None, casting: str = "same_kind") -> ndarray:
+    """Do what `vstack` does. NumPy has deprecated this name."""
+    warn("`row_stack` is a deprecated name: use `vstack`", DeprecationWarning)
+    return vstack(tup, dtype=dtype, casting=casting)
+
+
+def append(arr: Any, values: Any, axis: SupportsIndex | None = None) -> ndarray:
+    """Return a copy with `values` joined to the end of an axis. Without one, both are flattened."""
+    return concatenate(arguments.operands(arr, values), axis)
+
+
 @keeps_type("a")
 def roll(a: Any, shift: Any, axis: Any = None) -> ndarray:
     """Return a copy with the elements moved on by `shift` along `axis`; those that leave the end enter at the start."""
@@ -73,11 +104,11 @@ def roll(a: Any, shift: Any, axis: Any = None) -> ndarray:
         return views.reshape(roll(views.ravel(a), shift, 0), a.shape)
     pairs: Any = [(shift, axis)]
     if type(shift) is not int or type(axis) is not int:
-        pairs = numpy.broadcast(shift if find_device(shift) is None else as_operand(shift).get(), axis)
+        pairs = numpy.broadcast(arguments.on_host(shift), axis)
         if pairs.ndim > 1:
             raise ValueError("'shift' and 'axis' should be scalars or 1D sequences")
     shape, shifts = a.shape, [0] * a.ndim
-    for amount, along in pairs:
-        place = normalize_axis(along, len(shape))
+    for amount, given in pairs:
+        place = normalize_axis(given, len(shape))
         shifts[place] = (shifts[place] + int(amount)) % max(shape[place], 1)
     return rotate(a, shifts)

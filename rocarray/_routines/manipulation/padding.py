@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy
 
+from rocarray._core.axes import along
 from rocarray._core.construction import blank, zeros
-from rocarray._core.conversion import as_operand, find_device
+from rocarray._core.conversion import as_operand
 from rocarray._core.dtypes import dtype_kind
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
@@ -16,7 +17,7 @@ from rocarray._core.operands import as_array
 from rocarray._core.storage import announce_pieces
 from rocarray._core.subclassing import has_gradient
 from rocarray._core.upcalls import ROUTINES
-from rocarray._routines.arguments import along, on_host, warn_once
+from rocarray._routines.arguments import on_host, warn_once, where_it_is
 from rocarray._routines.arithmetic import ufuncs
 from rocarray._routines.creation.ranges import linspace
 from rocarray._routines.manipulation.shape import flip, moveaxis
@@ -91,7 +92,7 @@ def _option(mode: str, given: dict[str, Any]) -> Any:
 
 def _pairs(name: str, given: Any, rank: int) -> list[tuple[Any, Any]]:
     """A value for each end of each axis. Values that are on a device stay there."""
-    values: Any = numpy.asarray(given) if find_device(given) is None else as_operand(given)
+    values = where_it_is(given)
     if values.ndim <= 2 and values.size in (1, 2) and values.shape != (2, 1):
         flat = values.reshape(-1)
         return [(flat[0], flat[-1])] * rank

@@ -124,8 +124,7 @@ def broadcast_arrays(*args: Any, subok: bool = False) -> tuple[ndarray, ...]:
 def _at_least(values: tuple[Any, ...], *new_axes: tuple[int, ...]) -> Any:
     """Give an array of each rank the new axes that `new_axes` lists for that rank."""
     results = tuple(
-        expand_dims(array, new_axes[array.ndim]) if array.ndim < len(new_axes) else array
-        for array in _together(values)
+        expand_dims(array, new_axes[array.ndim]) if array.ndim < len(new_axes) else array for array in _together(values)
     )
     return results[0] if len(results) == 1 else results
 

@@ -3,11 +3,12 @@
 import itertools
 from typing import Any, SupportsIndex
 
+from rocarray._core.axes import along
 from rocarray._core.conversion import as_operand
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.wrapping import keeps_type
-from rocarray._routines.arguments import along, on_host
+from rocarray._routines.arguments import on_host
 
 __all__ = ["array_split", "dsplit", "hsplit", "split", "unstack", "vsplit"]
 

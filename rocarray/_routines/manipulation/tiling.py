@@ -1,27 +1,29 @@
 """Larger arrays made of copies and blocks of smaller ones."""
 
 import math
-from collections.abc import Sequence
 from typing import Any, SupportsIndex
 
-from numpy.typing import DTypeLike
+import numpy
 
 from rocarray._core import storage, upcalls
-from rocarray._core.caller import warn
 from rocarray._core.construction import blank, is_scalar, zeros
 from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.hints import ShapeLike
 from rocarray._core.joining import concatenate
 from rocarray._core.ndarray import ndarray
+from rocarray._core.operands import as_array
+from rocarray._core.primitives.gather import gather
+from rocarray._core.primitives.places import Index, as_int64, axes_of
+from rocarray._core.primitives.scatter import scatter
 from rocarray._core.runtime.device import Device
 from rocarray._core.subclassing import has_gradient
 from rocarray._core.upcalls import ROUTINES
-from rocarray._core.wrapping import keeps_type
-from rocarray._routines.arguments import integer_tuple, operands
-from rocarray._routines.manipulation.joining import vstack
-from rocarray._routines.manipulation.shape import atleast_3d
+from rocarray._core.wrapping import also_a_method, keeps_type
+from rocarray._routines.arguments import integer_tuple, with_axis
+from rocarray._routines.indexing.masks import flatnonzero
+from rocarray._routines.indexing.taking import integers
 
-__all__ = ["append", "block", "dstack", "resize", "row_stack", "tile"]
+__all__ = ["block", "repeat", "resize", "tile"]
 
 
 def _counts(name: str, given: Any) -> tuple[int, ...]:
@@ -50,6 +52,44 @@ def tile(A: Any, reps: ShapeLike) -> ndarray:
         axes = [axis for count, length in pairs for axis in ((count, 1), (length, length)) if axis[0] > 1]
         result.reshape([extent for extent, _ in axes])[...] = array.reshape([extent for _, extent in axes])
     return result
+
+
+@also_a_method
+@keeps_type("a")
+def repeat(a: Any, repeats: Any, axis: SupportsIndex | None = None) -> ndarray:
+    """Return the slices along an axis, or the flattened elements, each as many times as `repeats` says."""
+    a = as_array(a, repeats)
+    counts = integers("repeat", repeats, a)
+    a, axis = with_axis(a, axis, scalar_is_vector=True)
+    before, extent, after = a.shape[:axis], a.shape[axis], a.shape[axis + 1 :]
+    if counts.ndim > 1 or counts.size not in (1, extent):
+        raise ValueError(f"repeat: counts of shape {counts.shape} do not suit an axis of size {extent}")
+    if has_gradient(a):
+        return ROUTINES["tensor.repeat"](a, counts, axis)
+    if counts.size == 1:
+        count = int(counts.item())
+        if count < 0 and extent:
+            raise ValueError("repeats may not contain negative values.")
+        result = blank((*before, extent * count, *after), a.dtype, None, a.device)
+        if result.size:
+            before, after = (tuple(n for n in part if n != 1) for part in (before, after))  # room for one more axis
+            result.reshape(*before, extent, count, *after)[...] = a.reshape(*before, extent, 1, *after)
+        return result
+    counts = as_int64(as_operand(counts, a.device))
+    negative, total = (counts < 0).any(), counts.sum(dtype=float)
+    if negative:
+        raise ValueError("repeats may not contain negative values.")
+    if total >= 2.0**62:
+        raise ValueError(f"repeat: an axis of {float(total):.3g} elements is too large")
+    # Mark where each slice's copies start with the distance from the last slice that has any, and sum the marks.
+    used = flatnonzero(counts)
+    marks = zeros(int(counts.sum()), numpy.int64, device=a.device)
+    if used.size:
+        starts = gather(counts.cumsum() - counts, [Index(used, extent, 8, None)])
+        distances = concatenate([used[:1], used[1:] - used[:-1]])
+        scatter(marks, [Index(starts, marks.size, 8, None)], distances, distinct=True)
+    axes = axes_of(a)
+    return gather(a, [Index(marks.cumsum(), *axes[axis], None)], axes[:axis], axes[axis + 1 :])
 
 
 @keeps_type("a")
@@ -92,24 +132,6 @@ def _resize_in_place(array: ndarray, *new_shape: Any, refcheck: bool = True) -> 
 
 
 upcalls.ROUTINES["ndarray.resize"] = _resize_in_place
-
-
-def append(arr: Any, values: Any, axis: SupportsIndex | None = None) -> ndarray:
-    """Return a copy with `values` joined to the end of an axis. Without one, both are flattened."""
-    return concatenate(operands(arr, values), axis)
-
-
-def dstack(tup: Sequence[Any]) -> ndarray:
-    """Join arrays along their third axis, after `atleast_3d`."""
-    if not hasattr(tup, "__getitem__"):
-        raise TypeError(f"arrays to stack must come in a sequence such as a list, not a {type(tup).__name__}")
-    return concatenate([atleast_3d(array) for array in operands(*tup)], 2)
-
-
-def row_stack(tup: Sequence[Any], *, dtype: DTypeLike | None = None, casting: str = "same_kind") -> ndarray:
-    """Do what `vstack` does. NumPy has deprecated this name."""
-    warn("`row_stack` is a deprecated name: use `vstack`", DeprecationWarning)
-    return vstack(tup, dtype=dtype, casting=casting)
 
 
 def _survey(blocks: Any, path: str, device: Device | None) -> tuple[Any, int, int]:

@@ -7,12 +7,12 @@ import numpy
 from numpy.typing import ArrayLike
 
 from rocarray._core.construction import blank, blank_like, zeros
-from rocarray._core.conversion import Flattened, as_operand, find_device
+from rocarray._core.conversion import Flattened, as_operand
 from rocarray._core.joining import concatenate
 from rocarray._core.ndarray import ndarray
 from rocarray._core.operands import as_array
 from rocarray._core.views import broadcast_to
-from rocarray._routines.arguments import operands
+from rocarray._routines.arguments import operands, where_it_is
 from rocarray._routines.creation.ranges import arange
 from rocarray._routines.manipulation.padding import pad
 from rocarray._routines.products.convolution import convolve
@@ -61,7 +61,7 @@ def polyval(p: ArrayLike, x: Any) -> Any:
         value = blank_like(points, None, "K", None, None)
         value.fill(0)
     # Coefficients that are on the host become arguments of the kernel.
-    for coefficient in numpy.asarray(p) if find_device(p) is None else as_operand(p):
+    for coefficient in where_it_is(p):
         value = value * points + coefficient
     return value
 

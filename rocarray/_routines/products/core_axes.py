@@ -6,6 +6,7 @@ from typing import Any
 import numpy
 
 from rocarray._core import foreign, views, wrapping
+from rocarray._core.axes import inverse_order
 from rocarray._core.conversion import as_operand
 from rocarray._core.dtypes import device_dtype, is_bfloat16, type_code
 from rocarray._core.layout import normalize_axes
@@ -82,7 +83,7 @@ class Generalized:
         permutation = self._core_last(result.ndim, axes[2], ranks[2] + keepdims)
         if result.ndim < 2:
             return result
-        return views.transpose(result, [permutation.index(axis) for axis in range(result.ndim)])
+        return views.transpose(result, inverse_order(permutation))
 
     def _type_code(self, a: Any, b: Any, out: Any, keywords: dict[str, Any]) -> int:
         dtype, signature = keywords.get("dtype"), keywords.get("signature")

@@ -8,6 +8,7 @@ import numpy
 from numpy.typing import ArrayLike
 
 from rocarray._core.construction import blank, to_scalar
+from rocarray._core.layout import normalize_axes
 from rocarray._core.matmul import multiply
 from rocarray._core.ndarray import ndarray
 from rocarray._core.subclassing import any_tensor
@@ -44,16 +45,6 @@ def _over_axes(name: str, a: ndarray, b: ndarray, a_axes: Sequence[int], b_axes:
     return result
 
 
-def _summed_axes(axes: Sequence[int], array: ndarray) -> list[int]:
-    for axis in axes:
-        if not -array.ndim <= axis < array.ndim:
-            raise numpy.exceptions.AxisError(axis, array.ndim, "tensordot")
-    normal = [axis % array.ndim for axis in axes]
-    if len(set(normal)) != len(normal):
-        raise ValueError(f"tensordot: duplicate axes are not allowed, and {tuple(axes)} repeats one")
-    return normal
-
-
 def tensordot(a: ArrayLike, b: ArrayLike, axes: Any = 2) -> ndarray:
     """Return the sums of products over some axes: the last `axes` of `a` and the first of `b`, or a pair of lists.
 
@@ -67,7 +58,7 @@ def tensordot(a: ArrayLike, b: ArrayLike, axes: Any = 2) -> ndarray:
         a_axes, b_axes = tuple(range(-count, 0)), tuple(range(count))
     if len(a_axes) != len(b_axes):
         raise ValueError(f"tensordot: shape-mismatch for sum: the axes {a_axes} and {b_axes} differ in number")
-    return _over_axes("tensordot", left, right, _summed_axes(a_axes, left), _summed_axes(b_axes, right))
+    return _over_axes("tensordot", left, right, normalize_axes(a_axes, left.ndim), normalize_axes(b_axes, right.ndim))
 
 
 @keeps_type("a", "b")

@@ -11,6 +11,7 @@ from rocarray._core.caller import warn
 from rocarray._core.conversion import as_operand
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.tally import Bins, tally
+from rocarray._routines.arguments import host_number
 from rocarray._routines.creation.ranges import linspace
 from rocarray._routines.statistics.quantiles import percentile
 
@@ -25,7 +26,7 @@ def outer_edges(a: ndarray, limits: Any) -> tuple[Any, Any]:
     if limits is None:
         first, last = _extremes(a) if a.size else (0, 1)
     else:
-        first, last = (limit.get()[()] if isinstance(limit, ndarray) else limit for limit in limits)
+        first, last = map(host_number, limits)
         if first > last:
             raise ValueError("max must be larger than min in range parameter.")
     if not (numpy.isfinite(first) and numpy.isfinite(last)):

@@ -16,7 +16,7 @@ from rocarray._core.primitives.places import with_plain_bools
 from rocarray._core.primitives.tally import Bins, find_bins, survey, tally, total_weights
 from rocarray._core.ufuncs.ufunc import where
 from rocarray._routines.creation.ranges import linspace
-from rocarray._routines.indexing.selection import integers
+from rocarray._routines.indexing.taking import integers
 from rocarray._routines.statistics.bin_edges import (
     between,
     choose_bins,

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from rocarray._core.codegen import folds
 from rocarray._core.construction import to_scalar
 from rocarray._core.dtypes import dtype_kind, type_code
+from rocarray._core.hints import ReducedAxes
 from rocarray._core.ndarray import ndarray
 from rocarray._core.operands import ABSENT, as_array
 from rocarray._core.subclassing import has_gradient, without_gradient
@@ -19,10 +20,9 @@ from rocarray._core.window.operation import Operation, operation
 from rocarray._core.wrapping import keeps_type
 from rocarray._routines.arguments import delivered
 from rocarray._routines.arithmetic import ufuncs
+from rocarray._routines.statistics.reductions import lost_freedom
 
 __all__ = ["nanargmax", "nanargmin", "nanmax", "nanmean", "nanmin", "nanprod", "nanstd", "nansum", "nanvar"]
-
-_Axes = int | tuple[int, ...] | None
 
 
 @functools.cache
@@ -63,7 +63,7 @@ def _total(name: str, a: Any, axis: Any, dtype: Any, out: Any, keepdims: bool, i
 @keeps_type("a", scalars=True)
 def nansum(
     a: ArrayLike,
-    axis: _Axes = None,
+    axis: ReducedAxes = None,
     dtype: DTypeLike | None = None,
     out: Any = None,
     keepdims: bool = False,
@@ -77,7 +77,7 @@ def nansum(
 @keeps_type("a", scalars=True)
 def nanprod(
     a: ArrayLike,
-    axis: _Axes = None,
+    axis: ReducedAxes = None,
     dtype: DTypeLike | None = None,
     out: Any = None,
     keepdims: bool = False,
@@ -90,7 +90,7 @@ def nanprod(
 
 def nanmin(
     a: ArrayLike,
-    axis: _Axes = None,
+    axis: ReducedAxes = None,
     out: Any = None,
     keepdims: bool = False,
     initial: Any = None,
@@ -102,7 +102,7 @@ def nanmin(
 
 def nanmax(
     a: ArrayLike,
-    axis: _Axes = None,
+    axis: ReducedAxes = None,
     out: Any = None,
     keepdims: bool = False,
     initial: Any = None,
@@ -155,7 +155,7 @@ def _summed_in(array: ndarray, dtype: Any, out: Any) -> Any:
 @keeps_type("a", scalars=True)
 def nanmean(
     a: ArrayLike,
-    axis: _Axes = None,
+    axis: ReducedAxes = None,
     dtype: DTypeLike | None = None,
     out: Any = None,
     keepdims: bool = False,
@@ -183,10 +183,7 @@ def _variance(
     mean: Any,
     correction: Any,
 ) -> ndarray:
-    if correction is not ABSENT:
-        if ddof != 0:
-            raise ValueError("ddof and correction can't be provided simultaneously")
-        ddof = correction
+    ddof = lost_freedom(ddof, correction)
     array = as_array(a, out, where, mean)
     if not _has_nans(array):
         return (array.std if root else array.var)(axis, dtype, out, ddof, keepdims, where=where, mean=mean)
@@ -209,7 +206,7 @@ def _variance(
 @keeps_type("a", scalars=True)
 def nanvar(
     a: ArrayLike,
-    axis: _Axes = None,
+    axis: ReducedAxes = None,
     dtype: DTypeLike | None = None,
     out: Any = None,
     ddof: float = 0,
@@ -226,7 +223,7 @@ def nanvar(
 @keeps_type("a", scalars=True)
 def nanstd(
     a: ArrayLike,
-    axis: _Axes = None,
+    axis: ReducedAxes = None,
     dtype: DTypeLike | None = None,
     out: Any = None,
     ddof: float = 0,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy
 from numpy.typing import ArrayLike
 
-from rocarray._core.conversion import as_operand, find_device
+from rocarray._core.conversion import as_operand
 from rocarray._core.dtypes import dtype_kind
 from rocarray._core.hints import AxisLike
 from rocarray._core.layout import normalize_axes
@@ -17,7 +17,7 @@ from rocarray._core.primitives.sort import pick, search, sorted_copy, sorting_in
 from rocarray._core.ufuncs.ufunc import UFUNCS, where
 from rocarray._core.views import broadcast_to
 from rocarray._core.wrapping import keeps_type
-from rocarray._routines.arguments import aligned_weights, delivered
+from rocarray._routines.arguments import aligned_weights, delivered, where_it_is
 from rocarray._routines.manipulation.joining import concatenate, stack
 from rocarray._routines.statistics.quantile_methods import METHODS, locate
 
@@ -158,7 +158,7 @@ def _weighted(samples: _Samples, q: Any, weights: ndarray, skip_nan: bool) -> nd
 
 def _probabilities(q: ArrayLike, whole: int) -> Any:
     """`q` as checked fractions of one, left on the host or the device where it was given."""
-    given: Any = numpy.asarray(q) if find_device(q) is None else as_operand(q)
+    given = where_it_is(q)
     if dtype_kind(given.dtype) not in "biuf":
         raise TypeError(f"q must be real numbers, not {given.dtype}")
     if given.ndim > 2:

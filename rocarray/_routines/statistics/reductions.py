@@ -1,9 +1,10 @@
 """Reductions as functions. The work is done by the array's methods of the same names."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from numpy.typing import ArrayLike, DTypeLike
 
+from rocarray._core.hints import ReducedAxes
 from rocarray._core.ndarray import ndarray
 from rocarray._core.operands import ABSENT, as_any_array
 from rocarray._core.ufuncs.ufunc import UFUNCS
@@ -26,12 +27,10 @@ __all__ = [
     "var",
 ]
 
-_Axes: TypeAlias = int | tuple[int, ...] | None
-
 
 def sum(
     a: ArrayLike,
-    axis: _Axes = None,
+    axis: ReducedAxes = None,
     dtype: DTypeLike | None = None,
     out: Any = None,
     keepdims: bool = False,
@@ -44,7 +43,7 @@ def sum(
 
 def prod(
     a: ArrayLike,
-    axis: _Axes = None,
+    axis: ReducedAxes = None,
     dtype: DTypeLike | None = None,
     out: Any = None,
     keepdims: bool = False,
@@ -57,7 +56,7 @@ def prod(
 
 def min(
     a: ArrayLike,
-    axis: _Axes = None,
+    axis: ReducedAxes = None,
     out: Any = None,
     keepdims: bool = False,
     initial: Any = None,
@@ -69,7 +68,7 @@ def min(
 
 def max(
     a: ArrayLike,
-    axis: _Axes = None,
+    axis: ReducedAxes = None,
     out: Any = None,
     keepdims: bool = False,
     initial: Any = None,
@@ -84,14 +83,14 @@ amax = max
 
 
 def any(
-    a: ArrayLike, axis: _Axes = None, out: Any = None, keepdims: bool = False, *, where: ArrayLike = True
+    a: ArrayLike, axis: ReducedAxes = None, out: Any = None, keepdims: bool = False, *, where: ArrayLike = True
 ) -> ndarray:
     """Return whether some element along the given axes is not zero."""
     return as_any_array(a, out, where).any(axis, out=out, keepdims=keepdims, where=where)
 
 
 def all(
-    a: ArrayLike, axis: _Axes = None, out: Any = None, keepdims: bool = False, *, where: ArrayLike = True
+    a: ArrayLike, axis: ReducedAxes = None, out: Any = None, keepdims: bool = False, *, where: ArrayLike = True
 ) -> ndarray:
     """Return whether no element along the given axes is zero."""
     return as_any_array(a, out, where).all(axis, out=out, keepdims=keepdims, where=where)
@@ -109,7 +108,7 @@ def argmax(a: ArrayLike, axis: int | None = None, out: Any = None, *, keepdims: 
 
 def mean(
     a: ArrayLike,
-    axis: _Axes = None,
+    axis: ReducedAxes = None,
     dtype: DTypeLike | None = None,
     out: Any = None,
     keepdims: bool = False,
@@ -120,7 +119,8 @@ def mean(
     return as_any_array(a, out, where).mean(axis, dtype, out, keepdims=keepdims, where=where)
 
 
-def _lost_freedom(ddof: float, correction: float) -> float:
+def lost_freedom(ddof: float, correction: float) -> float:
+    """Return whichever of the two names for one argument was given."""
     if correction is ABSENT:
         return ddof
     if ddof != 0:
@@ -130,7 +130,7 @@ def _lost_freedom(ddof: float, correction: float) -> float:
 
 def var(
     a: ArrayLike,
-    axis: _Axes = None,
+    axis: ReducedAxes = None,
     dtype: DTypeLike | None = None,
     out: Any = None,
     ddof: float = 0,
@@ -144,13 +144,13 @@ def var(
 
     `mean`, if known, saves a pass; it has the shape that `keepdims=True` gives. `correction` is the same as `ddof`.
     """
-    ddof = _lost_freedom(ddof, correction)
+    ddof = lost_freedom(ddof, correction)
     return as_any_array(a, out, where, mean).var(axis, dtype, out, ddof, keepdims=keepdims, where=where, mean=mean)
 
 
 def std(
     a: ArrayLike,
-    axis: _Axes = None,
+    axis: ReducedAxes = None,
     dtype: DTypeLike | None = None,
     out: Any = None,
     ddof: float = 0,
@@ -161,17 +161,17 @@ def std(
     correction: float = ABSENT,
 ) -> ndarray:
     """Return the standard deviation: the square root of what `var` gives for the same arguments."""
-    ddof = _lost_freedom(ddof, correction)
+    ddof = lost_freedom(ddof, correction)
     return as_any_array(a, out, where, mean).std(axis, dtype, out, ddof, keepdims=keepdims, where=where, mean=mean)
 
 
-def ptp(a: ArrayLike, axis: _Axes = None, out: Any = None, keepdims: bool = False) -> ndarray:
+def ptp(a: ArrayLike, axis: ReducedAxes = None, out: Any = None, keepdims: bool = False) -> ndarray:
     """Return the maximum less the minimum along the given axes, in the array's own type, where it may wrap."""
     array = as_any_array(a, out)
     lowest = array.min(axis, keepdims=keepdims)
     return UFUNCS["subtract"](array.max(axis, out, keepdims=keepdims), lowest, out=out)
 
 
-def count_nonzero(a: ArrayLike, axis: _Axes = None, *, keepdims: bool = False) -> ndarray:
+def count_nonzero(a: ArrayLike, axis: ReducedAxes = None, *, keepdims: bool = False) -> ndarray:
     """Count the elements along the given axes that are not zero."""
     return as_any_array(a).astype(bool, subok=axis is not None or keepdims, copy=False).sum(axis, keepdims=keepdims)

@@ -4,6 +4,7 @@ from typing import Any, SupportsIndex
 
 from numpy.typing import ArrayLike, DTypeLike
 
+from rocarray._core.axes import along
 from rocarray._core.construction import blank_like
 from rocarray._core.ndarray import ndarray
 from rocarray._core.operands import as_array, as_target, deliver
@@ -11,7 +12,7 @@ from rocarray._core.subclassing import as_type_of, has_gradient
 from rocarray._core.ufuncs import ordered_calls
 from rocarray._core.ufuncs.ufunc import UFUNCS
 from rocarray._core.wrapping import also_a_method, keeps_type
-from rocarray._routines.arguments import along, with_axis
+from rocarray._routines.arguments import with_axis
 from rocarray._routines.statistics.nan_reductions import without_nan
 
 __all__ = ["cumprod", "cumsum", "cumulative_prod", "cumulative_sum", "nancumprod", "nancumsum"]

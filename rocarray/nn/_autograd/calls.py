@@ -74,9 +74,7 @@ def _call(ufunc: Any, inputs: tuple[Any, ...], outs: tuple[Any, ...], keywords: 
     stored = []
     for result, out in zip(results, outs, strict=True):
         if mask is not True:
-            result = select(
-                as_mask(mask, result.device), result, zeros_like(result) if out is None else out
-            )
+            result = select(as_mask(mask, result.device), result, zeros_like(result) if out is None else out)
         stored.append(store(name, result, out, keywords.get("casting", "same_kind")))
     return tuple(stored) if ufunc.nout > 1 else stored[0]
 

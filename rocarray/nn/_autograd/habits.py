@@ -11,7 +11,7 @@ from rocarray._core.ufuncs.ufunc import where
 from rocarray._core.upcalls import ROUTINES
 from rocarray._routines.arithmetic import ufuncs as u
 from rocarray._routines.creation.basic import ascontiguousarray
-from rocarray._routines.indexing.selection import take_along_axis
+from rocarray._routines.indexing.taking import take_along_axis
 from rocarray.nn._autograd.tracking import Tracked, untracked
 from rocarray.nn._autograd.writing import changeable
 

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from rocarray._core import views
+from rocarray._core.axes import along, inverse_order
 from rocarray._core.construction import asarray, ones
 from rocarray._core.joining import concatenate
 from rocarray._core.layout import normalize_axes, normalize_axis
@@ -39,6 +40,10 @@ def _count(shape: _Shape, axes: _Shape, mask: Any, dtype: Any) -> Any:
     return views.broadcast_to(mask, shape).sum(axes, keepdims=True).astype(dtype)
 
 
+def _wide_type(g: Any) -> Any:
+    return "float32" if g.itemsize < 8 else g.dtype
+
+
 def _divided(g: Any, count: Any) -> Any:
     return g / count if g.itemsize > 2 else g.astype("float32") / count  # a count may be too large for 16 bits
 
@@ -49,14 +54,14 @@ def _sum(g: Any, shape: _Shape, axes: _Shape, mask: Any, *_: Any) -> Any:
 
 def _mean(g: Any, shape: _Shape, axes: _Shape, mask: Any) -> Any:
     g = _with_axes(g, axes, len(shape))
-    return _sum(_divided(g, _count(shape, axes, mask, "float32" if g.itemsize < 8 else g.dtype)), shape, axes, mask)
+    return _sum(_divided(g, _count(shape, axes, mask, _wide_type(g))), shape, axes, mask)
 
 
 def _extreme(g: Any, shape: _Shape, axes: _Shape, mask: Any, x: Any, out: Any, initial: Any) -> Any:
     g, out = _with_axes(g, axes, len(shape)), _with_axes(out, axes, len(shape))
     chosen = (x == out) | (u.isnan(x) & u.isnan(out))
     chosen = chosen if mask is None else chosen & mask
-    ties = chosen.sum(axes, "float32" if g.itemsize < 8 else g.dtype, keepdims=True)
+    ties = chosen.sum(axes, _wide_type(g), keepdims=True)
     return where(chosen, g / (ties if initial is None else ties + (out == initial)), 0)
 
 
@@ -78,7 +83,7 @@ def _prod(g: Any, shape: _Shape, axes: _Shape, mask: Any, x: Any, _: Any, initia
     order = [axis for axis in range(len(shape)) if axis not in axes] + list(axes)
     moved = _masked(mask, x, 1).astype(g.dtype, copy=False).transpose(order)
     rows = moved.reshape(*moved.shape[: len(shape) - len(axes)], _count(shape, axes, None, None))
-    others = products_of_others(rows).reshape(moved.shape).transpose(sorted(range(len(shape)), key=order.__getitem__))
+    others = products_of_others(rows).reshape(moved.shape).transpose(inverse_order(order))
     return _masked(mask, _with_axes(g if initial is None else g * initial, axes, len(shape)) * others)
 
 
@@ -116,7 +121,7 @@ def mean(tensor: Any, axis: Any, dtype: Any, out: Any, keepdims: bool, where: An
 
 
 def _variance(g: Any, axes: _Shape, mask: Any, ddof: float, x: Any, centre: Any, root: Any) -> Any:
-    wide = "float32" if g.itemsize < 8 else g.dtype
+    wide = _wide_type(g)
     g = _with_axes(g, axes, x.ndim).astype(wide, copy=False)
     if centre is None:
         centre = x.mean(axes, wide, keepdims=True, where=True if mask is None else mask)
@@ -142,7 +147,7 @@ def variance(
 
 
 def _sum_from_end(g: Any, axis: int) -> Any:
-    backward = (slice(None),) * axis + (slice(None, None, -1),)
+    backward = along(axis, slice(None, None, -1))
     return g[backward].cumsum(axis)[backward]
 
 

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from rocarray._core import views
+from rocarray._core.axes import along
 from rocarray._core.construction import zeros
 from rocarray._core.primitives import sort
-from rocarray._routines.arguments import along, delivered, with_axis
+from rocarray._routines.arguments import delivered, with_axis
 from rocarray._routines.arithmetic import ufuncs as u
 from rocarray._routines.creation import matrices
 from rocarray._routines.creation.ranges import arange
-from rocarray._routines.indexing import selection
-from rocarray._routines.manipulation import padding, rearranging, strides
+from rocarray._routines.indexing import taking
+from rocarray._routines.manipulation import padding, rearranging, strides, tiling
 from rocarray._routines.manipulation.shape import moveaxis
 from rocarray.nn._autograd import errors
 from rocarray.nn._autograd.tracking import track, values
@@ -27,8 +28,8 @@ def _places(tensor: Any, axis: int) -> Any:
 
 def take(tensor: Any, indices: Any, axis: Any, out: Any, mode: str) -> Any:
     tensor, axis = with_axis(tensor, axis, scalar_is_vector=True)
-    result = selection.take(values(tensor), values(indices), axis, None, mode)
-    places = selection.take(_places(tensor, axis), values(indices), 0, None, "wrap" if mode == "raise" else mode)
+    result = taking.take(values(tensor), values(indices), axis, None, mode)
+    places = taking.take(_places(tensor, axis), values(indices), 0, None, "wrap" if mode == "raise" else mode)
     return delivered(track(result, "take", (tensor,), (scatter,), (tensor.shape, *along(axis, places))), out)
 
 
@@ -42,7 +43,7 @@ def pick(tensor: Any, indices: Any, axis: int) -> Any:
 
 def repeat(tensor: Any, counts: Any, axis: int) -> Any:
     if counts.size > 1 or counts.item() < 0:
-        return take(tensor, selection.repeat(_places(tensor, axis), counts), axis, None, "wrap")
+        return take(tensor, tiling.repeat(_places(tensor, axis), counts), axis, None, "wrap")
     before, extent, after, count = tensor.shape[:axis], tensor.shape[axis], tensor.shape[axis + 1 :], int(counts.item())
     spread = views.broadcast_to(views.expand_dims(tensor, axis + 1), (*before, extent, count, *after))
     return spread.copy().reshape(*before, extent * count, *after)

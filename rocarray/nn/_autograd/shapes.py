@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from rocarray._core import joining, views
+from rocarray._core.axes import along, inverse_order
 from rocarray._core.construction import blank
 from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.layout import normalize_axes, normalize_axis
@@ -18,13 +19,9 @@ from rocarray.nn._autograd.writing import store
 _UNCHANGED = (unchanged,)
 
 
-def _inverse(axes: Sequence[int]) -> list[int]:
-    return sorted(range(len(axes)), key=axes.__getitem__)
-
-
 def _letter(array: ndarray, order: str | None) -> str:
     letter = (order or "C").upper()
-    return letter if letter != "A" else "F" if array.flags.f_contiguous and not array.flags.c_contiguous else "C"
+    return letter if letter != "A" else "F" if array.flags.fnc else "C"
 
 
 def copy(tensor: Any, dtype: Any, order: Any) -> Any:
@@ -41,7 +38,7 @@ def broadcast_to(tensor: Any, shape: Any) -> Any:
 
 def transpose(tensor: Any, axes: Any) -> Any:
     result = views.transpose(values(tensor), axes)
-    back = None if axes is None else _inverse(normalize_axes(axes, tensor.ndim))
+    back = None if axes is None else inverse_order(normalize_axes(axes, tensor.ndim))
     return track(result, "transpose", (tensor,), (views.transpose,), (back,))
 
 
@@ -76,7 +73,7 @@ def _unravel_by_steps(g: Any, shape: tuple[int, ...], strides: tuple[int, ...]) 
     if any(extent > 1 and not step for extent, step in zip(shape, strides, strict=True)):
         raise RuntimeError("ravel has no derivative for a broadcast array in order 'K': use order 'C'")
     axes = sorted(range(len(shape)), key=lambda axis: -abs(strides[axis]))
-    return g.reshape([shape[axis] for axis in axes]).transpose(_inverse(axes))
+    return g.reshape([shape[axis] for axis in axes]).transpose(inverse_order(axes))
 
 
 def rotate(tensor: Any, shifts: list[int]) -> Any:
@@ -94,9 +91,9 @@ def concatenate(arrays: Sequence[Any], axis: Any, out: Any, dtype: Any, casting:
     if axis is None:
         operands, axis = tuple(views.ravel(operand) for operand in operands), 0
     result = joining.concatenate([values(operand) for operand in operands], axis, dtype=dtype, casting=casting)
-    before = (slice(None),) * normalize_axis(axis, result.ndim)
+    axis = normalize_axis(axis, result.ndim)
     edges = itertools.accumulate((operand.shape[axis] for operand in operands), initial=0)
-    pullbacks = tuple(functools.partial(_part, (*before, slice(*ends))) for ends in itertools.pairwise(edges))
+    pullbacks = tuple(functools.partial(_part, along(axis, slice(*ends))) for ends in itertools.pairwise(edges))
     return store("concatenate", track(result, "concatenate", operands, pullbacks), out, casting)
 
 

@@ -11,8 +11,9 @@ from rocarray._core.codegen.definitions import Loop
 from rocarray._core.ndarray import ndarray
 from rocarray._core.ufuncs.elementwise import apply_loop
 from rocarray._core.window.operation import Operation, operation
+from rocarray._routines.arguments import widened
 from rocarray.nn._autograd import Function, autocast_widen, transform
-from rocarray.nn._functional.operands import floats, operand, to_change, widened
+from rocarray.nn._functional.operands import floats, operand, to_change
 
 
 class _Curve(NamedTuple):

@@ -7,9 +7,10 @@ import numpy
 from rocarray import arange, exp, moveaxis, where
 from rocarray._core.dtypes import dtype_kind
 from rocarray._core.ndarray import ndarray
+from rocarray._routines.arguments import widened
 from rocarray.nn._autograd import Function, autocast_widen, needs_grad, values
 from rocarray.nn._functional.losses import check_reduction, reduced
-from rocarray.nn._functional.operands import floats, indices_below, operand, widened
+from rocarray.nn._functional.operands import floats, indices_below, operand
 from rocarray.nn._functional.softmax import log_partition, log_softmax
 
 

@@ -3,8 +3,9 @@
 from typing import Any
 
 from rocarray._core.ndarray import ndarray
+from rocarray._routines.arguments import widened
 from rocarray.nn._autograd import Function, values
-from rocarray.nn._functional.operands import draw_like, floats, operand, to_change, widened
+from rocarray.nn._functional.operands import draw_like, floats, operand, to_change
 
 
 class _Dropout(Function):

@@ -5,8 +5,9 @@ from typing import Any
 
 from rocarray import add, arange, take, zeros
 from rocarray._core.ndarray import ndarray
+from rocarray._routines.arguments import widened
 from rocarray.nn._autograd import Function, autocast_narrow, values
-from rocarray.nn._functional.operands import floats, indices_below, operand, widened
+from rocarray.nn._functional.operands import floats, indices_below, operand
 
 
 class _Linear(Function):

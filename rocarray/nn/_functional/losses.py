@@ -4,9 +4,10 @@ from typing import Any
 
 from rocarray import log, log1p, maximum, where
 from rocarray._core.ndarray import ndarray
+from rocarray._routines.arguments import widened
 from rocarray.nn._autograd import Function, autocast_widen, values
 from rocarray.nn._functional.activations import logsigmoid
-from rocarray.nn._functional.operands import floats, operand, widened
+from rocarray.nn._functional.operands import floats, operand
 
 _LEAST_LOGARITHM = -100  # these two keep the loss and its slope finite for a probability of 0 or 1
 _LEAST_VARIANCE = 1e-12

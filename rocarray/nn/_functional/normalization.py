@@ -6,8 +6,9 @@ from typing import Any
 
 from rocarray import sqrt
 from rocarray._core.ndarray import ndarray
+from rocarray._routines.arguments import widened
 from rocarray.nn._autograd import Function, autocast_widen
-from rocarray.nn._functional.operands import floats, operand, widened
+from rocarray.nn._functional.operands import floats, operand
 
 
 class _Standardize(Function):

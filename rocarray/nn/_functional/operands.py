@@ -32,11 +32,6 @@ def to_change(value: Any) -> ndarray:
     return changeable(value)
 
 
-def widened(array: ndarray) -> ndarray:
-    """Return 16-bit floats as float32, so that a formula is rounded once, at its end. The cast fuses."""
-    return array.astype(numpy.float32) if array.itemsize == 2 else array
-
-
 def indices_below(name: str, what: str, value: Any, count: int, like: ndarray, ignored: int | None = None) -> ndarray:
     """Return integers that are in `range(count)` or equal `ignored`. If they are on a device, this waits for it."""
     indices: Any = value if isinstance(value, ndarray) else numpy.asarray(value)

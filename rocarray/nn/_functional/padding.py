@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from rocarray import concatenate, full
+from rocarray._core.axes import along
 from rocarray._core.ndarray import ndarray
 from rocarray.nn._functional.operands import operand
 
@@ -12,7 +13,7 @@ MODES = ("constant", "reflect", "replicate", "circular")
 
 def _pad_axis(x: ndarray, axis: int, before: int, after: int, mode: str, value: float) -> ndarray:
     def part(*bounds: int | None) -> ndarray:
-        return x[(*[slice(None)] * axis, slice(*bounds))]
+        return x[along(axis, slice(*bounds))]
 
     def block(width: int) -> ndarray:
         return full((*x.shape[:axis], width, *x.shape[axis + 1 :]), value, x.dtype, device=x.device)

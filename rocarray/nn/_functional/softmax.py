@@ -7,8 +7,9 @@ from numpy.typing import DTypeLike
 
 from rocarray import exp, log, where
 from rocarray._core.ndarray import ndarray
+from rocarray._routines.arguments import widened
 from rocarray.nn._autograd import Function, autocast_widen
-from rocarray.nn._functional.operands import floats, operand, widened
+from rocarray.nn._functional.operands import floats, operand
 
 
 def _peak(x: ndarray, axis: int) -> ndarray:

@@ -3,16 +3,11 @@
 import operator
 from typing import Any
 
-import numpy
-
 from rocarray._core.conversion import as_operand
-from rocarray._core.dtypes import dtype_kind
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
-from rocarray._routines.arguments import integer_tuple
-from rocarray.fft._calls import Norm
-
-OPPOSITE: dict[Norm, Norm] = {None: "forward", "backward": "forward", "ortho": "ortho", "forward": "backward"}
+from rocarray._routines.arguments import integer_tuple, widened
+from rocarray.fft._calls import Norm, damping_of
 
 
 def operand(name: str, x: Any, norm: Norm, workers: int | None, plan: object = None) -> ndarray:
@@ -21,10 +16,8 @@ def operand(name: str, x: Any, norm: Norm, workers: int | None, plan: object = N
         raise NotImplementedError(f"{name}: plans are made and cached by themselves, so `plan` must be None")
     if workers is not None and operator.index(workers) == 0:
         raise ValueError(f"{name}: workers must not be zero")
-    if not (norm is None or isinstance(norm, str)) or norm not in OPPOSITE:
-        raise ValueError(f"{name}: norm must be 'backward', 'ortho' or 'forward', not {norm!r}")
-    array: ndarray = as_operand(x)
-    return array.astype(numpy.float32) if array.itemsize == 2 and dtype_kind(array.dtype) == "f" else array
+    damping_of(name, norm)  # checked even if no axis is transformed
+    return widened(as_operand(x))
 
 
 def _integers(name: str, parameter: str, given: Any) -> tuple[int, ...]:

@@ -8,13 +8,12 @@ import numpy
 import rocarray as xp
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
-from rocarray.fft._calls import Length, Norm
-from rocarray.scipy.fft._arguments import OPPOSITE, lengths_and_axes, operand
+from rocarray.fft._calls import Length, Norm, damping_of
+from rocarray.scipy.fft._arguments import lengths_and_axes, operand
+from rocarray.scipy.fft._by_fourier import BY_TYPE
 from rocarray.scipy.fft._fourier import named
-from rocarray.scipy.fft._reductions import BY_TYPE
 
 _INVERSE_TYPES = {1: 1, 2: 3, 3: 2, 4: 4}
-_DAMPING: dict[Norm, float] = {None: 0, "backward": 0, "ortho": 0.5, "forward": 1}
 
 
 class _OfOneAxis(Protocol):
@@ -55,7 +54,7 @@ def _along(name: str, array: ndarray, type: int, n: Length, axis: int, norm: Nor
         raise ValueError(f"{name}: the type must be 1, 2, 3 or 4, not {type}")
     sine, orthogonal = "dst" in name, norm == "ortho" if orthogonalize is None else bool(orthogonalize)
     if name.startswith("i"):
-        type, norm = _INVERSE_TYPES[type], OPPOSITE[norm]
+        type = _INVERSE_TYPES[type]
     length = array.shape[axis] if n is None else operator.index(n)
     period = 2 * (length + (0 if type > 1 else 1 if sine else -1))
     if length < 1 or period < 1:
@@ -66,7 +65,7 @@ def _along(name: str, array: ndarray, type: int, n: Length, axis: int, norm: Nor
         x = with_length(xp.moveaxis(array.astype(dtype, copy=False), axis, -1), length)
         y = xp.moveaxis(result, axis, -1)
         for parts in [(x.real, y.real), (x.imag, y.imag)] if dtype.kind == "c" else [(x, y)]:
-            BY_TYPE[type](*parts, sine, period ** -_DAMPING[norm], orthogonal)
+            BY_TYPE[type](*parts, sine, period ** -damping_of(name, norm), orthogonal)
     return result
 
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 import rocarray as xp
 from rocarray._core.ndarray import ndarray
-from rocarray._routines.arguments import operands
+from rocarray._routines.arguments import inexact, operands
 
 _SPLINES = ("slinear", "cubic", "quintic", "pchip", "splinef2d")
 
@@ -61,7 +61,7 @@ def interpn(
     places = (places.reshape(-1, rank) if places.ndim == 1 else places).astype(float, copy=False)
     if places.shape[-1] != rank:
         raise ValueError(f"interpn: the places in xi have {places.shape[-1]} coordinates, but the grid has {rank}")
-    table = table.astype(float) if table.dtype.kind in "biu" else table
+    table = inexact(table)
     trailing = (..., *[None] * (table.ndim - rank))
 
     cells, outside = [], xp.zeros(places.shape[:-1], bool, device=table.device)

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from rocarray._core.construction import asarray, blank, zeros
 from rocarray._core.conversion import as_operand
 from rocarray._core.ndarray import ndarray
+from rocarray._core.ufuncs.ufunc import where
 from rocarray._routines.arguments import on_host
-from rocarray._routines.indexing.selection import where
 from rocarray.scipy.ndimage._arguments import (
     Axes,
     Edge,

@@ -11,7 +11,7 @@ from rocarray._core.construction import asarray, blank
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.blocks import constants, launch_blocks, parts_of
 from rocarray._core.primitives.kernel import Written, compute_units, kernel
-from rocarray._routines.indexing.selection import where
+from rocarray._core.ufuncs.ufunc import where
 from rocarray._routines.manipulation.joining import concatenate
 from rocarray.scipy.ndimage._arguments import Edge, Output, arithmetic_type, dense, type_name
 

@@ -12,8 +12,8 @@ from rocarray._core.conversion import as_operand
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.kernel import Written, kernel
 from rocarray._core.primitives.tally import Bins, tally, total_weights
+from rocarray._core.ufuncs.ufunc import where
 from rocarray._routines.arithmetic import ufuncs
-from rocarray._routines.indexing.selection import where
 from rocarray._routines.manipulation.shape import broadcast_arrays
 from rocarray._routines.sorting import lexsort, searchsorted
 from rocarray._routines.statistics import quantiles

@@ -12,6 +12,7 @@ from rocarray._core.foreign import is_opaque
 from rocarray._core.ndarray import ndarray
 from rocarray._core.ufuncs import ufunc_calls
 from rocarray._core.ufuncs.ufunc import where
+from rocarray._routines.arguments import widened
 from rocarray._routines.manipulation.shape import broadcast_to
 from rocarray.scipy.sparse._arguments import SparseEfficiencyWarning, as_extents, is_scalar, on_device, value_type
 from rocarray.scipy.sparse._arranging import Rows, combine, take_indices, take_lines, without_zeros
@@ -35,11 +36,6 @@ def _elementwise(name: str) -> Callable[[Any], Any]:
     return method
 
 
-def _widened(array: ndarray) -> ndarray:
-    """Sparse matrices have no floats of 16 bits."""
-    return array.astype(numpy.float32) if array.itemsize == 2 and array.dtype.kind not in "iu" else array
-
-
 def _difference(a: ndarray, b: ndarray) -> ndarray:
     return a != b if a.dtype == bool else a - b
 
@@ -52,13 +48,13 @@ class Arithmetic(Stored):
     def _operand(self, other: Any) -> Any:
         """A scalar as it is, a sparse or dense operand on this device, or None for anything else."""
         if type(other) is ndarray and other.ndim:
-            return _widened(on_device(other, self.device))
+            return widened(on_device(other, self.device))
         if is_scalar(other):
             return other
         if (relative := self._relative(other)) is not None:
             return relative
         unusable = getattr(other, "__array_ufunc__", True) is None or is_opaque(other)
-        return None if unusable else _widened(on_device(other, self.device))
+        return None if unusable else widened(on_device(other, self.device))
 
     def _map(self, function: Callable[[ndarray], ndarray]) -> Self:
         """Apply a function that keeps zero to each element."""

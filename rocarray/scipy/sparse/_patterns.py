@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy
 
 from rocarray._core.construction import blank, zeros
-from rocarray._core.lending import is_capturing
+from rocarray._core.lending import has_captures
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.kernel import Written
 from rocarray._core.storage import stamp
@@ -56,11 +56,11 @@ class Pattern:
 
     def _watch(self, first: ndarray, second: ndarray) -> None:
         self.sources, self._stamps = (first, second), (stamp(first), stamp(second))
-        self._awaits_replay = is_capturing(self.device)  # until then its arrays hold anything
+        self._awaits_replay = has_captures(self.device)  # until then its arrays hold anything
 
     def describes(self, first: ndarray, second: ndarray) -> bool:
         """Whether these are the arrays that it was made from, and nothing can have written to them since."""
-        if self._awaits_replay and not is_capturing(self.device):
+        if self._awaits_replay and not has_captures(self.device):
             return False
         return first is self.sources[0] and second is self.sources[1] and self._stamps == (stamp(first), stamp(second))
 

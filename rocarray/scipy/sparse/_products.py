@@ -44,11 +44,11 @@ class Factor:
         if (factor := pattern.derived.get(flip)) is not None:
             return factor
         factor = Factor(pattern, flip)
-        return pattern.derived.setdefault(flip, factor) if keep and not lending.is_capturing(pattern.device) else factor
+        return pattern.derived.setdefault(flip, factor) if keep and not lending.has_captures(pattern.device) else factor
 
     def rows(self, data: ndarray, dtype: numpy.dtype) -> Rows:
         """The matrix with these values. A converted copy is kept until they are written."""
-        capturing = lending.is_capturing(self.pattern.device)  # a replay must read the values of its own time
+        capturing = lending.has_captures(self.pattern.device)  # a replay must read the values of its own time
         kept, now = self._kept, (stamp(data), dtype)
         if kept is not None and kept[0]() is data and kept[1] == now and not capturing:
             return Rows(self.pattern, kept[2])
@@ -64,7 +64,7 @@ class Factor:
 
     def plan(self, provider: Sparse, stream: Stream, matrix: Csr, x: int, y: int) -> object:
         """The library's plan for products by vectors on this stream, or None. A graph may be replayed on any."""
-        if lending.is_capturing(self.pattern.device):
+        if lending.has_captures(self.pattern.device):
             return None
         plans = self._plans.get(stream) or self._plans.setdefault(stream, {})
         if matrix.char not in plans:

@@ -12,9 +12,9 @@ from rocarray import linalg
 from rocarray._core.construction import asarray
 from rocarray._core.conversion import as_operand
 from rocarray._core.ndarray import ndarray
+from rocarray._core.ufuncs.ufunc import where
 from rocarray._routines.arguments import delivered, operands
 from rocarray._routines.arithmetic.ufuncs import sqrt
-from rocarray._routines.indexing.selection import where
 from rocarray._routines.manipulation.joining import concatenate
 from rocarray._routines.statistics.averages import cov
 from rocarray.scipy.spatial._pairs import measure

@@ -8,10 +8,9 @@ from numpy.typing import ArrayLike
 
 import rocarray as xp
 from rocarray._core.dtypes import dtype_kind
+from rocarray._core.hints import ReducedAxes
 from rocarray._core.ndarray import ndarray
 from rocarray._core.operands import as_array
-
-Axes = int | tuple[int, ...] | None
 
 
 def _inexact(x: ArrayLike) -> ndarray:
@@ -25,7 +24,11 @@ def _if_finite(largest: ndarray) -> ndarray:
 
 
 def logsumexp(
-    a: ArrayLike, axis: Axes = None, b: ArrayLike | None = None, keepdims: bool = False, return_sign: bool = False
+    a: ArrayLike,
+    axis: ReducedAxes = None,
+    b: ArrayLike | None = None,
+    keepdims: bool = False,
+    return_sign: bool = False,
 ) -> Any:
     """Return `log(sum(b * exp(a), axis))`. A term whose weight in `b` is 0 counts as 0, whatever its exponent.
 
@@ -54,14 +57,14 @@ def logsumexp(
     return xp.where(near_one, xp.log1p(rest), xp.log(total)) + shift
 
 
-def softmax(x: ArrayLike, axis: Axes = None) -> ndarray:
+def softmax(x: ArrayLike, axis: ReducedAxes = None) -> ndarray:
     """Return `exp(x) / sum(exp(x), axis)`. By default the sum is over the whole array."""
     array = _inexact(x)
     terms = xp.exp(array - array.max(axis, keepdims=True))
     return terms / terms.sum(axis, keepdims=True)
 
 
-def log_softmax(x: ArrayLike, axis: Axes = None) -> ndarray:
+def log_softmax(x: ArrayLike, axis: ReducedAxes = None) -> ndarray:
     """Return the logarithm of `softmax`, which stays accurate where that underflows."""
     array = _inexact(x)
     shifted = array - _if_finite(array.max(axis, keepdims=True))
