@@ -176,6 +176,27 @@ def test_the_stable_order_of_many_32_bit_keys(xp, sample, shape):
     return xp.argsort(sample(shape, special=True), 0, stable=True)
 
 
+def _hard_keys(name, shape):
+    """Keys that differ only in the bits which make way for the indices, among others that span the whole range."""
+    random = numpy.random.default_rng(0)
+    near = random.integers(0, 300, shape)
+    if name.startswith("float"):
+        keys, others = (1 + near * numpy.finfo(name).eps).astype(name), [-numpy.inf, -0.0, 0.0, numpy.nan, -numpy.nan]
+    else:
+        keys, others = near.astype(name), numpy.array([numpy.iinfo(name).min, numpy.iinfo(name).max], name)
+    return numpy.where(random.random(shape) < 0.2, random.choice(others, shape).astype(name), keys)
+
+
+@pytest.mark.parametrize("name", ["float64", "int64", "uint64", "float32", "uint32"])
+@pytest.mark.parametrize(("shape", "axis"), [((4097,), 0), ((140_000,), 0), ((70, 3, 700), 0), ((70, 3, 700), 2)])
+def test_the_stable_order_of_keys_that_are_packed_with_their_indices(name, shape, axis):
+    for keys in (_hard_keys(name, shape), Sampler(numpy, name)(shape)):
+        assert host_sort._pays_to_pack(keys.swapaxes(axis, -1))
+        found = numpy.empty(shape, "int64")
+        host_sort.argsort(keys, found, axis, True, None, 2)
+        assert_same(found, keys.argsort(axis, stable=True))
+
+
 @pytest.mark.parametrize("threads", [1, 2, 5])
 def test_threads_share_one_long_line(threads):
     values = Sampler(numpy)(600_001, special=True)

@@ -5,7 +5,7 @@
 struct Addition {
     Places places;
     char* target;
-    Offsets offsets;
+    Offsets<i64> offsets;
     Values<Item> values;
 };
 

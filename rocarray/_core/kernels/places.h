@@ -27,7 +27,7 @@ RA_INLINE Run run_of(const Places& places, i64 index) {
 
 #ifndef RA_KERNEL
 // A processor does not see scattered accesses coming, so kernels announce them this many rows ahead.
-constexpr i64 AHEAD = 32;
+constexpr i64 AHEAD = 32, CACHED_BYTES = 1 << 18;
 
 // Any address will do: one that is not valid is ignored.
 RA_INLINE void prefetch(const char* base, u64 offset) {
@@ -36,13 +36,22 @@ RA_INLINE void prefetch(const char* base, u64 offset) {
 #endif
 
 // Where each row is. On a GPU the indices are always offsets in bytes, with an extent of 0 and a step of 1.
-struct Offsets {
-    const i64* indices;  // in range; the negative ones count from the extent
+template <class Index> struct Offsets {
+    const Index* indices;  // in range; the negative ones count from the extent
     i64 extent, step;
 
     RA_INLINE i64 operator[](i64 row) const {
         const i64 index = indices[row];
         return ON_GPU ? index : (index + (extent & index >> 63)) * step;
+    }
+
+    // On the CPU, prefetches for a later row, unless the cache holds all the rows anyway.
+    RA_INLINE void announce(const Places& places, const Run& run, const char* target) const {
+#ifndef RA_KERNEL
+        const bool cached = (extent != 0) & (u64(extent * step + CACHED_BYTES) < 2 * CACHED_BYTES);
+        if (!cached && run.row + AHEAD < places.count)
+            prefetch(target, run.outer * places.outer_step + (*this)[run.row + AHEAD]);
+#endif
     }
 };
 

@@ -1,20 +1,18 @@
 // Updates the elements at given offsets, once for each time that an offset occurs and in that order.
-// Needs the types Item and Operand, and `Item updated(Item, const Values<Operand>&, i64 outer, i64 row, i64 inner)`.
+// Needs the types Item, Operand and Index, and
+// `Item updated(Item, const Values<Operand>&, i64 outer, i64 row, i64 inner)`.
 
 struct Update {
     Places places;
     char* target;
-    Offsets offsets;  // sorted, on a GPU
+    Offsets<Index> offsets;  // sorted, on a GPU
     Values<Operand> values;
     const i64* rows;  // on a GPU, the row that each of the sorted offsets comes from
 };
 
 RA_INLINE void update_run(const Update& a, i64 i) {
     const Run run = run_of(a.places, i);
-#ifndef RA_KERNEL
-    if (run.row + AHEAD < a.places.count)
-        prefetch(a.target, run.outer * a.places.outer_step + a.offsets[run.row + AHEAD]);
-#endif
+    a.offsets.announce(a.places, run, a.target);
     const i64 offset = a.offsets[run.row];
     if (ON_GPU && run.row > 0 && a.offsets[run.row - 1] == offset) return;  // the first of equals does them all
     char* row = a.target + run.outer * a.places.outer_step + offset;

@@ -7,7 +7,16 @@ import numpy
 from rocarray._core.construction import blank, zeros
 from rocarray._core.primitives.gather_regions import gather_by_regions, pays_by_regions
 from rocarray._core.primitives.kernel import Written, compute_units, kernel, kernels, starts_aligned
-from rocarray._core.primitives.places import Axes, Index, Places, as_int64, check, common_shape, item_type, offsets_of
+from rocarray._core.primitives.places import (
+    Axes,
+    Index,
+    Places,
+    as_readable,
+    check,
+    common_shape,
+    item_type,
+    offsets_of,
+)
 from rocarray._core.strided import Strided
 
 RANDOM_ACCESS_COST = 4  # in additions
@@ -41,7 +50,7 @@ def gather(source: Strided, indices: Sequence[Index], before: Axes = (), after: 
         return out
     flag = None
     if len(indices) == 1 and not places.is_spread:  # the kernel checks as it goes, which saves a pass
-        values = first.values if first.values.dtype == numpy.int32 else as_int64(first.values)
+        values = as_readable(first.values)
         extent, step = first.extent, first.step
         flag = None if first.axis is None else zeros((), numpy.uint32, device=device)
     else:

@@ -7,6 +7,9 @@ import numpy
 
 _ELEMENTS_PER_THREAD = 1 << 16  # with fewer, starting a thread costs more than it saves
 _CACHED_ELEMENTS = 1 << 16
+_PACKED_LENGTHS = range(64, 1 << 32)
+_LEAST_PACKED = 2048  # elements
+_LONG_RUN = 64  # NumPy's stable sort merges runs of keys that are in order, and is quick if they are this long
 
 
 def _in_parallel(work: Callable[..., None], arrays: tuple[numpy.ndarray, ...], axis: int, threads: int) -> None:
@@ -84,13 +87,62 @@ def sort(array: numpy.ndarray, axis: int, stable: bool, kth: tuple[int, ...] | N
         _in_parallel(work, (array,), axis, threads)
 
 
+def _ordinals(keys: numpy.ndarray) -> numpy.ndarray:
+    """Unsigned integers from 0 that are in the same order as the keys, and equal where those are, in C order."""
+    if keys.dtype.kind == "f":
+        with numpy.errstate(invalid="ignore"):
+            wide = numpy.add(keys, 0.0, dtype="d", order="C")  # which leaves one zero
+        wide[numpy.isnan(wide)] = numpy.nan
+        ordinals = wide.view("i8")
+        ordinals ^= ordinals >> 63 & (1 << 63) - 1
+    else:
+        ordinals = keys.astype(f"{keys.dtype.kind}8", order="C")
+    ordinals -= ordinals.min()
+    return ordinals.view("u8")
+
+
+def _order_by_packing(keys: numpy.ndarray, threads: int) -> numpy.ndarray:
+    """The stable order along the last axis, by a sort of the keys' leading bits followed by their indices."""
+    length, packed = keys.shape[-1], _ordinals(keys)
+    bits = (length - 1).bit_length()
+    dropped = max(int(packed.max()).bit_length() + bits - 64, 0)
+    packed >>= dropped
+    packed <<= bits
+    packed |= numpy.arange(length, dtype="u8")
+    sort(packed, keys.ndim - 1, False, None, threads)
+    flat, tied = packed.reshape(-1), numpy.zeros(keys.size + 1, bool)
+    if dropped:
+        numpy.less(flat[1:] ^ flat[:-1], 1 << bits, out=tied[1:-1])
+    flat &= (1 << bits) - 1
+    order, places = flat.view("i8"), numpy.flatnonzero(tied[1:] | tied[:-1])
+    if places.size:
+        among, starts = order[places], places // length * length
+        order[places] = among[numpy.lexsort((keys.reshape(-1)[starts + among], starts))]
+    return order.reshape(keys.shape)
+
+
+def _pays_to_pack(keys: numpy.ndarray) -> bool:
+    """NumPy vectorizes the sorting of values, but not a stable sort of indices by keys of more than 16 bits."""
+    if keys.dtype.kind not in "iuf" or keys.itemsize < 4 or keys.shape[-1] not in _PACKED_LENGTHS:
+        return False
+    if keys.size < _LEAST_PACKED:
+        return False
+    falls = numpy.count_nonzero(keys[..., 1:] < keys[..., :-1])
+    return min(falls, keys.size - falls) * _LONG_RUN > keys.size
+
+
 def argsort(
     array: numpy.ndarray, out: numpy.ndarray, axis: int, stable: bool, kth: tuple[int, ...] | None, threads: int
 ) -> None:
     """Fill `out` with the indices that sort the array, or partition it at each of `kth`."""
 
     def work(part: numpy.ndarray, indices: numpy.ndarray) -> None:
-        indices[...] = part.argpartition(kth, axis) if kth else part.argsort(axis, "stable" if stable else None)
+        if kth:
+            indices[...] = part.argpartition(kth, axis)
+        elif _pays_to_pack(keys := part.swapaxes(axis, -1)):
+            indices[...] = _order_by_packing(keys, threads if part.size == array.size else 1).swapaxes(axis, -1)
+        else:
+            indices[...] = part.argsort(axis, "stable" if stable else None)
 
     _in_parallel(work, (array, out), axis, threads)
 

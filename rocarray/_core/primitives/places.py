@@ -29,6 +29,11 @@ def as_int64(index: Strided) -> Strided:
     return index.astype(numpy.int64, copy=False)
 
 
+def as_readable(index: Strided) -> Strided:
+    """The same as int32 or int64, the types that kernels read."""
+    return index if index.dtype == numpy.int32 else as_int64(index)
+
+
 def with_plain_bools(array: Strided) -> Strided:
     """The same values, safe to read as C++'s `bool`: a view of bytes may hold true as any number but zero."""
     return array.view(numpy.uint8) != 0 if array.dtype == bool else array

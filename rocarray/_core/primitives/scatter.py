@@ -10,16 +10,25 @@ from rocarray._core import attributes
 from rocarray._core.construction import zeros
 from rocarray._core.primitives.gather import RANDOM_ACCESS_COST
 from rocarray._core.primitives.kernel import Written, kernel
-from rocarray._core.primitives.places import Axes, Index, Places, as_int64, check, common_shape, item_type, offsets_of
+from rocarray._core.primitives.places import (
+    Axes,
+    Index,
+    Places,
+    as_readable,
+    check,
+    common_shape,
+    item_type,
+    offsets_of,
+)
 from rocarray._core.strided import Strided
 from rocarray._core.views import broadcast_to
 
 IN_ORDER = 0  # as a cost, this leaves all the work to one task of the CPU
 
 
-def scatter_source(item: str) -> str:
-    """The kernel `scatter`, for this C++ type."""
-    return f'using Item = {item};\n#include "scatter.h"\n'
+def scatter_source(item: str, index: str = "i64") -> str:
+    """The kernel `scatter`, for these C++ types."""
+    return f'using Item = {item};\nusing Index = {index};\n#include "scatter.h"\n'
 
 
 def repeats_source(slot: str) -> str:
@@ -34,6 +43,11 @@ class Offsets(NamedTuple):
     extent: int = 0
     step: int = 1
 
+    @property
+    def index_type(self) -> str:
+        """In C++."""
+        return f"i{8 * self.indices.itemsize}"
+
 
 def _may_overlap(first: Strided, second: Strided) -> bool:
     return attributes.locate(first)[0] is attributes.locate(second)[0]
@@ -47,7 +61,7 @@ def locate(target: Strided, indices: Sequence[Index], before: Axes, after: Axes)
     first, *others = indices
     if target.device.kind == "cpu" and not (others or places.is_spread or _may_overlap(target, first.values)):
         check(indices)
-        offsets = Offsets(places.spread(as_int64(first.values)), first.extent, first.step)
+        offsets = Offsets(places.spread(as_readable(first.values)), first.extent, first.step)
         return places, offsets if places.size else None
     total = offsets_of(indices)
     return places, Offsets(places.spread(total)) if places.size else None
@@ -97,7 +111,7 @@ def scatter(
     ordered = not distinct and staged[2] != 0
     superseded = _superseded(offsets.indices) if ordered and target.device.kind != "cpu" else None
     runs, length = places.runs(target)
-    kernel(target.device, scatter_source(item_type(target.dtype)), "scatter").for_each(
+    kernel(target.device, scatter_source(item_type(target.dtype), offsets.index_type), "scatter").for_each(
         runs,
         *places.arguments(),
         *(Written(target), *offsets, *staged, superseded),

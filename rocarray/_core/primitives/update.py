@@ -17,14 +17,15 @@ from rocarray._core.strided import Strided
 
 
 @functools.cache
-def update_source(loop: Loop, char: str) -> str:
-    """The kernel `update`, which applies `loop` to elements of the type `char`."""
+def update_source(loop: Loop, char: str, index: str = "i64") -> str:
+    """The kernel `update`, which applies `loop` to elements of the type `char`, at indices of a C++ type."""
     headers = [*scalar.headers([loop], char), "places.h"]
     operand = "values.at(outer, row, inner), " if len(loop.inputs) == 2 else ""
     return (
         "".join(f'#include "{header}"\n' for header in headers)
         + scalar.loop_function(loop, "operation")
         + f"using Item = {memory_type(char)};\nusing Operand = {memory_type(loop.inputs[-1])};\n"
+        f"using Index = {index};\n"
         "RA_INLINE Item updated(Item item, const Values<Operand>& values, i64 outer, i64 row, i64 inner) {\n"
         f"    {C_TYPES[loop.outputs]} result;\n"
         f"    operation(cast<{C_TYPES[loop.inputs[0]]}>(cast<{C_TYPES[char]}>(item)), {operand}result);\n"
@@ -58,6 +59,6 @@ def update(
     if on_gpu:
         rows = sorting_indices(offsets.indices.reshape(-1), 0)
         offsets = Offsets(gather(offsets.indices, [Index(rows, rows.size, offsets.indices.itemsize, None)]))
-    kernel(device, update_source(loop, char), "update").for_each(
+    kernel(device, update_source(loop, char, offsets.index_type), "update").for_each(
         runs, *places.arguments(), Written(target), *offsets, *staged, rows, cost=IN_ORDER
     )
