@@ -8,6 +8,7 @@ from support import ALL_DTYPES, ALL_LAYOUTS, assert_same, cpu_and_one_gpu, cpu_o
 
 import rocarray
 from rocarray._core.codegen.folds import REORDERABLE
+from rocarray._core.primitives import host_extremes
 
 WAVE_EDGES = (1, 31, 32, 33, 63, 64, 65, 511, 512, 513, 1025, 4099)
 NAMES = ("sum", "prod", "min", "max", "argmin", "argmax", "any", "all", "mean", "var", "std", "ptp", "count_nonzero")
@@ -41,6 +42,25 @@ def test_every_set_of_axes(xp, sample):
 def test_arg_reductions_count_in_c_order_and_take_the_first_tie(xp, sample):
     array = sample((3, 4, 35), low=0, high=4)
     return [array.argmax(axis) for axis in (None, 0, 1, 2)], array.argmax(keepdims=True)
+
+
+@cpu_only
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("dtype", ["int8", "uint64", "float32", "float64"])
+@pytest.mark.parametrize("name", ["argmin", "argmax"])
+def test_arg_reductions_of_long_rows_in_memory(device, monkeypatch, name, dtype, threads):
+    monkeypatch.setattr(host_extremes, "_BYTES_PER_THREAD", 1)
+    monkeypatch.setattr(host_extremes, "compute_units", lambda device: threads)
+    ties = numpy.random.default_rng(0).integers(1, 50, (3, 5, 10_001)).astype(dtype)
+    late = ties.copy()
+    late[2, 1:, -2] = numpy.nan if dtype[0] == "f" else 99 * (name == "argmax")
+    for values in (ties, late):
+        array = rocarray.asarray(values)
+        with rocarray.rocm.profiler.profile() as profile:
+            for axis, keepdims in [(None, False), (None, True), (2, False), (2, True)]:
+                expected = getattr(values, name)(axis, keepdims=keepdims)
+                assert_same(getattr(array, name)(axis, keepdims=keepdims), expected)
+        assert [row.name for row in profile.kernels] == [name]
 
 
 @like_numpy(raises=False)

@@ -17,6 +17,15 @@ def test_repeated_indices_accumulate_in_order(xp, sample):
     return a
 
 
+@cpu_and_one_gpu
+@like_numpy(dtypes=["float32"], size=[7, 70_000], raises=False)
+def test_narrow_indices_into_targets_that_fit_the_cache_and_larger_ones(xp, sample, size):
+    a, b, places = sample(size), sample(size), sample(300, "int32", low=-size, high=size)
+    xp.add.at(a[::-1], places, sample(300))
+    b[places] = sample(300)
+    return a, b
+
+
 KEYS = [([0, 0, 2],), (slice(None), [1, 1]), ([[0], [0]], slice(None), [3, 3]), (1,), (..., None, slice(None, None, 2))]
 KEYS += [([True, False, True], 1), ([],), (0, 0, 0), ([3],), ([0], [0], [0], [0])]
 

@@ -1,75 +1,22 @@
 """Sorting and selecting on the CPU: NumPy's algorithms on views of our memory, with the work shared among threads."""
 
-import threading
-from collections.abc import Callable, Iterable
-
 import numpy
 
-_ELEMENTS_PER_THREAD = 1 << 16  # with fewer, starting a thread costs more than it saves
+from rocarray._core.primitives.host_threads import ELEMENTS_PER_THREAD, in_parallel, run_all
+
 _CACHED_ELEMENTS = 1 << 16
 _PACKED_LENGTHS = range(64, 1 << 32)
 _LEAST_PACKED = 2048  # elements
 _LONG_RUN = 64  # NumPy's stable sort merges runs of keys that are in order, and is quick if they are this long
 
 
-def _in_parallel(work: Callable[..., None], arrays: tuple[numpy.ndarray, ...], axis: int, threads: int) -> None:
-    """Call `work` on matching parts of the arrays, cut across `axis`. NumPy sorts without the interpreter's lock."""
-    extents = [1 if each == axis else extent for each, extent in enumerate(arrays[0].shape)]
-    count = min(threads, max(extents), arrays[0].size // _ELEMENTS_PER_THREAD)
-    if count < 2:
-        work(*arrays)
-        return
-    cut = extents.index(max(extents))
-    _run_all(work, zip(*(numpy.array_split(array, count, cut) for array in arrays), strict=True))
-
-
-def _run_all(work: Callable[..., None], jobs: Iterable[tuple[numpy.ndarray, ...]]) -> None:
-    """Call `work` with each job's arguments, in a thread of its own."""
-    failures: list[Exception] = []
-
-    def run(*parts: numpy.ndarray) -> None:
-        try:
-            work(*parts)
-        except Exception as error:
-            failures.append(error)
-
-    own, *others = jobs
-    started = []
-    try:
-        for parts in others:
-            thread = threading.Thread(target=run, args=parts)
-            try:
-                thread.start()
-                started.append(thread)
-            except RuntimeError:  # the process may have no more threads
-                run(*parts)
-        run(*own)
-    finally:
-        _join(started)
-    if failures:
-        raise failures[0]
-
-
-def _join(threads: list[threading.Thread]) -> None:
-    """Wait even through Ctrl-C: the views do not keep their memory alive."""
-    interruption = None
-    for thread in threads:
-        while thread.is_alive():
-            try:
-                thread.join()
-            except KeyboardInterrupt as error:
-                interruption = error
-    if interruption is not None:
-        raise interruption
-
-
 def _sort_vector(vector: numpy.ndarray, threads: int) -> None:
     """Halve the vector around its median until each thread has a part to sort."""
     parts = [vector]
-    while 2 * len(parts) <= threads and len(parts[0]) >= 2 * _ELEMENTS_PER_THREAD:
-        _run_all(lambda part: part.partition(len(part) // 2), [(part,) for part in parts])
+    while 2 * len(parts) <= threads and len(parts[0]) >= 2 * ELEMENTS_PER_THREAD:
+        run_all(lambda part: part.partition(len(part) // 2), [(part,) for part in parts])
         parts = [half for part in parts for half in numpy.split(part, [len(part) // 2])]
-    _run_all(numpy.ndarray.sort, [(part,) for part in parts])
+    run_all(numpy.ndarray.sort, [(part,) for part in parts])
 
 
 def sort(array: numpy.ndarray, axis: int, stable: bool, kth: tuple[int, ...] | None, threads: int) -> None:
@@ -81,10 +28,10 @@ def sort(array: numpy.ndarray, axis: int, stable: bool, kth: tuple[int, ...] | N
         else:
             part.sort(axis, "stable" if stable else None)
 
-    if array.ndim == 1 and array.size >= 2 * _ELEMENTS_PER_THREAD and not (stable or kth):
+    if array.ndim == 1 and array.size >= 2 * ELEMENTS_PER_THREAD and not (stable or kth):
         _sort_vector(array, threads)
     else:
-        _in_parallel(work, (array,), axis, threads)
+        in_parallel(work, (array,), axis, threads)
 
 
 def _ordinals(keys: numpy.ndarray) -> numpy.ndarray:
@@ -144,7 +91,7 @@ def argsort(
         else:
             indices[...] = part.argsort(axis, "stable" if stable else None)
 
-    _in_parallel(work, (array, out), axis, threads)
+    in_parallel(work, (array, out), axis, threads)
 
 
 def select(rows: numpy.ndarray, out: numpy.ndarray, rank: int, threads: int) -> None:
@@ -158,4 +105,4 @@ def select(rows: numpy.ndarray, out: numpy.ndarray, rank: int, threads: int) -> 
             rest = some[:, following:]
             found[start : start + step].T[...] = some[:, rank], numpy.fmin.reduce(rest, 1), rest.max(1)
 
-    _in_parallel(work, (rows, out), 1, threads)
+    in_parallel(work, (rows, out), 1, threads)

@@ -12,6 +12,7 @@ from rocarray._core.window.operation cimport Operation
 
 from rocarray._core import foreign, wrapping
 from rocarray._core.operands import as_target, deliver
+from rocarray._core.primitives.host_extremes import find_extremes
 from rocarray._core.ufuncs import composed_moments, promotion, reduction_calls
 
 # In the order of the enumeration.
@@ -22,6 +23,8 @@ cdef enum:
     TWO_PASSES = 1
     ONE_PASS = 3
     MOST_IN_ONE_PASS = 1 << 28  # beyond this, a wild first element could cost more bits than float64 has to spare
+    LEAST_FOR_NUMPY = 1 << 15  # elements
+    LEAST_ROW_FOR_NUMPY = 128
 
 # Operations by the array's type, filled as they are met.
 cdef list FOLDS = [None] * (len(NAMES) * TYPE_COUNT)
@@ -137,6 +140,15 @@ cdef Strided folded_positions(Strided array, uint64_t axes):
     return positions(array.buffer.device, as_tuple(array.extents, array.rank), as_tuple(steps, array.rank))
 
 
+cdef bint suits_numpy(Strided array, uint64_t axes, int64_t count) except -1:
+    """Whether these are long, dense rows in the CPU's memory, with no recorded work that a fold could join."""
+    if array.count < LEAST_FOR_NUMPY or count < LEAST_ROW_FOR_NUMPY or not array.buffer.device.is_host:
+        return False
+    if array.buffer.pending is not None or array.buffer.pointer == NULL or not axes >> array.rank - 1:
+        return False
+    return array.flags.c_contiguous and array.dtype.char in "bBhHiIlLfd"
+
+
 cdef object arg_reduce(int which, object array, object axis, object out, object keepdims):
     cdef Strided source = as_operand(array, None if out is None else find_device(out))
     cdef Strided target
@@ -153,11 +165,14 @@ cdef object arg_reduce(int which, object array, object axis, object out, object 
         check_result(source, axes, keepdims, target)
         if promote(target.code, INT64) != INT64:
             raise TypeError(f"{NAMES[which]}: out= must have an integer type that int64 can hold, not {out.dtype}")
-    if count <= UINT32_MAX:
-        operation = default_fold(which, source.code)
+    if out is None and suits_numpy(source, axes, count):
+        find_extremes(NAMES[which], source, target)
     else:
-        operation = promotion.arg_extreme(NAMES[which], source.code, short=False)
-    fold(operation, source, folded_positions(source, axes), axes, 1, target)
+        if count <= UINT32_MAX:
+            operation = default_fold(which, source.code)
+        else:
+            operation = promotion.arg_extreme(NAMES[which], source.code, short=False)
+        fold(operation, source, folded_positions(source, axes), axes, 1, target)
     if out is not None:
         return deliver(target, out)
     return like(array, target) if target.rank else as_scalar(target)
