@@ -1,4 +1,4 @@
-"""Every `python` block in the README and docs/ runs. A page's blocks share one namespace, in a fresh process."""
+"""Every Python block in the manual runs, and every link leads somewhere. A page's blocks share one fresh process."""
 
 import re
 from pathlib import Path
@@ -9,11 +9,9 @@ from support.peers import need, need_dask_entry_point
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 BLOCK = re.compile(r"^```python\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-PAGES = [
-    page
-    for page in (REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md")))
-    if "```python" in page.read_text(encoding="utf-8")
-]
+FENCED = re.compile(r"^ *```(\w*)\n.*?^ *```$", re.MULTILINE | re.DOTALL)
+MANUAL = [REPOSITORY / "README.md", REPOSITORY / "benchmarks/README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+PAGES = [page for page in MANUAL if "```python" in page.read_text(encoding="utf-8")]
 RUN_IN_FOLDER = """
     import os, sys
     folder, page, source = sys.argv[1:]
@@ -48,3 +46,51 @@ def test_examples_run_on_the_cpu(page, device, tmp_path):
 @every_page
 def test_examples_run_on_a_gpu(page, device, tmp_path):
     run_page(page, device, tmp_path)
+
+
+def prose(page):
+    return FENCED.sub("", page.read_text(encoding="utf-8"))
+
+
+def links(page):
+    """Yield the file and the anchor of each link within the repository."""
+    for target in re.findall(r"\]\((?!https?:)([^)]*)\)", re.sub(r"`[^`\n]*`", "", prose(page))):
+        path, _, anchor = target.partition("#")
+        yield (page.parent / path).resolve() if path else page, anchor
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def broken_links(page):
+    return [
+        (to.name, anchor) for to, anchor in links(page) if not to.exists() or (anchor and anchor not in anchors(to))
+    ]
+
+
+def test_every_link_and_anchor_resolves():
+    assert {page.name: broken for page in MANUAL if (broken := broken_links(page))} == {}
+
+
+def test_a_broken_link_is_found(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text("# The `top`, at last\n[a](#the-top-at-last) [b](page.md#bottom) [`c`](gone.md)\n")
+    assert broken_links(page) == [("page.md", "bottom"), ("gone.md", "")]
+
+
+def test_the_readme_leads_to_every_page():
+    assert set(REPOSITORY.glob("docs/*.md")) - {to for to, _ in links(REPOSITORY / "README.md")} == set()
+
+
+def test_no_python_block_escapes_under_another_label():
+    labels = {label for page in MANUAL for label in FENCED.findall(page.read_text(encoding="utf-8"))}
+    assert labels <= {"python", "cython", "cpp", "sh", "text", "toml"}
+
+
+def test_the_files_that_the_manual_names_exist():
+    named = re.compile(r"[` ]((?:tests|examples|benchmarks|scripts|docs|_core|_routines)/[\w/.-]*[\w/])[` ]")
+    paths = {path for page in MANUAL for path in named.findall(prose(page))}
+    missing = [path for path in paths if not any(REPOSITORY.glob(f"{'rocarray/' * (path[0] == '_')}{path}*"))]
+    assert len(paths) > 30 and missing == []
