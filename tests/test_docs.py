@@ -27,6 +27,8 @@ def run_page(page, device, folder):
     if page.name == "dask.md":
         need("distributed")
         need_dask_entry_point()
+    if page.name == "scaling.md":
+        need("mpi4py")
     blocks = list(BLOCK.finditer(text))
     assert len(blocks) == text.count("```python"), "a block is indented or not closed, and would not be run"
     source = ""

@@ -1,11 +1,16 @@
 """A program written against a release keeps working: no name or parameter goes, and none is offered by accident."""
 
+import ast
+import inspect
 import pickle
+import pkgutil
+from pathlib import Path
 from types import ModuleType
 
 import pytest
 from release import surface
 
+import rocarray
 from rocarray import nn
 
 
@@ -71,3 +76,19 @@ def test_a_pickle_of_a_public_name_holds_no_private_module():
             except (TypeError, AttributeError, pickle.PicklingError):
                 assert "cuda_compat" in module.__spec__.name, name  # what only a kernel or this process can use
     assert count > 1500 and sorted(each for each in pinned if "._" in each[0]) == []
+
+
+@pytest.mark.parametrize("name", ["ndarray", "ufunc", "Device", "rocm.Stream", "rocm.Event", "rocm.Graph"])
+def test_the_stub_of_a_public_cython_class_has_its_methods_parameters(name):
+    kind = pkgutil.resolve_name(f"rocarray:{name}")
+    stub = next(Path(rocarray.__file__).parent.glob(f"_core/**/{kind.__name__.lower().replace('event', 'stream')}.pyi"))
+    [declared] = [each for each in ast.parse(stub.read_text()).body if getattr(each, "name", "") == kind.__name__]
+    methods = [each for each in declared.body if isinstance(each, ast.FunctionDef) and each.name[0] != "_"]
+    assert methods
+    for method in methods:
+        if callable(value := getattr(kind, method.name)):
+            given = method.args
+            arguments = filter(None, [*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg])
+            actual = inspect.signature(value).parameters
+            if not any(each.kind == each.VAR_KEYWORD for each in actual.values()):
+                assert {each.arg for each in arguments} == actual.keys(), method.name
