@@ -3,12 +3,14 @@
 import json
 import os
 import re
+from pathlib import Path
 
 import numpy
 import pytest
 import standin
 from standin.reach import bound_functions
 from support import run_script
+from support.processes import INHERITED_PATH
 
 import rocarray
 from rocarray._cli import main
@@ -21,6 +23,16 @@ COMMAND = "import sys; from rocarray._cli import main; sys.exit(main())"
 NOT_IN_A_GOOD_RUN = re.compile(
     r".*(Error|status_to_string|Abort|[Dd]estroy).*|hipGetDeviceProperties|hipMemcpyDtoDAsync"
 )
+KERNELS = Path(rocarray.__file__).parent / "_core/kernels"
+FOR_OTHER_DEVICES = re.compile(r"host_\w+|\w+_host|pack_keys|prelude_cuda")
+NOTE_HEADERS = """
+import os, sys
+log = os.open(os.environ["STANDIN_CALL_LOG"], os.O_WRONLY | os.O_APPEND)
+def note(event, details):
+    if event == "open" and str(details[0]).endswith(".h"):
+        os.write(log, os.path.basename(details[0]).encode() + b"\\n")
+sys.addaudithook(note)
+"""
 
 
 def test_a_part_runs_alone_and_reports_each_check(capsys):
@@ -30,11 +42,23 @@ def test_a_part_runs_alone_and_reports_each_check(capsys):
     assert " 2/4  passed   fft: real transforms" in output.err and "3 passed, 1 skipped" in output.err
 
 
+def kernel_templates():
+    """The names of the headers that AMD GPUs use, and of the kernels that those define."""
+    headers = [path for path in KERNELS.glob("*.h") if not FOR_OTHER_DEVICES.fullmatch(path.stem)]
+    text = re.sub(r"(?m)//.*|^#define(.*\\\n)*.*", "", "".join(path.read_text("utf-8") for path in headers))
+    kernels = re.findall(r"RA_\w*KERNEL\(.*?\)\s+(\w+)\(", text) + re.findall(r"RA_FOR_\w+\((\w+)", text)
+    assert {"elements", "reduce", "sort_tiles", "find_bins", "gather"} <= set(kernels)
+    return {path.name for path in headers} | {f"kernel:{name}" for name in kernels}
+
+
 @pytest.mark.exhaustive
-def test_all_of_it_passes_on_the_stand_in_and_calls_what_is_bound(tmp_path):
+def test_all_of_it_passes_on_the_stand_in_and_reaches_every_binding_and_template(tmp_path):
     (log := tmp_path / "calls").touch()
-    run_script(COMMAND, "selftest", device="rocm:0", env=standin.environment(STANDIN_CALL_LOG=log), timeout=900)
-    unreached = bound_functions() - set(log.read_text().split())
+    (tmp_path / "sitecustomize.py").write_text(NOTE_HEADERS)
+    path = os.pathsep.join([str(tmp_path), str(KERNELS.parents[2]), *INHERITED_PATH])
+    env = standin.environment(STANDIN_CALL_LOG=log, PYTHONPATH=path)
+    run_script(COMMAND, "selftest", device="rocm:0", env=env, timeout=900)
+    unreached = (bound_functions() | kernel_templates()) - set(log.read_text().split())
     assert sorted(name for name in unreached if not NOT_IN_A_GOOD_RUN.fullmatch(name)) == []
 
 

@@ -95,6 +95,7 @@ void run_blocks(const Launch& launch) {
     plan.all_must_reach = true;
     size_t blocks = size_t(launch.grid[0]) * launch.grid[1] * launch.grid[2];
     // Each kernel's blocks go the other way at each launch, and its threads at each block.
+    if (function.launches == 0) note_call(("kernel:" + function.name).c_str());
     bool backwards = function.launches++ % 2;
     for (size_t turn = 0; turn < blocks; turn++) {
         size_t block = backwards ? blocks - 1 - turn : turn;

@@ -1,8 +1,11 @@
 """Users' own kernels."""
 
+from typing import Any
+
 import numpy
 
 import rocarray
+from rocarray import kernel
 from rocarray._cli.selftest.comparing import require, same, sample
 
 SOURCE = """
@@ -23,11 +26,11 @@ template <class T> __global__ void block_sums(const T* in, T* out) {
 def check_raw_kernels() -> None:
     host, sums = sample((8, 256), "int32"), rocarray.empty(8, "int32")
     module = rocarray.RawModule(code=SOURCE, name_expressions=["block_sums<int>"])
-    kernel = module.get_function("block_sums<int>")
-    kernel((8,), (256,), (rocarray.asarray(host), sums))
+    block_sums = module.get_function("block_sums<int>")
+    block_sums((8,), (256,), (rocarray.asarray(host), sums))
     same(sums, host.sum(axis=1, dtype="int32"))
     same(module.get_global("calls").view("int32"), numpy.array([8], numpy.int32), "a global variable")
-    require(kernel.max_threads_per_block >= 256, "the kernel reports a smaller block than it ran with")
+    require(block_sums.max_threads_per_block >= 256, "the kernel reports a smaller block than it ran with")
 
 
 def check_a_cooperative_launch() -> None:
@@ -59,5 +62,13 @@ def check_python_kernels() -> None:
     def ramp(x: float) -> float:
         return x * x if x > 0 else -x
 
+    def reverse(values: Any) -> None:
+        staged, here = kernel.shared_array(128, "float64"), kernel.thread_index()
+        staged[here] = values[here]
+        kernel.barrier()
+        values[here] = staged[127 - here]
+
     host = sample(1000, "float64")
+    kernel(reverse)[1, 128](x := rocarray.asarray(host[:128]))
+    same(x, host[127::-1])
     same(rocarray.vectorize(ramp)(rocarray.asarray(host)), numpy.where(host > 0, host * host, -host))

@@ -48,6 +48,11 @@ def check_batch_normalization() -> None:
     same((y.detach(), x.grad), (normal, (slope - means) / spread))
 
 
+def check_convolution_without_the_library() -> None:
+    with miopen.flags(operations=()):
+        check_convolution()
+
+
 def check_the_optional_routines() -> None:
     with miopen.flags(deterministic=True, operations=("convolution", "average_pooling", "max_pooling", "batch_norm")):
         check_convolution()

@@ -5,7 +5,8 @@ from typing import Any
 import numpy
 
 import rocarray
-from rocarray._cli.selftest.comparing import agree, require, sample
+from rocarray._cli.selftest.comparing import agree, require, same, sample
+from rocarray._core.primitives.gather_regions import gather_by_regions
 
 SHAPES = ((3, 40_000), (2000, 9), (300, 300))  # long rows, short rows, and a square for the columns
 
@@ -20,6 +21,10 @@ def check_scans() -> None:
         agree(lambda xp, a: (a.cumsum(), a.cumsum(0), a.cumsum(1)), sample(shape, "int32"))
 
 
+def check_reductions_in_order() -> None:
+    agree(lambda xp, a: (xp.add.reduceat(a, [0, 7, 100], 1), xp.subtract.reduce(a)), sample((30, 300), "int32"))
+
+
 def check_sorts() -> None:
     for shape in ((20, 100), (4, 5000), (1, 40_000)):
         agree(lambda xp, a: (xp.sort(a), xp.argsort(a, kind="stable")), sample(shape))
@@ -27,7 +32,7 @@ def check_sorts() -> None:
 
 
 def check_selections() -> None:
-    for shape in ((20, 101), (2, 40_001)):
+    for shape in ((20, 101), (3, 1001), (2, 40_001)):
         agree(lambda xp, a: (xp.median(a, axis=1), xp.partition(a, 7)[:, 7]), sample(shape))
     agree(lambda xp, a: (xp.unique(a), xp.searchsorted(xp.sort(a), a)), sample(40_000, "int32"))
 
@@ -43,7 +48,19 @@ def check_indexing() -> None:
     agree(scatter, sample(10_000), sample(10_000, "int64", seed=1))
 
 
+def check_gathering_by_regions() -> None:
+    """Indexing takes this way only into 128 MB or more."""
+    host = numpy.arange(3_000_000, dtype="int32")[::-1].copy()
+    places = numpy.random.default_rng(0).integers(host.size, size=20_000)
+    if (out := rocarray.empty(places.size, host.dtype)).device.kind != "cpu":
+        gather_by_regions(rocarray.asarray(host), rocarray.asarray(places), host.size, host.itemsize, out, None)
+    else:
+        out = rocarray.asarray(host)[places]
+    same(out, host[places])
+
+
 def check_counting() -> None:
+    agree(lambda xp, a: xp.histogram(a, 20, weights=abs(a))[0], sample(10_000, "float64"))
     agree(lambda xp, a, n: (xp.histogram(a, 20)[0], xp.bincount(abs(n))), sample(10_000), sample(10_000, "int64"))
 
 

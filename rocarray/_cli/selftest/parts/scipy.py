@@ -6,7 +6,7 @@ import numpy
 from numpy.lib.stride_tricks import sliding_window_view
 
 import rocarray
-from rocarray._cli.selftest.comparing import INEXACT, same, sample
+from rocarray._cli.selftest.comparing import INEXACT, require, same, sample
 from rocarray.scipy import ndimage, sparse, spatial, special
 
 
@@ -16,6 +16,7 @@ def check_sparse_products() -> None:
         a, b = sparse.csr_array(rocarray.asarray(host)), rocarray.asarray(dense)
         same((a @ b[:, 0], a @ b, (a @ a).toarray()), (host @ dense[:, 0], host @ dense, host @ host))
     same((a + a.T).tocsc().toarray(), host + host.T)
+    same(a[numpy.arange(40), numpy.arange(40)[::-1]], host[:, ::-1].diagonal(), "entries")
 
 
 def check_a_sparse_matrix_with_one_long_row() -> None:
@@ -31,6 +32,7 @@ def check_special_functions() -> None:
     host = sample(200, "float64") * 4
     x = rocarray.asarray(host)
     same(special.erf(x), numpy.vectorize(math.erf)(host), "erf")
+    same(special.erf(x + 0j), numpy.vectorize(math.erf)(host) + 0j, "erf")
     same(special.gammaln(x), numpy.vectorize(math.lgamma)(host), "gammaln")
     same(special.gammainc(1, abs(x)), -numpy.expm1(-abs(host)), "gammainc")
     same(special.i0(x), numpy.i0(host), "i0")
@@ -51,8 +53,17 @@ def check_image_geometry() -> None:
     image = rocarray.asarray(host)
     same(ndimage.shift(image, (2, 0), mode="grid-wrap"), numpy.roll(host, 2, axis=0), "shift")
     same(ndimage.map_coordinates(image, rocarray.indices(host.shape), mode="mirror"), host, "map_coordinates")
+    same(ndimage.zoom(image, (79 / 40, 99 / 50), order=1)[::2, ::2], host, "zoom")
+
+
+def check_image_regions() -> None:
     stripes = numpy.tile(numpy.array([1, 0, 2, 2, 0, 3], numpy.int32), (30, 1))
-    same(ndimage.label(rocarray.asarray(stripes))[0], stripes, "label")
+    host, labels = sample(stripes.shape), rocarray.asarray(stripes)
+    same(ndimage.label(labels)[0], stripes, "label")
+    boxes = [(slice(0, 30), slice(*ends)) for ends in ((0, 1), (2, 4), (5, 6))]
+    require(ndimage.find_objects(labels) == boxes, "find_objects: the boxes are wrong")
+    largest = ndimage.maximum(rocarray.asarray(host), labels, [1, 2, 3])
+    same(largest, numpy.array([host[box].max() for box in boxes]), "maximum")
 
 
 def check_distances() -> None:
