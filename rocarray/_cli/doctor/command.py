@@ -33,6 +33,7 @@ def _lines(report: Report) -> Iterator[str]:
     sections = {
         "Devices": [
             f"{name:8}{about['name']}, {about['gcn_arch']}, {describe_size(about['total_memory'])}"
+            + " (the default)" * (name == report.default_device)
             for name, about in report.devices.items()
         ],
         "Libraries": [

@@ -13,10 +13,12 @@ import rocarray
 from rocarray._cli import children
 from rocarray._cli.doctor import findings, probes
 from rocarray._core import preferences
-from rocarray._core.drivers import diagnosis
+from rocarray._core.drivers import diagnosis, discovery
 
 DRIVERS = {"rocm": "HIP", "cuda": "NVIDIA's driver"}
-VARIABLES = re.compile(r"(ROCARRAY|ROCM|ROCR|ROCBLAS|HIP|HSA|MIOPEN)_\w+|CUDA_(PATH|HOME|VISIBLE_DEVICES)|LD_\w+|CXX")
+VARIABLES = re.compile(
+    r"(ROCARRAY|ROCM|ROCR|ROCBLAS|HIP|HIPRTC|HSA|MIOPEN|LD)_\w+|CUDA_(PATH|HOME|VISIBLE_DEVICES)|GPU_DEVICE_ORDINAL|CXX"
+)
 AT_ONCE = 4
 
 
@@ -35,6 +37,7 @@ class Report:
     versions: dict[str, str]
     variables: dict[str, str]
     settings_file: str | None
+    default_device: str | None = None
     devices: dict[str, dict[str, Any]] = field(default_factory=dict)
     libraries: list[Library] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
@@ -56,7 +59,7 @@ def _examine_driver(report: Report, kind: str, patience: float) -> None:
     for index, properties in enumerate(facts.get("devices", ())):
         report.devices["cpu" if kind == "cpu" else f"{kind}:{index}"] = properties
     expected = {"rocm": diagnosis.amd_gpu_expected, "cuda": diagnosis.nvidia_gpu_expected, "cpu": lambda: True}[kind]()
-    failed = facts.get("died") or (facts.get("problem") and expected)
+    failed = facts.get("died") or facts.get("broken") or (facts.get("problem") and expected)
     if facts.get("path"):
         state = "fails" if failed else "works" if facts.get("devices") else "not tried"
         report.libraries.append(Library(DRIVERS[kind], facts["path"], facts["version"], state))
@@ -64,6 +67,16 @@ def _examine_driver(report: Report, kind: str, patience: float) -> None:
         report.problems.append(f"Starting {DRIVERS.get(kind, 'the CPU')}: {facts['problem']}")
     elif facts.get("problem") and kind == "rocm":
         report.notes.append(facts["problem"][0].upper() + facts["problem"][1:])
+
+
+def _version_in(path: str | None) -> str | None:
+    return os.path.basename(path or "").partition(".so.")[2] or None
+
+
+def _is_spare(report: Report, device: str) -> bool:
+    """Whether a device is one that nobody is likely to miss: the processor or its graphics, beside a better GPU."""
+    lesser = {"cpu"} | {name for name, about in report.devices.items() if findings.is_integrated(about["gcn_arch"])}
+    return device in lesser and report.default_device not in (None, *lesser)
 
 
 def _examine_libraries(report: Report, patience: float) -> None:
@@ -77,18 +90,47 @@ def _examine_libraries(report: Report, patience: float) -> None:
     for (part, device), facts in answers.items():
         name = "C++ compiler" if device == "cpu" else getattr(probes.PARTS[part], device.partition(":")[0])[0]
         path = facts.get("path")
-        library = listed.setdefault(name, Library(name, path, (path or "").partition(".so.")[2] or None, "works"))
+        library = listed.setdefault(name, Library(name, path, facts.get("version") or _version_in(path), "works"))
+        report.problems += findings.several_runtimes(name, facts.get("runtimes", []))
         if not facts.get("problem"):
             continue
-        if part != "compiler" and answers["compiler", device].get("problem"):
+        if device != "cpu" and _is_spare(report, device):
+            report.notes.append(f"{name} on {device}, the processor's own graphics: {facts['problem']}")
+        elif part != "compiler" and answers["compiler", device].get("problem"):
             library.state = "not tried"
         elif part != "compiler" and facts.get("missing"):
             library.state = "not installed"
             report.notes.append(f"For {probes.PARTS[part].serves}: {facts['problem']}")
         else:
             library.state = "fails"
-            report.problems.append(f"{name} on {device}: {facts['problem']}")
+            place = report.notes if _is_spare(report, device) else report.problems
+            place.append(f"{name} on {device}: {facts['problem']}")
     report.libraries += listed.values()
+
+
+def _list_untried(report: Report) -> None:
+    """ROCm's libraries, where there is no GPU to try them on."""
+    if not any(name.startswith("rocm") for name in report.devices) and probes.locate(discovery.HIP, "rocm"):
+        listed = {library.name for library in report.libraries}
+        for name, stem in ((DRIVERS["rocm"], discovery.HIP), *(part.rocm for part in probes.PARTS.values())):
+            if name not in listed:
+                path = probes.locate(stem, "rocm")
+                state = "fails" if stem == discovery.HIP else "not tried" if path else "not installed"
+                report.libraries.append(Library(name, path, _version_in(path), state))
+
+
+def _set_bad_settings_aside(report: Report) -> None:
+    """The probes could not import rocarray with them."""
+    for variable, fault in preferences.FAULTS.items():
+        report.problems.append(f"{fault}\nUntil that is corrected, `import rocarray` fails.")
+        os.environ[variable] = os.devnull if variable == preferences.file.VARIABLE else ""
+
+
+def _examine_default(report: Report, patience: float) -> None:
+    facts = _ask(probes.choose_default, patience=patience)
+    report.default_device = facts.get("device")
+    if "problem" in facts and preferences.get("device") is not None:  # or it is a driver's, which is listed already
+        report.problems.append(facts["problem"])
 
 
 def examine(patience: float) -> Report:
@@ -96,14 +138,21 @@ def examine(patience: float) -> Report:
     versions = {"rocarray": rocarray.__version__, "NumPy": numpy.__version__, "Python": platform.python_version()}
     variables = {name: value for name, value in sorted(os.environ.items()) if VARIABLES.fullmatch(name)}
     report = Report(versions | {"system": platform.platform()}, variables, preferences.FILE)
+    _set_bad_settings_aside(report)
     for kind in (*DRIVERS, "cpu"):
         _examine_driver(report, kind, patience)
+    _examine_default(report, patience)
+    _list_untried(report)
     _examine_libraries(report, patience)
     of_rocm = {DRIVERS["rocm"], *(part.rocm[0] for part in probes.PARTS.values())}
     paths = {each.name: each.path for each in report.libraries if each.path and each.name in of_rocm}
-    report.problems += [*findings.wrong_paths(), *findings.integrated_first(), *findings.mixed_releases(paths)]
+    report.problems += [*findings.wrong_paths(), *findings.mixed_releases(paths)]
+    if preferences.get("device") is None:
+        report.problems += findings.integrated_first()
+    if (fault := diagnosis.override_fault()) and not any(fault in problem for problem in report.problems):
+        report.problems.append(fault)
     known = {preferences.file.VARIABLE, *map(preferences.variable, preferences.SETTINGS)}
     visible = sum(name.startswith("rocm") for name in report.devices)
     report.notes += [*findings.hidden_devices(visible), *findings.misspelled_settings(known)]
-    report.notes = list(dict.fromkeys(report.notes))
+    report.problems, report.notes = list(dict.fromkeys(report.problems)), list(dict.fromkeys(report.notes))
     return report

@@ -19,10 +19,14 @@ def wrong_paths() -> Iterator[str]:
         yield f"{note}\nSet it to the folder that ROCm is in, such as /opt/rocm, or unset it."
 
 
+def is_integrated(architecture: str) -> bool:
+    return architecture.partition(":")[0] in INTEGRATED
+
+
 def integrated_first() -> Iterator[str]:
     gpus = diagnosis.amd_architectures()
-    discrete = [str(index) for index, name in enumerate(gpus) if name not in INTEGRATED]
-    if discrete and gpus[0] in INTEGRATED and not diagnosis.amd_visibility():
+    discrete = [str(index) for index, name in enumerate(gpus) if not is_integrated(name)]
+    if discrete and is_integrated(gpus[0]) and not diagnosis.amd_visibility():
         yield (
             f"The processor's own graphics ({gpus[0]}) come before the discrete GPU, and so are the default device.\n"
             f"Set ROCR_VISIBLE_DEVICES={','.join(discrete)}."
@@ -52,6 +56,15 @@ def mixed_releases(libraries: dict[str, str]) -> Iterator[str]:
         yield (
             f"The libraries come from different releases of ROCm: {listing}.\n"
             "Install them all from one release, set ROCM_PATH to it, and take the others out of LD_LIBRARY_PATH."
+        )
+
+
+def several_runtimes(library: str, runtimes: list[str]) -> Iterator[str]:
+    """This shows a mixture also where no folder tells its release, as with a distribution's packages or wheels."""
+    if len(runtimes) > 1:
+        yield (
+            f"{library} brings a second HIP runtime into the process: {' and '.join(runtimes)}.\n"
+            "Install all of ROCm from one release, set ROCM_PATH to it, and take the others out of LD_LIBRARY_PATH."
         )
 
 

@@ -1,5 +1,6 @@
 """What the doctor's child processes do: start a driver, or give one library a small job."""
 
+import re
 import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -8,8 +9,12 @@ import numpy
 
 import rocarray
 from rocarray._cli.children import report
+from rocarray._core.codegen.source import assemble
 from rocarray._core.drivers import discovery, registry
 from rocarray._core.drivers.errors import MissingLibraryError
+from rocarray._core.drivers.host_compiler import HostCompiler
+from rocarray._core.runtime.device import current_device
+from rocarray._core.runtime.module import toolchain
 from rocarray._core.vendor import ccl
 
 
@@ -19,6 +24,10 @@ def _expect(result: Any, expected: Any) -> None:
 
 
 def _kernels() -> None:
+    compiler, target = toolchain(current_device())
+    if isinstance(compiler, HostCompiler):
+        report(path=compiler.path, version=next(iter(re.findall(r"\s(\d+\.[\d.]+)", compiler.version)), None))
+    compiler.compile(assemble(target, ""), target)  # the cache may have all that the next line needs
     _expect((rocarray.arange(1000) * 2).sum(), 999_000)
 
 
@@ -73,18 +82,32 @@ def start_driver(kind: str) -> None:
     try:
         driver: Any = registry.get_driver(kind)
     except rocarray.rocm.DeviceError:
-        return report(problem=registry.explain_absence(kind))
+        is_installed = kind == "rocm" and any(discovery.rocm_candidates(discovery.HIP))
+        return report(problem=registry.explain_absence(kind), broken=is_installed)
     if kind != "cpu":
         report(path=str(driver.library.path), version=driver.version)
     devices = [driver.properties(index)._asdict() for index in range(driver.device_count())]
     report(devices=devices, problem=None if devices else registry.explain_absence(kind))
 
 
+def choose_default() -> None:
+    """Report the device that a program would get."""
+    try:
+        report(device=str(current_device()))
+    except (ValueError, rocarray.rocm.DeviceError) as error:
+        report(problem=str(error))
+
+
+def locate(stem: str, kind: str) -> str | None:
+    """The file of a library, which this does not load. One that is loaded already comes first."""
+    path = next((discovery.rocm_candidates if kind == "rocm" else discovery.cuda_candidates)(stem), None)
+    return None if path is None else str(path.resolve())
+
+
 def _report_path(part: str, kind: str) -> None:
     if kind != "cpu":
-        candidates = discovery.rocm_candidates if kind == "rocm" else discovery.cuda_candidates
-        path = next(candidates(getattr(PARTS[part], kind)[1]), None)  # one that is loaded comes first
-        report(path=path and str(path.resolve()))
+        runtimes = [str(path) for path in discovery.loaded_runtimes()]
+        report(path=locate(getattr(PARTS[part], kind)[1], kind), runtimes=runtimes)
 
 
 def try_part(part: str, device: str) -> None:
@@ -93,8 +116,10 @@ def try_part(part: str, device: str) -> None:
     _report_path(part, kind)  # the probe may be the end of this process
     warnings.filterwarnings("error", category=RuntimeWarning)  # which is how a slow way round is announced
     try:
-        with rocarray.rocm.device(device):
-            PARTS[part].probe()
+        rocarray.rocm.set_device(device)
+        if part == "products":  # which that mode leaves unused
+            rocarray.rocm.set_compatibility_mode(False)
+        PARTS[part].probe()
     except Exception as error:
         report(problem=str(error), missing=isinstance(error, MissingLibraryError))
     _report_path(part, kind)

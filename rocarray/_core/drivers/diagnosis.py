@@ -10,6 +10,7 @@ SYSTEM_ROOT = Path("/")
 _AMD_VISIBILITY = ("ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL")
 _NVIDIA_VISIBILITY = ("CUDA_VISIBLE_DEVICES",)
 _NO_DEVICES = ("", "-1", "NoDevFiles")  # the last is Slurm's
+_OVERRIDE = "HSA_OVERRIDE_GFX_VERSION"
 _AMD_VENDOR = "0x1002"
 _GPU_CLASSES = ("0x03", "0x12")  # display controllers and processing accelerators
 
@@ -99,13 +100,34 @@ def _visibility_note(variables: tuple[str, ...]) -> str:
     return f"\nDevices may be hidden by {quoted}: correct or unset that." if (quoted := _quote(variables)) else ""
 
 
+def generation(architecture: str) -> str:
+    """What GPUs share if they can run each other's code at all: "gfx103" for gfx1031."""
+    return "gfx11" if architecture.startswith("gfx11") else architecture[:-1]
+
+
+def override_fault() -> str | None:
+    """What is wrong with HSA_OVERRIDE_GFX_VERSION, which makes every GPU pass for another."""
+    if (given := os.environ.get(_OVERRIDE)) is None:
+        return None
+    if not (match := re.fullmatch(r"\s*(\d{1,2})\.(\d{1,2})\.(\d{1,2})", given)):
+        return f"{_OVERRIDE}={given!r} keeps ROCm from starting. Give three numbers, such as 10.3.0, or unset it."
+    posed, gpus = "gfx{}{:x}{:x}".format(*map(int, match.groups())), amd_architectures()
+    suited = [str(index) for index, gpu in enumerate(gpus) if generation(gpu) == generation(posed)]
+    if len(suited) == len(gpus) or (suited and amd_visibility()):
+        return None
+    others = ", ".join(dict.fromkeys(gpu for gpu in gpus if generation(gpu) != generation(posed)))
+    remedy = f"Unset it, or set ROCR_VISIBLE_DEVICES={','.join(suited)}." if suited else "Unset it."
+    return f"{_OVERRIDE}={given} gives {others} the code of {posed}, which is of another generation. {remedy}"
+
+
 def explain_amd(problem: str) -> str:
     """Explain the lack of a usable AMD GPU. `problem` is what went wrong in loading or starting HIP."""
     if not _amd_gpu_present():
         return f"no AMD GPU was found, and {problem}{_visibility_note(_AMD_VISIBILITY)}"
     architectures = ", ".join(dict.fromkeys(amd_architectures()))
     gpu = f"an AMD GPU ({architectures})" if architectures else "an AMD GPU"
-    return f"{gpu} is present, but {_amd_access_problem() or problem + _visibility_note(_AMD_VISIBILITY)}"
+    problem += _visibility_note(_AMD_VISIBILITY) + (f"\n{fault}" if (fault := override_fault()) else "")
+    return f"{gpu} is present, but {_amd_access_problem() or problem}"
 
 
 def explain_nvidia(problem: str) -> str:

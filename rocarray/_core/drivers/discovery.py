@@ -42,6 +42,11 @@ def _loaded(stem: str) -> list[Path]:
     return [Path(str(path).replace("\\012", "\n")) for path in paths]  # the listing's one escape
 
 
+def loaded_runtimes() -> list[Path]:
+    """The copies of HIP that are in this process."""
+    return sorted(set(_loaded(HIP)))
+
+
 def _in_folders(folders: Iterable[Path], stem: str) -> Iterator[Path]:
     for folder in folders:
         yield from _matches(folder, f"{stem}.so*")

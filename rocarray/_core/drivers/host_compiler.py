@@ -114,6 +114,7 @@ class HostCompiler:
             *(_GCC_13_OPTIONS if is_gcc and _major(version) >= 13 else ()),
             *("-x", "c++", "-", *_LIBRARIES),
         ]
+        self.path, self.version = command[0], version
         self.identity = f"{version}: {shlex.join(self._command)}"
 
     def compile(self, source: str, target: Target) -> bytes:

@@ -1,6 +1,7 @@
 """The user's settings. Each comes from a call, else from its ROCARRAY_* variable, else from the settings file."""
 
 import os
+import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -26,7 +27,10 @@ SETTINGS = {
     "managed_memory": Setting(values.switch, False),
 }
 
+FAULTS: dict[str, str] = {}  # what is wrong, by the variable that leads to it
+
 _chosen: dict[str, Any] = {}
+_saved: dict[str, Any] = {}
 
 
 def variable(name: str) -> str:
@@ -71,7 +75,27 @@ def choose(caller: str, **settings: object) -> None:
     _chosen.update(parsed)
 
 
+def _is_our_command() -> bool:
+    """Whether this process is the `rocarray` command, which has to start even if the settings are bad."""
+    if sys.argv[:1] == ["-m"]:  # Python is still looking for the module, whose name comes before the arguments
+        return sys.orig_argv[-len(sys.argv) :][0].removeprefix("-m") == "rocarray"
+    return any(os.path.basename(program) == "rocarray" for program in sys.argv[:1])
+
+
+def _load() -> None:
+    """Read the file and try each variable, so that a bad value is reported at import and not in the middle of a run."""
+    try:
+        _saved.update({name: _parse(name, v, f"{FILE}: {name}") for name, v in file.read(FILE, SETTINGS).items()})
+    except ValueError as error:
+        FAULTS[file.VARIABLE] = str(error)
+    for name in SETTINGS:
+        try:
+            get(name)
+        except ValueError as error:
+            FAULTS[variable(name)], _chosen[name] = str(error), SETTINGS[name].default
+    if FAULTS and not _is_our_command():
+        raise ValueError("\n".join(FAULTS.values()))
+
+
 FILE = file.locate()
-_saved = {name: _parse(name, given, f"{FILE}: {name}") for name, given in file.read(FILE, SETTINGS).items()}
-for _name in SETTINGS:  # a bad value is reported at import, not in the middle of a run
-    get(_name)
+_load()
