@@ -4,6 +4,7 @@ import os
 import platform
 import re
 import tempfile
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
@@ -65,3 +66,9 @@ def empty_cache() -> Iterator[Path]:
 def in_fresh_process(function: Callable[..., T], *arguments: object) -> T:
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
+
+
+def seconds_per_step(train: Callable[[int], float], steps: int) -> float:
+    start = time.perf_counter()
+    train(steps)
+    return (time.perf_counter() - start) / steps

@@ -8,14 +8,13 @@ Both run the same code from the same weights, in float32 without TF32, and with 
 import argparse
 import itertools
 import statistics
-import time
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 import torch
-from harness import hardware
+from harness import hardware, seconds_per_step
 
 import rocarray
 
@@ -59,12 +58,6 @@ def trainers(widths: tuple[int, ...], batch: int) -> list[Callable[[int], float]
     if not abs(got - wanted) <= 1e-3 * wanted:
         raise SystemExit(f"after {CHECKED_STEPS} steps the loss is {got}, but PyTorch's is {wanted}")
     return pair
-
-
-def seconds_per_step(train: Callable[[int], float], steps: int) -> float:
-    start = time.perf_counter()
-    train(steps)
-    return (time.perf_counter() - start) / steps
 
 
 def memory_after(train: Callable[[int], float], steps: int) -> tuple[int, int]:

@@ -8,7 +8,6 @@ Both start from the same weights, in the same layout and math mode. It needs a G
 import argparse
 import statistics
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
@@ -22,6 +21,7 @@ from harness import hardware
 import rocarray
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "examples"))
+from harness import seconds_per_step
 from resnet import ResNet18
 
 
@@ -81,12 +81,6 @@ def trainers(mode: Mode, batch: int, side: int) -> list[Train]:
     if not abs(got - wanted) <= mode.tolerance * wanted:
         raise SystemExit(f"after {CHECKED_STEPS} steps the loss is {got}, but PyTorch's is {wanted}")
     return pair
-
-
-def seconds_per_step(train: Train, steps: int) -> float:
-    start = time.perf_counter()
-    train(steps)
-    return (time.perf_counter() - start) / steps
 
 
 def measure(name: str, options: argparse.Namespace) -> None:

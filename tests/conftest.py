@@ -1,6 +1,7 @@
 """Fixtures and options for the whole suite: which devices a test runs on, and which tier it is in."""
 
 import os
+import shutil
 
 import pytest
 import standin
@@ -100,3 +101,9 @@ def device(request):
 def gpu(device):
     """Like `device`, without the CPU."""
     return device
+
+
+@pytest.fixture
+def installation(tmp_path):
+    """A stand-in ROCm that a test may take apart."""
+    return shutil.copytree(standin.prefix(), tmp_path / "rocm", symlinks=True)

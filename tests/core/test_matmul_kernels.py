@@ -2,13 +2,13 @@
 
 import numpy
 import pytest
-from core.window.test_amd_code import TARGETS, tiers, with_real_rocm
-from support import assert_same, nvrtc
+from support import assert_same
+from support.gpu_code import assert_no_scratch, assert_nvrtc_compiles
 from support.products import kernels_of, random_view, whole
+from support.tiers import tiers
 
 import rocarray
 from rocarray._core import matmul, matmul_kernels
-from rocarray._core.codegen.source import assemble
 from rocarray._core.vendor.providers import BLAS
 
 TYPES = ["int32", "float16", "complex128", "bool", "uint8", "int16", "uint64", "float32", "float64", "complex64"]
@@ -86,7 +86,10 @@ def test_a_product_with_its_own_transpose_computes_one_triangle(gpu, monkeypatch
 
 
 def sources(char):
-    return matmul_kernels.tiles_source(char, 2), matmul_kernels.mirror_source(char)
+    return [
+        (matmul_kernels.tiles_source(char, 2), ["tiled_product"]),
+        (matmul_kernels.mirror_source(char), ["mirror_triangle"]),
+    ]
 
 
 CASES = [("7", "gfx942", "D"), ("7", "gfx1100", "l"), ("7", "gfx942", "?lEf"), ("7", "gfx1100", "beD")]
@@ -95,13 +98,9 @@ CASES += [("6.3", "gfx1100", "F"), ("5.7", "gfx90a", "d")]
 
 @pytest.mark.parametrize(("version", "architecture", "chars"), tiers(CASES, first=CASES[:2]))
 def test_hiprtc_compiles_them_without_scratch(version, architecture, chars):
-    texts = [assemble(TARGETS[architecture], source) for char in chars for source in sources(char)]
-    modules = with_real_rocm(version, "inspect_sources", texts, architecture)
-    scratch = [{name: code.scratch_bytes for name, code in kernels.items()} for kernels in modules]
-    assert scratch == [{"tiled_product": 0}, {"mirror_triangle": 0}] * len(chars)
+    assert_no_scratch(version, architecture, [source for char in chars for source in sources(char)])
 
 
 @pytest.mark.parametrize("char", "?lED")
 def test_nvrtc_compiles_them(char):
-    tiles, mirror = (nvrtc.build(assemble(nvrtc.TARGET, source)) for source in sources(char))
-    assert b"tiled_product\0" in tiles and b"mirror_triangle\0" in mirror
+    assert_nvrtc_compiles(sources(char))

@@ -1,3 +1,5 @@
+"""The setting under which other libraries are tested."""
+
 import pytest
 
 

@@ -1,6 +1,5 @@
 """How linalg uses a device: its routines, streams, memory and limits, and what it does when a library cannot serve."""
 
-import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -202,12 +201,6 @@ def test_strict_transfers_forbid_eig_on_the_host():
             print(error)
     """
     assert "ROCARRAY_STRICT_TRANSFERS forbids" in on_standin(script, ROCARRAY_STRICT_TRANSFERS="1").stdout
-
-
-@pytest.fixture
-def installation(tmp_path):
-    """A stand-in ROCm that a test may take apart."""
-    return shutil.copytree(standin.prefix(), tmp_path / "rocm", symlinks=True)
 
 
 def test_a_gpu_without_kernels_warns_once_and_carries_on(installation):

@@ -1,11 +1,9 @@
 """Real hipRTC and NVRTC compile every sampler, and on AMD none needs scratch memory."""
 
 import pytest
-from core.window.test_amd_code import TARGETS, with_real_rocm
-from support import nvrtc
+from support.gpu_code import assert_no_scratch, assert_nvrtc_compiles
 
 from rocarray._core.codegen import scalar
-from rocarray._core.codegen.source import assemble
 from rocarray._core.codegen.types import C_TYPES
 from rocarray.random._draws import sampler
 from rocarray.random._parameters import LAWS
@@ -19,7 +17,7 @@ SAMPLERS = [
 ]
 
 
-def source(target):
+def source():
     lines = ['#include "random.h"']
     for index, loop in enumerate(sampler(*each).definition for each in SAMPLERS):
         values = ", ".join(f"bit_cast<{C_TYPES[char]}>(p[{place}])" for place, char in enumerate(loop.inputs))
@@ -28,7 +26,7 @@ def source(target):
             f"RA_KERNEL(256) sampler{index}(const u64* inputs, {C_TYPES[loop.outputs]}* out) {{",
             f"    const u64* p = inputs + 8 * thread_index(); loop{index}({values}, out[thread_index()]);\n}}",
         ]
-    return assemble(target, "\n".join(lines))
+    return "\n".join(lines), [f"sampler{index}" for index in range(len(SAMPLERS))]
 
 
 @pytest.mark.parametrize(
@@ -40,11 +38,8 @@ def source(target):
     ],
 )
 def test_every_sampler_compiles_for_amd_without_scratch(version, architecture):
-    kernels = with_real_rocm(version, "inspect_source", source(TARGETS[architecture]), architecture)
-    assert len(kernels) == len(SAMPLERS)
-    assert [name for name, code in kernels.items() if code.scratch_bytes] == []
+    assert_no_scratch(version, architecture, [source()])
 
 
 def test_nvrtc_compiles_every_sampler():
-    code = nvrtc.build(source(nvrtc.TARGET))
-    assert all(f"sampler{index}\0".encode() in code for index in range(len(SAMPLERS)))
+    assert_nvrtc_compiles([source()])

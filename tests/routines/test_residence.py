@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from routines.catalogue import CALLS, call, operands, public_routines
 from support import one_gpu, run_script
+from support.transfers import bytes_to_the_host
 
 import rocarray
 
@@ -27,14 +28,6 @@ def documented(purpose=""):
 
 
 ON_THE_HOST = documented()
-
-
-def bytes_to_the_host(action):
-    with rocarray.rocm.profiler.profile() as profile:
-        results = action()
-        rocarray.rocm.synchronize()  # while the results are alive, so that their kernels run
-    del results
-    return sum(row.nbytes for row in profile.transfers if row.name == "device to host")
 
 
 def test_every_public_routine_has_a_call_in_the_catalogue():

@@ -94,11 +94,5 @@ def kernel_names(action):
     return [row.name for row in profile.kernels for _ in range(row.calls)]
 
 
-def tiers(cases, *first):
-    """The cases as parameters. Those that are not at these places need kernels of their own, and are exhaustive."""
-    wrapped = (case if isinstance(case, tuple) else (case,) for case in cases)
-    return [pytest.param(*case, marks=[pytest.mark.exhaustive] * (k not in first)) for k, case in enumerate(wrapped)]
-
-
 def on_every_device(test):
     return pytest.mark.second_gpu_later(pytest.mark.devices()(test))

@@ -1,8 +1,10 @@
 """Run a script in a fresh Python process."""
 
 import os
+import pickle
 import subprocess
 import sys
+import tempfile
 import textwrap
 from pathlib import Path
 
@@ -11,6 +13,14 @@ import rocarray
 TESTS = Path(__file__).resolve().parents[1]
 REPOSITORY = TESTS.parent
 INHERITED_PATH = [folder for folder in os.environ.get("PYTHONPATH", "").split(os.pathsep) if folder]
+CALL = """
+    import pickle, sys
+    from pathlib import Path
+
+    path = Path(sys.argv[1])
+    function, arguments = pickle.loads(path.read_bytes())
+    path.write_bytes(pickle.dumps(function(*arguments)))
+"""
 
 
 def run_script(source, *arguments, device=None, env=None, python=(sys.executable,), check=True, timeout=300):
@@ -29,3 +39,12 @@ def run_script(source, *arguments, device=None, env=None, python=(sys.executable
     if check and result.returncode != 0:
         raise AssertionError(f"the script ended with status {result.returncode}:\n{result.stdout}{result.stderr}")
     return result
+
+
+def call_in_process(run, function, *arguments):
+    """Call a module's function in the process that `run`, which is like `run_script`, starts."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "call")
+        path.write_bytes(pickle.dumps((function, arguments)))
+        run(CALL, path, timeout=1200)
+        return pickle.loads(path.read_bytes())

@@ -2,10 +2,9 @@
 
 import numpy
 import pytest
-from core.window.test_amd_code import TARGETS, tiers, with_real_rocm
-from support import nvrtc
+from support.gpu_code import assert_no_scratch, assert_nvrtc_compiles
+from support.tiers import tiers
 
-from rocarray._core.codegen.source import assemble
 from rocarray._core.primitives import merge_sort, radix_sort, scan, select, sort
 
 SCANS = {"scan_elements", "scan_totals", "total_chunks"}
@@ -51,16 +50,11 @@ SOURCES = {"common": COMMON, "extreme": EXTREME}
 CASES = [("7", "gfx942", "common"), ("6.3", "gfx1100", "extreme"), ("5.7", "gfx90a", "common")]
 
 
-@pytest.mark.parametrize(("version", "architecture", "group"), tiers(CASES, first=CASES[:1]))
+@pytest.mark.parametrize(("version", "architecture", "group"), tiers(CASES))
 def test_hiprtc_compiles_them_without_scratch(version, architecture, group):
-    sources = [assemble(TARGETS[architecture], text) for text, _ in SOURCES[group]]
-    compiled = with_real_rocm(version, "inspect_sources", sources, architecture)
-    for (text, names), kernels in zip(SOURCES[group], compiled, strict=True):
-        assert {name: code.scratch_bytes for name, code in kernels.items()} == dict.fromkeys(names, 0), text
+    assert_no_scratch(version, architecture, SOURCES[group])
 
 
 @pytest.mark.parametrize("group", ["common", pytest.param("extreme", marks=pytest.mark.exhaustive)])
 def test_nvrtc_compiles_them(group):
-    for text, names in SOURCES[group]:
-        code = nvrtc.build(assemble(nvrtc.TARGET, text))
-        assert all(f"{name}\0".encode() in code for name in names)
+    assert_nvrtc_compiles(SOURCES[group])

@@ -89,11 +89,3 @@ def compile_for_amd(descriptions, target, comgr_path):
         key: [comgr.kernels(compiler.compile(gpu.generate(description, target), target)) for description in listed]
         for key, listed in descriptions.items()
     }
-
-
-def inspect_source(source, target, comgr_path):
-    return Comgr(comgr_path).kernels(registry.new_compiler("hip").compile(source, target))
-
-
-def inspect_sources(sources, target, comgr_path):
-    return [inspect_source(source, target, comgr_path) for source in sources]

@@ -1,24 +1,19 @@
 """Real hipRTC compiles every loop skeleton for AMD's GPUs, without scratch memory and with 16-byte loads."""
 
 import functools
-import pickle
-import tempfile
-from pathlib import Path
 
 import pytest
 import standin
-from core.window.gpu_kernels import STREAMING
-from support import nvrtc, rocm_packages, run_script
+from core.window import gpu_kernels
+from core.window.gpu_kernels import STREAMING, compile_for_amd
+from support import nvrtc, run_script
+from support.gpu_code import TARGETS, amd_kernels, with_real_rocm
+from support.processes import call_in_process
+from support.tiers import tiers
 
 from rocarray._core.codegen import gpu
 from rocarray._core.codegen.description import Lift, Skeleton, Stepping
-from rocarray._core.codegen.source import assemble
-from rocarray._core.drivers.target import Target
 
-TARGETS = {
-    **{name: Target("hip", name, 64) for name in ("gfx906", "gfx908", "gfx90a", "gfx942", "gfx950")},
-    **{name: Target("hip", name, 32) for name in ("gfx1011", "gfx1030", "gfx1100", "gfx1151", "gfx1201")},
-}
 KNOWN = [(version, name) for version in ("6.3", "7") for name in TARGETS if (version, name) != ("6.3", "gfx950")]
 WIDE_LOADS = {"global_load_dwordx4", "global_load_b128"}
 SHIFTED = ("a[1:, 1:] + b[:-1, :-1]", "float32")
@@ -30,35 +25,11 @@ IN_FLIGHT = [
     (("a + b.T", "float32"), ("load", 8)),
 ]
 
-CALL = """
-    import pickle, sys
-    from pathlib import Path
-    from core.window import gpu_kernels
-
-    path = Path(sys.argv[1])
-    name, arguments = pickle.loads(path.read_bytes())
-    path.write_bytes(pickle.dumps(getattr(gpu_kernels, name)(*arguments)))
-"""
-
-
-def call(run, name, *arguments):
-    """Call a function of gpu_kernels in the process that `run` starts."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "call")
-        path.write_bytes(pickle.dumps((name, arguments)))
-        run(CALL, path, timeout=1200)
-        return pickle.loads(path.read_bytes())
-
 
 @functools.cache
 def collected(name, *arguments):
     on_stand_in = functools.partial(run_script, device="rocm:0", env=standin.environment())
-    return call(on_stand_in, name, *arguments)
-
-
-def with_real_rocm(version, name, subject, architecture):
-    rocm = rocm_packages.require(version)
-    return call(rocm.run_script, name, subject, TARGETS[architecture], next(rocm.libraries.glob("libamd_comgr.so*")))
+    return call_in_process(on_stand_in, getattr(gpu_kernels, name), *arguments)
 
 
 def features(description):
@@ -94,10 +65,6 @@ def with_scratch(compiled):
     return {(key, name): code.scratch_bytes for key, name, code in kernels if code.scratch_bytes}
 
 
-def tiers(cases, first):
-    return [pytest.param(*case, marks=() if case in first else pytest.mark.exhaustive) for case in cases]
-
-
 def test_the_calls_reach_every_part_of_every_skeleton():
     calls = collected("of_calls")
     assert [key for key, listed in calls.items() if not listed] == []
@@ -110,7 +77,7 @@ def test_the_calls_reach_every_part_of_every_skeleton():
 
 @pytest.mark.parametrize(("version", "architecture"), tiers(KNOWN, first=[("6.3", "gfx1100"), ("7", "gfx942")]))
 def test_common_kernels_use_no_scratch_and_stream_with_wide_overlapping_loads(version, architecture):
-    compiled = with_real_rocm(version, "compile_for_amd", collected("of_calls"), architecture)
+    compiled = with_real_rocm(version, compile_for_amd, collected("of_calls"), architecture)
     assert with_scratch(compiled) == {}
     first_kernels = {key: compiled[key][0].get("elements") or compiled[key][0]["reduce"] for key in STREAMING}
     assert [key for key, code in first_kernels.items() if not code.mnemonics & WIDE_LOADS] == []
@@ -131,7 +98,7 @@ def test_common_kernels_use_no_scratch_and_stream_with_wide_overlapping_loads(ve
 )
 def test_every_template_compiles(version, architecture):
     descriptions = templates()
-    compiled = with_real_rocm(version, "compile_for_amd", descriptions, architecture)
+    compiled = with_real_rocm(version, compile_for_amd, descriptions, architecture)
     for key, listed in descriptions.items():
         assert [set(module) for module in compiled[key]] == [set(gpu.entry_points(each)) for each in listed]
 
@@ -144,7 +111,7 @@ def test_every_template_compiles(version, architecture):
     ),
 )
 def test_fused_programs_use_no_scratch(version, architecture, group):
-    assert with_scratch(with_real_rocm(version, "compile_for_amd", collected("of_programs", group), architecture)) == {}
+    assert with_scratch(with_real_rocm(version, compile_for_amd, collected("of_programs", group), architecture)) == {}
 
 
 def test_scratch_and_narrow_loads_would_be_seen():
@@ -155,7 +122,7 @@ def test_scratch_and_narrow_loads_would_be_seen():
             data[thread_index()] = table[data[thread_index()]];
         }
     """
-    code = with_real_rocm("7", "inspect_source", assemble(TARGETS["gfx942"], text), "gfx942")["spills"]
+    code = amd_kernels("7", "gfx942", [text])[0]["spills"]
     assert code.scratch_bytes >= 400
     assert "global_load_dword" in code.mnemonics and not code.mnemonics & WIDE_LOADS
 

@@ -14,25 +14,17 @@ from support.image_layers import (
     normal,
     on_every_device,
     scattered,
-    tiers,
 )
 from support.peers import need
+from support.tiers import tiers
 
 import rocarray
 from rocarray import nn
-from rocarray._core.dnn.settings import OPERATIONS
-from rocarray.backends import miopen
 
 pytestmark = [pytest.mark.usefixtures("device"), cpu_and_one_gpu]
 
 batch_norm = function("batch_norm")
 MEAN, VARIANCE = numpy.array([0.5, -1, 2]), numpy.array([0.25, 1, 3])
-
-
-@pytest.fixture(params=[(), OPERATIONS], ids=["kernels", "library"])
-def either_way(request):
-    with miopen.flags(operations=request.param):
-        yield
 
 
 def in_training(lookup, x, *parameters):
@@ -49,7 +41,7 @@ def parameters(dtype="float32"):
 
 
 @pytest.mark.parametrize("call", [in_training, in_evaluation])
-@pytest.mark.parametrize("shape", tiers([[4, 3, 5, 6], [7, 3], [4, 3, 5], [1, 3, 5, 6], [2, 3, 2, 3, 4]], 0))
+@pytest.mark.parametrize("shape", tiers([[4, 3, 5, 6], [7, 3], [4, 3, 5], [1, 3, 5, 6], [2, 3, 2, 3, 4]]))
 def test_agrees_with_pytorch(either_way, call, shape):
     like_torch(call, 2 * normal(*shape) + 1, *parameters())
 
@@ -59,7 +51,7 @@ def test_without_a_weight_or_a_bias(either_way, count):
     like_torch(in_training, normal(4, 3, 5, 6), *parameters()[:count])
 
 
-@pytest.mark.parametrize("dtype", tiers(["float16", "bfloat16"], 0))
+@pytest.mark.parametrize("dtype", tiers(["float16", "bfloat16"]))
 def test_halves_take_float32_parameters_and_keep_their_type(either_way, dtype):
     like_torch(in_training, normal(4, 3, 5, 6, dtype=dtype), *parameters())
 
@@ -77,8 +69,8 @@ def test_float64_agrees_with_finite_differences(call):
     assert_derivatives(lambda *arrays: call(function, *arrays), normal(4, 3, 5, 6, dtype="d"), *parameters("d"))
 
 
-@pytest.mark.parametrize("place", tiers([channels_last, scattered], 0))
-@pytest.mark.parametrize("call", tiers([in_evaluation, in_training], 0))
+@pytest.mark.parametrize("place", tiers([channels_last, scattered]))
+@pytest.mark.parametrize("call", tiers([in_evaluation, in_training]))
 def test_other_layouts(either_way, call, place):
     result = like_torch(call, normal(4, 3, 5, 6), *parameters(), place=place)
     assert (result.strides[1] == result.itemsize) == (place is channels_last)
@@ -112,7 +104,7 @@ def test_an_empty_batch_leaves_the_running_statistics():
     assert (mean.tolist(), variance.tolist(), weight.grad.tolist()) == (MEAN.tolist(), VARIANCE.tolist(), [0, 0, 0])
 
 
-@pytest.mark.parametrize("dtype", tiers(["float32", "float16"], 0))
+@pytest.mark.parametrize("dtype", tiers(["float32", "float16"]))
 def test_in_evaluation_the_bias_the_normalization_and_the_activation_are_one_kernel(dtype):
     x, w, bias = (rocarray.asarray(normal(*shape, dtype=dtype)) for shape in [(2, 4, 8, 8), (3, 4, 3, 3), (3,)])
     vectors = [rocarray.asarray(each, "f") for each in (MEAN, VARIANCE, *parameters())]

@@ -13,8 +13,8 @@ from support.image_layers import (
     normal,
     on_every_device,
     scattered,
-    tiers,
 )
+from support.tiers import tiers
 
 import rocarray
 from rocarray import nn
@@ -51,18 +51,20 @@ def test_agrees_with_pytorch(case):
     like_torch(case[0], *operands(*case), **case[3])
 
 
-@pytest.mark.parametrize("case", tiers([[*case] for case in CASES], 3, 10), ids=lambda case: case[0])
+@pytest.mark.parametrize(
+    "case", tiers([[*case] for case in CASES], [[*CASES[3]], [*CASES[10]]]), ids=lambda case: case[0]
+)
 def test_float64_agrees_with_finite_differences(case):
     assert_derivatives(lambda *arrays: function(case[0])(*arrays, **case[3]), *operands(*case, "float64"))
 
 
-@pytest.mark.parametrize("dtype", tiers(["float16", "bfloat16", "float64"], 0))
+@pytest.mark.parametrize("dtype", tiers(["float16", "bfloat16", "float64"]))
 @pytest.mark.parametrize("case", [CASES[3], CASES[9]], ids=lambda case: case[0])
 def test_other_types(case, dtype):
     like_torch(case[0], *operands(*case, dtype)[:2], **case[3])
 
 
-@pytest.mark.parametrize("place", tiers([channels_last, misaligned, scattered], 0, 1))
+@pytest.mark.parametrize("place", tiers([channels_last, misaligned, scattered], [channels_last, misaligned]))
 @pytest.mark.parametrize("case", [CASES[3], CASES[4], CASES[5], CASES[7], CASES[9]], ids=lambda case: case[0])
 def test_the_result_has_its_channels_last_only_if_the_input_has(case, place):
     result = like_torch(case[0], *operands(*case)[:2], place=place, **case[3])

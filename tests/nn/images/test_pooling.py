@@ -12,8 +12,8 @@ from support.image_layers import (
     normal,
     on_every_device,
     scattered,
-    tiers,
 )
+from support.tiers import tiers
 
 import rocarray
 from rocarray import nn
@@ -45,25 +45,19 @@ CASES = [
 ]
 
 
-@pytest.fixture(params=[(), OPERATIONS], ids=["kernels", "library"])
-def either_way(request):
-    with miopen.flags(operations=request.param):
-        yield
-
-
 @on_every_device
-@pytest.mark.parametrize(("name", "shape", "options"), tiers(CASES, *range(16)))
+@pytest.mark.parametrize(("name", "shape", "options"), tiers(CASES, CASES[:16]))
 def test_agrees_with_pytorch(either_way, name, shape, options):
     like_torch(name, normal(*shape), **options)
 
 
-@pytest.mark.parametrize(("name", "shape", "options"), tiers(CASES, 1, 7))
+@pytest.mark.parametrize(("name", "shape", "options"), tiers(CASES, [CASES[1], CASES[7]]))
 def test_float64_agrees_with_finite_differences(name, shape, options):
     options = {key: value for key, value in options.items() if key != "return_indices"}
     assert_derivatives(lambda x: function(name)(x, **options), normal(*shape, dtype="d"))
 
 
-@pytest.mark.parametrize("dtype", tiers(["float16", "bfloat16", "float64"], 0))
+@pytest.mark.parametrize("dtype", tiers(["float16", "bfloat16", "float64"]))
 @pytest.mark.parametrize(("name", "shape", "options"), [CASES[1], CASES[7]])
 def test_other_types(either_way, name, shape, options, dtype):
     distinct = numpy.random.default_rng(0).permutation(numpy.prod(shape[1:])).reshape(1, *shape[1:]) - 100

@@ -1,10 +1,9 @@
 """Real hipRTC and NVRTC compile the kernels of ndimage, signal and cdist, on AMD without scratch memory."""
 
 import pytest
-from core.window.test_amd_code import TARGETS, tiers, with_real_rocm
-from support import nvrtc
+from support.gpu_code import assert_no_scratch, assert_nvrtc_compiles
+from support.tiers import tiers
 
-from rocarray._core.codegen.source import assemble
 from rocarray.scipy.ndimage import _components, _labels, _lines, _networks, _regions, _splines, _windows
 from rocarray.scipy.spatial import _pairs
 
@@ -61,15 +60,11 @@ GROUPS = {"common": COMMON, "others": OTHERS}
 CASES = [("7", "gfx942", "common"), ("6.3", "gfx1100", "common"), ("7", "gfx1100", "others")]
 
 
-@pytest.mark.parametrize(("version", "architecture", "group"), tiers(CASES, first=CASES[:1]))
+@pytest.mark.parametrize(("version", "architecture", "group"), tiers(CASES))
 def test_hiprtc_compiles_them_without_scratch(version, architecture, group):
-    texts = tuple(assemble(TARGETS[architecture], text) for text in GROUPS[group])
-    modules = with_real_rocm(version, "inspect_sources", texts, architecture)
-    assert all(modules)
-    scratch = {(at, name): code.scratch_bytes for at, module in enumerate(modules) for name, code in module.items()}
-    assert {kernel: size for kernel, size in scratch.items() if size} == {}
+    assert_no_scratch(version, architecture, [(text, None) for text in GROUPS[group]])
 
 
 @pytest.mark.exhaustive
 def test_nvrtc_compiles_them():
-    assert all(nvrtc.build(assemble(nvrtc.TARGET, text)).startswith(b"\x7fELF") for text in COMMON)
+    assert_nvrtc_compiles([(text, None) for text in COMMON])

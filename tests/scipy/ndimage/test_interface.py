@@ -6,10 +6,10 @@ import re
 
 import numpy
 import pytest
-from routines.test_residence import bytes_to_the_host
 from support import cpu_only, one_gpu, run_script
 from support.peers import need
 from support.processes import REPOSITORY
+from support.transfers import bytes_to_the_host
 
 import rocarray
 from rocarray.scipy import ndimage, signal

@@ -2,10 +2,9 @@
 
 import numpy
 import pytest
-from core.window.test_amd_code import TARGETS, tiers, with_real_rocm
-from support import nvrtc
+from support.gpu_code import assert_no_scratch, assert_nvrtc_compiles
+from support.tiers import tiers
 
-from rocarray._core.codegen.source import assemble
 from rocarray.scipy.sparse._kernels import pattern_source, values_source
 
 SOURCES = {
@@ -24,10 +23,9 @@ CASES = [
 
 @pytest.mark.parametrize(("version", "architecture", "name"), tiers(CASES, first=CASES[:2]))
 def test_hiprtc_compiles_them_without_scratch(version, architecture, name):
-    kernels = with_real_rocm(version, "inspect_source", assemble(TARGETS[architecture], SOURCES[name]), architecture)
-    assert {code.scratch_bytes for code in kernels.values()} == {0}
+    assert_no_scratch(version, architecture, [(SOURCES[name], None)])
 
 
-@pytest.mark.parametrize(("name", "entry"), [("int32 indices", b"merge_lines\0"), ("complex128", b"multiply_lines\0")])
+@pytest.mark.parametrize(("name", "entry"), [("int32 indices", "merge_lines"), ("complex128", "multiply_lines")])
 def test_nvrtc_compiles_them(name, entry):
-    assert entry in nvrtc.build(assemble(nvrtc.TARGET, SOURCES[name]))
+    assert_nvrtc_compiles([(SOURCES[name], [entry])])

@@ -5,10 +5,10 @@ import threading
 import numpy
 import pytest
 import standin
-from routines.test_residence import bytes_to_the_host
 from support import assert_same, cpu_and_one_gpu, cpu_only, one_gpu, run_script
 from support.peers import need
 from support.sparse import KINDS, check, sample, small_numbers
+from support.transfers import bytes_to_the_host
 
 import rocarray
 from rocarray.scipy import sparse

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 from core.user_kernels.dialect import tables
 from core.user_kernels.dialect.test_language import GRID_BARRIER
-from core.window.test_amd_code import TARGETS, tiers
 from support import nvrtc, rocm_packages
+from support.gpu_code import TARGETS
+from support.tiers import tiers
 
 from rocarray._core.codegen.source import assemble
 from rocarray._core.drivers.errors import CompileError
@@ -82,7 +83,7 @@ def test_amd_code_uses_the_hardware_and_no_scratch_memory(for_amd, version, arch
     assert fuses == {"fused": True, "apart": False}
 
 
-@pytest.mark.parametrize(("version", "architecture"), tiers(CASES, first=CASES[:1]))
+@pytest.mark.parametrize(("version", "architecture"), tiers(CASES))
 def test_amd_code_keeps_the_branch_in_which_one_lane_sets_what_all_shuffle(for_amd, version, architecture):
     source = """
         __device__ int from_first(int value) { return __shfl_sync(0xffffffff, value, 0); }
