@@ -1,5 +1,6 @@
 """Fixtures and options for the whole suite: which devices a test runs on, and which tier it is in."""
 
+import gc
 import os
 import shutil
 
@@ -25,7 +26,7 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "big: needs 5 GiB of memory, and is left out without --big")
     config.addinivalue_line("markers", "devices(cpu=True, gpus=None): run on the CPU or not, and on this many GPUs")
     config.addinivalue_line("markers", "gpus_later: every GPU is in the exhaustive tier")
-    config.addinivalue_line("markers", "second_gpu_later: GPUs after the first are in the exhaustive tier")
+    config.addinivalue_line("markers", "every_gpu: the first tier has every GPU, and not only the first")
     config.addinivalue_line("markers", "like_numpy: set by that decorator; selects the tests for a memory checker")
     os.environ["ROCARRAY_DEVICE"] = "cpu"  # for tests that ask for no device
     offered = {candidate.label: candidate for candidate in (devices.CPU, *_set_up_gpus())}
@@ -59,6 +60,13 @@ def pytest_terminal_summary(terminalreporter, config):
     terminalreporter.write_line(line)
 
 
+def _gpus_in_first_tier(test, count):
+    """Each GPU compiles every kernel again. A second is worth that where a wave's width or the GPU's number matters."""
+    if test.get_closest_marker("gpus_later"):
+        return 0
+    return count if test.get_closest_marker("every_gpu") else 1
+
+
 def pytest_generate_tests(metafunc):
     if "device" not in metafunc.fixturenames:
         return
@@ -68,9 +76,8 @@ def pytest_generate_tests(metafunc):
     with_cpu = devices.CPU in chosen and limits.get("cpu", True) and "gpu" not in metafunc.fixturenames
     gpus = [candidate for candidate in chosen if candidate != devices.CPU][: limits.get("gpus")]
     cases = [pytest.param(candidate, id=candidate.label) for candidate in [devices.CPU] * with_cpu + gpus]
-    for name, later in (("gpus_later", int(with_cpu)), ("second_gpu_later", with_cpu + 1)):
-        if metafunc.definition.get_closest_marker(name):
-            cases[later:] = [pytest.param(*c.values, id=c.id, marks=pytest.mark.exhaustive) for c in cases[later:]]
+    early = with_cpu + _gpus_in_first_tier(metafunc.definition, len(gpus))
+    cases[early:] = [pytest.param(*case.values, id=case.id, marks=pytest.mark.exhaustive) for case in cases[early:]]
     unsuited = pytest.param(None, id="none", marks=pytest.mark.skip(reason="no device in this run suits the test"))
     metafunc.parametrize("device", cases or [unsuited], indirect=True)
 
@@ -87,6 +94,10 @@ def pytest_collection_modifyitems(config, items):
 
     config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])
     items[:] = filter(wanted, items)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each `gc.collect()` would go through the records of twenty thousand tests
 
 
 @pytest.fixture

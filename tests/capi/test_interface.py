@@ -13,6 +13,8 @@ from support.fusion import fused
 import rocarray
 from rocarray import rocm
 
+pytestmark = pytest.mark.every_gpu
+
 READ, READ_WRITE = 1, 2
 UPLOAD, DOWNLOAD, WITHIN = 1, 2, 3
 KINDS = {"cpu": 1, "rocm": 2, "cuda": 3}

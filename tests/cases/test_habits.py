@@ -10,7 +10,6 @@ import numpy
 import pytest
 from support import like_numpy
 
-pytestmark = pytest.mark.second_gpu_later
 case = like_numpy(raises=False)
 
 

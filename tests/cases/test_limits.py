@@ -200,7 +200,6 @@ def inputs(count):
     return ", ".join(f"T {name}" for name in names), " + ".join(names)
 
 
-@pytest.mark.second_gpu_later
 def test_an_elementwise_kernel_takes_127_contiguous_arrays(device):
     def add(count):
         parameters, total = inputs(count)
@@ -213,7 +212,6 @@ def test_an_elementwise_kernel_takes_127_contiguous_arrays(device):
             add(count)
 
 
-@pytest.mark.second_gpu_later
 def test_a_reduction_kernel_takes_124(device):
     def add(count):
         parameters, total = inputs(count)

@@ -9,7 +9,7 @@ from support import assert_same, like_numpy
 
 import rocarray
 
-pytestmark = [pytest.mark.filterwarnings("ignore::RuntimeWarning"), pytest.mark.second_gpu_later]
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 WAVE_EDGES = (1, 31, 32, 33, 63, 64, 65, 511, 512, 513, 1025, 4099)
 CLOSE = {"rtol": {"e": 2e-3, "f": 1e-5, "d": 1e-9}, "atol": {"e": 2e-5, "f": 1e-7, "d": 1e-11}, "signed_zeros": False}
@@ -225,6 +225,7 @@ def test_sorting_ignores_the_sign_of_nan_and_zero(xp, dtype):
     return xp.argsort(v, kind="stable"), ordered, xp.unique(v, return_counts=True), xp.searchsorted(ordered, v[:5])
 
 
+@pytest.mark.gpus_later
 @like_numpy(["f4", "f8", "i1", "u8"], raises=False)
 def test_extremes_of_an_array_that_holds_only_the_limit(xp, dtype):
     limits = (-xp.inf, xp.inf) if dtype.kind == "f" else (xp.iinfo(dtype).min, xp.iinfo(dtype).max)
@@ -232,6 +233,7 @@ def test_extremes_of_an_array_that_holds_only_the_limit(xp, dtype):
     return [(v.argmax(), v.argmin(), v.argmax(axis=1), v.argmin(axis=0), v.max(), v.min(1)) for v in arrays]
 
 
+@pytest.mark.gpus_later
 @like_numpy(["i1", "i8", "f4"], raises=False)
 def test_zero_is_no_starting_value_for_an_extreme(xp, dtype):
     arrays = [(-7 - xp.arange(length) % 100).astype(dtype) for length in (1, 65, 4099)]
@@ -347,6 +349,7 @@ def test_where_and_initial_in_a_reduction(xp):
     return extremes, totals, g.all(where=g > 0), xp.nansum(g / 2, where=g > 3, initial=1)
 
 
+@pytest.mark.gpus_later
 @case
 def test_draws_that_leave_no_choice(xp):
     rng = xp.random.default_rng(3)

@@ -48,7 +48,6 @@ def test_an_include_folder_and_a_header_that_comes_first(device, folder, name):
     assert answer(f"#include <text.h>\n{COPY}", *options) == os.fsencode(folder / name / "text.h")
 
 
-@pytest.mark.second_gpu_later
 def test_a_macro_and_a_headers_path_reach_each_compiler(device, folder):
     (folder / ALL).mkdir()
     (folder / ALL / "text.h").write_text(f"#define TEXT GIVEN\n{COPY}")

@@ -15,7 +15,7 @@ from rocarray._core.codegen.ops import OPS
 from rocarray._core.codegen.scalar import block_routine
 from rocarray._core.window.policy import fusing_eagerly
 
-pytestmark = [pytest.mark.filterwarnings("ignore::RuntimeWarning"), pytest.mark.second_gpu_later]
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 current_rules = pytest.mark.skipif(
     numpy.lib.NumpyVersion(ml_dtypes.__version__) < "0.7.0", reason="earlier releases convert and promote otherwise"

@@ -101,6 +101,7 @@ def test_hiprtc_compiles_them_without_scratch(version, architecture, chars):
     assert_no_scratch(version, architecture, [source for char in chars for source in sources(char)])
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("char", "?lED")
 def test_nvrtc_compiles_them(char):
     assert_nvrtc_compiles(sources(char))

@@ -7,6 +7,8 @@ from support import ALL_DTYPES, ALL_LAYOUTS, Sampler, assert_same, one_gpu, run_
 
 import rocarray
 
+pytestmark = pytest.mark.every_gpu
+
 # Below and above the sizes at which downloads and uploads stop being staged.
 SHAPES = [(5, 7), (100, 101), (400, 401)]
 

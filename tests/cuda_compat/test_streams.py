@@ -11,7 +11,7 @@ import rocarray.cuda_compat as cp
 from rocarray.cuda_compat import cuda, cupyx
 from rocarray.cuda_compat.cuda import runtime
 
-pytestmark = [cpu_and_one_gpu, pytest.mark.usefixtures("device")]
+pytestmark = [cpu_and_one_gpu, pytest.mark.usefixtures("device"), pytest.mark.every_gpu]
 
 
 def test_a_device_is_the_one_that_arrays_name(device):

@@ -12,7 +12,6 @@ from support.peers import need
 import rocarray
 from rocarray import nn, optim
 
-pytestmark = pytest.mark.second_gpu_later
 SHAPES = [(4, 5), (7,), ()]
 SETTINGS = [
     ("SGD", {}),

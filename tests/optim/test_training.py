@@ -11,8 +11,6 @@ from support.peers import need
 import rocarray
 from rocarray import amp, nn, optim
 
-pytestmark = pytest.mark.second_gpu_later
-
 
 def convolutional(nn):
     first = nn.Conv2d(2, 4, 3, padding=1, bias=False), nn.BatchNorm2d(4), nn.ReLU(), nn.MaxPool2d(2)

@@ -41,5 +41,6 @@ def test_every_sampler_compiles_for_amd_without_scratch(version, architecture):
     assert_no_scratch(version, architecture, [source()])
 
 
+@pytest.mark.exhaustive
 def test_nvrtc_compiles_every_sampler():
     assert_nvrtc_compiles([source()])

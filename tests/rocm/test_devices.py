@@ -10,6 +10,8 @@ from support import run_script
 import rocarray
 from rocarray import rocm
 
+pytestmark = pytest.mark.every_gpu
+
 
 def test_properties_describe_the_current_device(device):
     properties = rocm.get_device_properties()

@@ -9,6 +9,8 @@ from support import cpu_and_one_gpu
 import rocarray
 from rocarray import rocm
 
+pytestmark = pytest.mark.every_gpu
+
 MIB = 1 << 20
 
 

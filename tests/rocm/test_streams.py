@@ -14,6 +14,8 @@ from support import assert_same, run_script
 import rocarray
 from rocarray import rocm
 
+pytestmark = pytest.mark.every_gpu
+
 
 def launched(profile):
     return sum(row.calls for row in profile.kernels)

@@ -58,6 +58,7 @@ def test_random_indices_read_what_numpy_reads(device):
             assert_same(ours[our_key], expected, where=f"{model.shape}{model.strides}[{key}]")
 
 
+@pytest.mark.every_gpu
 @pytest.mark.filterwarnings("error::DeprecationWarning")
 def test_random_assignments_write_what_numpy_writes(device):
     for rng, model, key, ours, our_key in cases(2, 300):

@@ -11,7 +11,7 @@ from support import assert_same, cpu_and_one_gpu
 import rocarray
 
 pytest.importorskip("ml_dtypes", "0.7", "earlier releases promote otherwise")
-pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+pytestmark = [pytest.mark.filterwarnings("ignore::RuntimeWarning"), pytest.mark.gpus_later]
 
 BF16 = numpy.dtype(ml_dtypes.bfloat16)
 

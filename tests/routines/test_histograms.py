@@ -6,6 +6,8 @@ from support import cpu_and_one_gpu, cpu_only, like_numpy
 
 import rocarray
 
+pytestmark = pytest.mark.every_gpu
+
 
 @like_numpy(dtypes=["bool", "int8", "int64"], most=[3, 5000], raises=False)
 def test_bincount(xp, sample, most):

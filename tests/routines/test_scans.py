@@ -6,6 +6,8 @@ from support import ALL_DTYPES, ALL_LAYOUTS, ONE_OF_EACH_KIND, assert_same, cpu_
 
 import rocarray
 
+pytestmark = pytest.mark.every_gpu
+
 # Around the lengths at which a scan changes its strategy, or takes another tile or chunk.
 SHAPES = [(1,), (64,), (65,), (2047,), (2049,), (70_001,), (300, 5), (5, 300), (3, 4100, 2), (2, 333, 17), (131, 600)]
 

@@ -7,6 +7,8 @@ from support import ALL_DTYPES, ALL_LAYOUTS, Sampler, assert_same, cpu_and_one_g
 import rocarray
 from rocarray._core.primitives import host_sort
 
+pytestmark = pytest.mark.every_gpu
+
 # Rows that share a tile, fill one, and need several.
 SHAPES = [(1,), (2,), (300, 3), (70, 9), (5, 1000), (2048,), (2049,), (2, 4097), (10_241,)]
 

@@ -6,6 +6,8 @@ import pytest
 
 from standin.client import TARGETS, Refused, on_its_own
 
+pytestmark = pytest.mark.exhaustive
+
 WAVE_SUM = """
     u32 sum = data[t];
     for (u32 lanes = {width} / 2; lanes; lanes /= 2) sum += shuffle_down(sum, lanes);

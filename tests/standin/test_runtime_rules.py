@@ -7,6 +7,8 @@ import pytest
 
 from standin.client import GLOBAL, RELAXED, TARGETS, Refused, on_its_own
 
+pytestmark = pytest.mark.exhaustive
+
 
 def refused(message):
     return pytest.raises(Refused, match=message)

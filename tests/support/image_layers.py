@@ -95,4 +95,4 @@ def kernel_names(action):
 
 
 def on_every_device(test):
-    return pytest.mark.second_gpu_later(pytest.mark.devices()(test))
+    return pytest.mark.devices()(test)

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from core.codegen.catalogue import CASTS, FOLDS, LOOPS
 from support import nvrtc, rocm_packages
+from support.gpu_code import TARGETS
+from support.tiers import tiers
 
 import rocarray
 from rocarray._core.codegen import scalar
@@ -72,18 +74,22 @@ def program_named(name):
     return shutil.which(name) or pytest.skip(f"{name} is not installed")
 
 
-@pytest.mark.parametrize("target", [MI300, RADEON], ids=lambda target: target.architecture)
-@pytest.mark.parametrize("version", ["6.3", "7"])
-def test_hiprtc_compiles_everything(version, target, tmp_path):
+@pytest.mark.parametrize(
+    ("version", "architecture"), tiers([(v, a) for v in ("7", "6.3") for a in ("gfx942", "gfx1100")])
+)
+def test_hiprtc_compiles_everything(version, architecture, tmp_path):
+    target = TARGETS[architecture]
     assert_has_every_kernel(with_hiprtc(version, target, program(target, EVERYTHING), tmp_path), EVERYTHING)
 
 
+@pytest.mark.exhaustive
 def test_rocm_5_compiles_a_sample_beside_its_own_headers(tmp_path):
     target, sample = Target("hip", "gfx90a", 64), [*{(d.name, d.outputs == "D"): d for d in EVERYTHING}.values()]
     sample += [loop for loop in CASTS if "e" in loop.inputs + loop.outputs]
     assert_has_every_kernel(with_hiprtc("5.7", target, program(target, sample), tmp_path), sample)
 
 
+@pytest.mark.exhaustive
 def test_nvrtc_compiles_everything():
     assert_has_every_kernel(nvrtc.build(program(nvrtc.TARGET, EVERYTHING)), EVERYTHING)
 

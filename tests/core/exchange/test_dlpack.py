@@ -12,6 +12,8 @@ from support.other_library import DEVICE_TYPES, TYPE_CODES, Producer, capsule_na
 import rocarray
 from rocarray import rocm
 
+pytestmark = pytest.mark.every_gpu
+
 V1 = {"max_version": (1, 0)}
 DEFAULT_STREAM = {"rocm": 0, "cuda": 1}
 

@@ -7,6 +7,8 @@ from support import assert_same
 import rocarray
 from rocarray._core.primitives import gather_regions
 
+pytestmark = pytest.mark.every_gpu
+
 
 @pytest.fixture(autouse=True)
 def small_regions(monkeypatch):

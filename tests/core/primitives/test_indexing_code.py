@@ -46,6 +46,7 @@ def test_hiprtc_compiles_them_without_scratch(version, architecture, group):
     assert_no_scratch(version, architecture, SOURCES[group])
 
 
-@pytest.mark.parametrize("group", ["common", pytest.param("extreme", marks=pytest.mark.exhaustive)])
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("group", SOURCES)
 def test_nvrtc_compiles_them(group):
     assert_nvrtc_compiles(SOURCES[group])

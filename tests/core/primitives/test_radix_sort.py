@@ -8,6 +8,8 @@ from support import BOOL, REALS, Sampler, assert_same, one_gpu
 import rocarray
 from rocarray._core.primitives import blocks, radix_sort
 
+pytestmark = pytest.mark.every_gpu
+
 TYPES = [pytest.param(each.name, marks=() if each.char in "bd" else pytest.mark.exhaustive) for each in BOOL + REALS]
 
 

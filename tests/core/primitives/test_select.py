@@ -7,6 +7,8 @@ from support import BOOL, REALS, Sampler, assert_same, cpu_and_one_gpu, like_num
 import rocarray
 from rocarray._core.primitives.select import can_select, select
 
+pytestmark = pytest.mark.every_gpu
+
 TYPES = [pytest.param(each.name, marks=() if each.char in "bd" else pytest.mark.exhaustive) for each in BOOL + REALS]
 
 

@@ -14,6 +14,7 @@ def test_hiprtc_compiles_it_without_scratch(version, architecture, char):
     assert_no_scratch(version, architecture, [(sliding.source(char, 1), ["sliding_products"])])
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("char", "eD")
 def test_nvrtc_compiles_it(char):
     assert_nvrtc_compiles([(sliding.source(char, 1), ["sliding_products"])])

@@ -11,6 +11,8 @@ from support import run_script
 import rocarray
 from rocarray import Device, rocm
 
+pytestmark = pytest.mark.every_gpu
+
 
 def test_every_spelling_gives_the_one_object(device):
     spellings = [str(device), f"{device.kind}:{device.index}", f"{device.kind}:0{device.index}", device.kind, device]

@@ -10,6 +10,8 @@ from support import ALL_LAYOUTS, Sampler, assert_same, cpu_and_one_gpu, cpu_only
 import rocarray
 from rocarray import ReductionKernel, rocm
 
+pytestmark = pytest.mark.every_gpu
+
 
 def both(dtype, seed=0):
     return Sampler(rocarray, dtype, seed=seed), Sampler(numpy, dtype, seed=seed)

@@ -19,6 +19,7 @@ WITH_HIPRTC = """
 """
 
 
+@pytest.mark.exhaustive
 def test_nvrtc_compiles_them():
     built = template_sources.compile_all(nvrtc.compiler(), nvrtc.TARGET)
     assert len(built) == 11 and all(code.startswith(b"\x7fELF") for code in built.values())

@@ -65,6 +65,11 @@ def with_scratch(compiled):
     return {(key, name): code.scratch_bytes for key, name, code in kernels if code.scratch_bytes}
 
 
+def assert_has_entry_points(compiled, descriptions):
+    for key, listed in descriptions.items():
+        assert [set(module) for module in compiled[key]] == [set(gpu.entry_points(each)) for each in listed]
+
+
 def test_the_calls_reach_every_part_of_every_skeleton():
     calls = collected("of_calls")
     assert [key for key, listed in calls.items() if not listed] == []
@@ -75,9 +80,10 @@ def test_the_calls_reach_every_part_of_every_skeleton():
     assert {(Skeleton.ELEMENTS, "single"), (Skeleton.ELEMENTS, Stepping.UNIFORM)} <= reached
 
 
-@pytest.mark.parametrize(("version", "architecture"), tiers(KNOWN, first=[("6.3", "gfx1100"), ("7", "gfx942")]))
+@pytest.mark.parametrize(("version", "architecture"), tiers(KNOWN, first=[("7", "gfx942")]))
 def test_common_kernels_use_no_scratch_and_stream_with_wide_overlapping_loads(version, architecture):
     compiled = with_real_rocm(version, compile_for_amd, collected("of_calls"), architecture)
+    assert_has_entry_points(compiled, collected("of_calls"))
     assert with_scratch(compiled) == {}
     first_kernels = {key: compiled[key][0].get("elements") or compiled[key][0]["reduce"] for key in STREAMING}
     assert [key for key, code in first_kernels.items() if not code.mnemonics & WIDE_LOADS] == []
@@ -90,17 +96,16 @@ def test_common_kernels_use_no_scratch_and_stream_with_wide_overlapping_loads(ve
         assert code.in_flight(kind) >= least, (key, kind)
 
 
-@pytest.mark.parametrize(
-    ("version", "architecture"),
-    tiers(
-        [*KNOWN, ("5.7", "gfx90a"), ("5.7", "gfx1030")], first=[("5.7", "gfx90a"), ("6.3", "gfx906"), ("7", "gfx1201")]
-    ),
-)
-def test_every_template_compiles(version, architecture):
-    descriptions = templates()
-    compiled = with_real_rocm(version, compile_for_amd, descriptions, architecture)
-    for key, listed in descriptions.items():
-        assert [set(module) for module in compiled[key]] == [set(gpu.entry_points(each)) for each in listed]
+@pytest.mark.parametrize(("version", "architecture"), tiers(KNOWN, first=[("6.3", "gfx1100")]))
+def test_every_skeleton_compiles_with_wide_indices(version, architecture):
+    descriptions = {key: listed for key, listed in templates().items() if key[0] == "wide"}
+    assert_has_entry_points(with_real_rocm(version, compile_for_amd, descriptions, architecture), descriptions)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("architecture", ["gfx90a", "gfx1030"])
+def test_rocm_5_compiles_every_template(architecture):
+    assert_has_entry_points(with_real_rocm("5.7", compile_for_amd, templates(), architecture), templates())
 
 
 @pytest.mark.parametrize(

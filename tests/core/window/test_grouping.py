@@ -205,6 +205,7 @@ def test_hazards_cut_the_group(device, program):
     assert sum(row.calls for row in launches_of(program)) == 2
 
 
+@pytest.mark.every_gpu
 @pytest.mark.parametrize("program", ONE_KERNEL_ON_A_GPU)
 @pytest.mark.parametrize("shape", [(300, 3), (7, 301), (3, 4096)], ids=str)
 def test_a_gpu_uses_a_rows_fold_in_the_same_kernel(gpu, program, shape):

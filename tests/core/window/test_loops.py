@@ -7,6 +7,8 @@ from support.fusion import fused
 
 import rocarray
 
+pytestmark = pytest.mark.every_gpu
+
 EDGES = (1, 3, 4, 5, 31, 32, 33, 63, 64, 65, 255, 257, 511, 512, 513, 1023, 1025, 4099, 40_001)
 
 

@@ -14,6 +14,7 @@ import pytest
 from support import assert_same, cpu_only
 from support.fusion import fused, unfused
 from support.random_programs import Writer, numpy_scope
+from support.tiers import tiers
 
 import rocarray
 
@@ -92,7 +93,7 @@ def check(device, writer, ordinary):
     assert_same(run_fused(device, inputs, lines), stepped)
 
 
-@pytest.mark.parametrize("seed", range(7))
+@pytest.mark.parametrize("seed", tiers(range(7), first=range(4)))
 def test_a_random_program(device, seed):
     check(device, Writer(seed), 10)
 

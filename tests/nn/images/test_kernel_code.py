@@ -23,5 +23,6 @@ def test_hiprtc_compiles_them_without_scratch(version, architecture, form):
     assert_no_scratch(version, architecture, sources(form, "d" if "d" in form else "f"))
 
 
+@pytest.mark.exhaustive
 def test_nvrtc_compiles_them():
     assert_nvrtc_compiles(sources(CASES[0][2], "d"))

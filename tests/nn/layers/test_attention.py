@@ -8,7 +8,6 @@ from support.peers import need
 import rocarray
 from rocarray import nn
 
-pytestmark = pytest.mark.second_gpu_later
 N, L, S, E, HEADS = 3, 4, 5, 8, 2
 
 

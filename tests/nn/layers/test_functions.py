@@ -14,7 +14,6 @@ import rocarray
 from rocarray import amp, nn
 from rocarray.nn import functional as F
 
-pytestmark = pytest.mark.second_gpu_later
 CLASSES = [2, -100, 0, 2]
 
 

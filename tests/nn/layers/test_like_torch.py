@@ -10,7 +10,6 @@ from support.peers import need
 
 from rocarray import nn
 
-pytestmark = pytest.mark.second_gpu_later
 later = pytest.mark.exhaustive
 
 

@@ -10,7 +10,6 @@ import rocarray
 from rocarray import nn
 from rocarray.nn import functional as F
 
-pytestmark = pytest.mark.second_gpu_later
 every_reduction = pytest.mark.parametrize("reduction", ["mean", "sum", "none"])
 WEIGHT = numpy.array([0.5, 2, 0, 1, 3], "float32")
 

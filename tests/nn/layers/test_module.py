@@ -10,8 +10,6 @@ from support.networks import assert_close, normal, twins
 import rocarray
 from rocarray import nn, optim
 
-pytestmark = pytest.mark.second_gpu_later
-
 
 def tangled(nn):
     """A tree with a tied weight, a module used twice, and each kind of container and buffer."""

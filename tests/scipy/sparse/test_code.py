@@ -26,6 +26,7 @@ def test_hiprtc_compiles_them_without_scratch(version, architecture, name):
     assert_no_scratch(version, architecture, [(SOURCES[name], None)])
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(("name", "entry"), [("int32 indices", "merge_lines"), ("complex128", "multiply_lines")])
 def test_nvrtc_compiles_them(name, entry):
     assert_nvrtc_compiles([(SOURCES[name], [entry])])

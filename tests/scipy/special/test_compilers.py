@@ -30,5 +30,6 @@ def test_a_function_that_the_library_lacks_would_not_link(version, tmp_path):
         with_hiprtc(version, MI200, source, tmp_path)
 
 
+@pytest.mark.exhaustive
 def test_nvrtc_compiles_every_function():
     assert_has_every_kernel(nvrtc.build(program(nvrtc.TARGET, LOOPS)), LOOPS)

@@ -9,6 +9,8 @@ from numpy.testing import assert_array_equal
 import rocarray
 from rocarray._core.runtime.module import toolchain
 
+pytestmark = pytest.mark.every_gpu
+
 KERNELS = Path(__file__).with_name("kernels")
 THREADS = 128
 VALUES = numpy.random.default_rng(6).integers(0, 1000, THREADS, numpy.int32)
