@@ -15,15 +15,23 @@ def publish(namespace: dict[str, Any], *results: type) -> None:
     """
     module = namespace["__name__"]
     for name in namespace.get("__all__") or [name for name in namespace if name[0] != "_"]:
-        value: Any = namespace.get(name)
-        home = getattr(value, "__module__", None) or ""
-        if home.startswith("rocarray.") and "._" in home and getattr(value, "__qualname__", None) == name:
-            value.__module__ = module
+        value = namespace.get(name)
+        _adopt(value, module, name)
+        if isinstance(value, type) and value.__module__ == module:
+            for attribute, member in vars(value).items():
+                if attribute[0] != "_":
+                    _adopt(getattr(member, "__func__", member), module, f"{name}.{attribute}")
     for result in results:
         result.__module__, result.__qualname__ = module, f"_{result.__name__}"
         namespace[result.__qualname__] = result
     if "__all__" in namespace:
         namespace.setdefault("__dir__", lambda: _offered(namespace))
+
+
+def _adopt(value: Any, module: str, name: str) -> None:
+    home = getattr(value, "__module__", None) or ""
+    if home.startswith("rocarray.") and "._" in home and getattr(value, "__qualname__", None) == name:
+        value.__module__ = module
 
 
 def _offered(namespace: dict[str, Any]) -> list[str]:

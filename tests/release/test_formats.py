@@ -12,6 +12,7 @@ from support import run_script
 
 import rocarray
 from rocarray import amp, nn, optim, parallel
+from rocarray.cuda_compat import cuda
 from rocarray.scipy import sparse
 from rocarray.scipy.sparse import linalg
 
@@ -80,6 +81,7 @@ def test_no_pickle_holds_a_private_module():
         [getattr(rocarray.linalg, name)(matrix) for name in ("eig", "eigh", "qr", "svd")],
         (rocarray.unique_all(matrix), rocarray.unique_inverse(matrix), sparse.eye_array(2)),
         (model, model.load_state_dict(model.state_dict()), optim.AdamW(model.parameters()), rocarray.relu),
+        (rocarray.ndarray.sum, rocarray.Device.cpu, nn.Module.eval, matrix.sum, rocarray.add.reduce),
         (parallel.DataParallel(nn.ReLU()), rocarray.randn, rocarray.random.rand, rocarray.random.default_rng(0)),
         (rocarray.rocm.get_device_properties(), rocarray.rocm.profiler.benchmark(int), profile.kernels, memory.lines),
     ]
@@ -122,6 +124,7 @@ def test_what_belongs_to_the_process_refuses_to_be_stored():
     with rocm.profiler.profile() as profile, rocm.memory_profiler(show=False) as memory:
         pass
     handles = [rocm.Stream(), rocm.Event(), rocm.Graph(), rocm.rocblas.create_handle(), a.data, a.flags]
+    handles += [cuda.Stream.null, cuda.MemoryPool(), cuda.PinnedMemoryPool(), cuda.UnownedMemory(a.data.ptr, 16, a)]
     for each in [*handles, profile, memory, a.flat, rocarray.broadcast(a), rocarray.ndenumerate(a)]:
         with pytest.raises(TypeError, match="cannot pickle"):
             pickle.dumps(each)

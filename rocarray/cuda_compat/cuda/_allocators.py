@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from rocarray._core.attributes import DataPointer
+from rocarray._core.publishing import Transient
 from rocarray._core.runtime import buffer
 from rocarray._core.runtime.deferred import flush_all
 from rocarray._core.runtime.device import current_device, select_device
@@ -119,7 +120,7 @@ def alloc(size: int) -> Any:
     return get_allocator()(size)
 
 
-class PythonFunctionAllocator:
+class PythonFunctionAllocator(Transient):
     """An allocator from `malloc_func(size, device_id)`, which gives an address, and `free_func(ptr, device_id)`."""
 
     def __init__(self, malloc_func: Callable[[int, int], int], free_func: Callable[[int, int], object]) -> None:

@@ -14,6 +14,7 @@ from rocarray._core.attributes import DataPointer
 from rocarray._core.construction import blank
 from rocarray._core.drivers import registry
 from rocarray._core.exchange.description import Description, as_array
+from rocarray._core.publishing import Transient
 from rocarray._core.runtime.buffer import lender
 from rocarray._core.runtime.deferred import flush_all
 from rocarray._core.runtime.device import Device, as_device, current_device
@@ -47,7 +48,7 @@ def address_of(pointer: Any) -> int:
     return operator.index(pointer)
 
 
-class BaseMemory:
+class BaseMemory(Transient):
     """`size` bytes at the address `ptr` on the device `device_id`. A subclass sets these, and frees the memory."""
 
     ptr: int

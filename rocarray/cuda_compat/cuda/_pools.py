@@ -9,6 +9,7 @@ from typing import Any
 
 import rocarray
 from rocarray._core.attributes import DataPointer
+from rocarray._core.publishing import Transient
 from rocarray._core.runtime.device import Device, current_device
 from rocarray._core.runtime.memory import empty_cache
 from rocarray._core.runtime.stream import Stream, get_current_stream
@@ -49,7 +50,7 @@ def _limit_from_environment(device: Device) -> int:
         raise ValueError(f"CUPY_GPU_MEMORY_LIMIT is a number of bytes or a percentage, not {text!r}") from None
 
 
-class MemoryPool:
+class MemoryPool(Transient):
     """A cache of blocks from `allocator`, by default the driver. Its methods are about the current device.
 
     A block is used again only on the stream that it was first asked for on, and for a request of over half its size.

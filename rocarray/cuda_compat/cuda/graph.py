@@ -3,6 +3,7 @@
 import contextlib
 from typing import Any
 
+from rocarray._core.publishing import Transient
 from rocarray._core.publishing import publish as _publish
 from rocarray._core.runtime import graph as runtime
 from rocarray.cuda_compat._names import Lacking
@@ -10,7 +11,7 @@ from rocarray.cuda_compat._names import Lacking
 __all__ = ["Graph"]
 
 
-class Graph:
+class Graph(Transient):
     """Captured work, which keeps the arrays that it uses alive."""
 
     debug_dot_str = Lacking()

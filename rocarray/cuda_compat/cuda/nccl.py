@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Self
 
 from rocarray._core.drivers.errors import DeviceError
+from rocarray._core.publishing import Transient
 from rocarray._core.publishing import publish as _publish
 from rocarray._core.runtime.device import current_device
 from rocarray._core.vendor import ccl
@@ -70,7 +71,7 @@ def _grouped() -> Iterator[None]:
         groupEnd()
 
 
-class NcclCommunicator:
+class NcclCommunicator(Transient):
     """Rank `rank` of `ndev`, on the current device. It is freed by `destroy` or `abort`, and not when it is dropped."""
 
     def __init__(self, ndev: int, commId: bytes | Sequence[int], rank: int) -> None:

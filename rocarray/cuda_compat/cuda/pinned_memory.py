@@ -5,6 +5,7 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
+from rocarray._core.publishing import Transient
 from rocarray._core.publishing import publish as _publish
 from rocarray._core.runtime.device import current_device
 from rocarray._core.runtime.memory import empty_cache
@@ -25,7 +26,7 @@ __all__ = [
 _GRANULE = 512
 
 
-class PinnedMemory:
+class PinnedMemory(Transient):
     """`size` page-locked bytes at the address `ptr`, from the driver and not from a pool."""
 
     def __init__(self, size: int, flags: int = 0) -> None:
@@ -74,7 +75,7 @@ def _from_driver(size: int) -> PinnedMemoryPointer:
     return PinnedMemoryPointer(PinnedMemory(size), 0)
 
 
-class PinnedMemoryPool:
+class PinnedMemoryPool(Transient):
     """A cache of blocks from `allocator`, by default the driver. Their sizes are powers of two."""
 
     def __init__(self, allocator: Callable[[int], PinnedMemoryPointer] = _from_driver) -> None:

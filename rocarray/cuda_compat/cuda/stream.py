@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, Self
 
 from rocarray._core.caller import warn
+from rocarray._core.publishing import Transient
 from rocarray._core.publishing import publish as _publish
 from rocarray._core.runtime import graph as graphs
 from rocarray._core.runtime import stream as runtime
@@ -43,7 +44,7 @@ def _choose(device: Device, stream: "Stream | None") -> None:
             _choices.current[device] = stream, entered, stack.pop_all()
 
 
-class Event:
+class Event(Transient):
     """A point in a stream's work, to wait for or to measure time from."""
 
     ptr = Lacking()
@@ -72,7 +73,7 @@ def get_elapsed_time(start_event: Event, end_event: Event) -> float:
     return start_event._event.elapsed_time(end_event._event)
 
 
-class Stream:
+class Stream(Transient):
     """A queue of work on the current device: a new one, the default one (`null`), or the thread's own (`ptds`).
 
     `non_blocking` and `priority` change nothing: streams wait for each other only for the arrays that they share.

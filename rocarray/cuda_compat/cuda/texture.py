@@ -8,6 +8,7 @@ from typing import Any
 import numpy
 
 import rocarray
+from rocarray._core.publishing import Transient, Versioned
 from rocarray._core.publishing import publish as _publish
 from rocarray.cuda_compat._names import missing_attributes
 from rocarray.cuda_compat.cuda import runtime
@@ -37,7 +38,7 @@ _RECORD = numpy.dtype(
 _LONGEST = 2**30
 
 
-class ChannelFormatDescriptor:
+class ChannelFormatDescriptor(Versioned):
     """The bits in each of an element's four channels, and their kind: a `runtime.cudaChannelFormatKind`."""
 
     def __init__(self, x: int, y: int, z: int, w: int, f: int) -> None:
@@ -59,7 +60,7 @@ class ChannelFormatDescriptor:
         return numpy.dtype(f"{'iuf'[self._kind]}{bits // 8}"), count
 
 
-class CUDAarray:
+class CUDAarray(Transient):
     """Storage for a texture or a surface. A `height` or `depth` of 0 is an axis that it lacks."""
 
     def __init__(
@@ -104,7 +105,7 @@ class CUDAarray:
                 out_arr[...] = self._elements.to(out_arr.device)
 
 
-class ResourceDescriptor:
+class ResourceDescriptor(Transient):
     """What a texture reads: a CUDAarray, or an array's own memory as one row (`sizeInBytes`) or as pitched rows."""
 
     def __init__(
@@ -156,7 +157,7 @@ class ResourceDescriptor:
         return {"resType": self._type, "pitch2D": {**common, **layout}}
 
 
-class TextureDescriptor:
+class TextureDescriptor(Versioned):
     """How a texture is read: what lies outside it along each axis, whether it interpolates, and what is scaled to 1."""
 
     def __init__(
@@ -191,7 +192,7 @@ class TextureDescriptor:
         return dict(self._settings)
 
 
-class _Object:
+class _Object(Transient):
     def __init__(self, resource: ResourceDescriptor, reading: TextureDescriptor) -> None:
         self.ResDesc, settings = resource, reading.get_texture_desc()
         dtype, channels = resource._format._element()

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy
 
+from rocarray._core.publishing import Versioned
 from rocarray._core.publishing import publish as _publish
 from rocarray._core.runtime.stream import Event, get_current_stream, synchronize
 from rocarray.cuda_compat._names import missing_attributes
@@ -20,7 +21,7 @@ from rocarray.rocm.profiler import named_range
 __all__ = ["benchmark", "profile", "time_range"]
 
 
-class Timings:
+class Timings(Versioned):
     """The seconds of each call: `cpu_times` on the host, and `gpu_times` with a row for each device."""
 
     def __init__(self, name: str, times: numpy.ndarray, devices: Sequence[int]) -> None:
@@ -84,7 +85,7 @@ def benchmark(
     return Timings(label, numpy.array(rows).T, [device.index for device in chosen])
 
 
-class time_range:
+class time_range(Versioned):
     """Name a `with` block, or as a decorator each call of a function. With `sync`, both ends wait for the device."""
 
     def __init__(

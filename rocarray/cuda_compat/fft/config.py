@@ -5,6 +5,7 @@ import sys
 from types import ModuleType
 
 from rocarray._core.caller import warn
+from rocarray._core.publishing import Transient
 from rocarray._core.publishing import publish as _publish
 from rocarray._core.runtime.device import Device, current_device
 from rocarray._core.vendor.providers import FFT
@@ -32,7 +33,7 @@ class _Settings(ModuleType):
 sys.modules[__name__].__class__ = _Settings
 
 
-class PlanCache:
+class PlanCache(Transient):
     """A device's plans, which all threads share. Setting a limit drops the plans that are cached now."""
 
     def __init__(self, device: Device) -> None:

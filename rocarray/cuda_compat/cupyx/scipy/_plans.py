@@ -5,11 +5,12 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from rocarray._core.ndarray import ndarray
+from rocarray._core.publishing import Transient
 from rocarray.cuda_compat.cuda import MemoryPointer, alloc
 from rocarray.scipy.fft._arguments import lengths_and_axes
 
 
-class Plan:
+class Plan(Transient):
     """Entering it, or passing it to a transform, changes no result."""
 
     def __init__(self, shape: tuple[int, ...]) -> None:
