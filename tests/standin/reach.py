@@ -21,13 +21,17 @@ def _strings(value):
             yield from _strings(part)
 
 
+def names_in(module):
+    """The strings in a module's tables."""
+    return set(_strings([value for name, value in vars(module).items() if name.isupper()]))
+
+
 def bound_functions():
     """The ROCm functions in the tables of the package's `symbols` modules."""
     package = Path(rocarray.__file__).parent
     paths = [path.relative_to(package.parent).with_suffix("") for path in package.rglob("symbols.py")]
     modules = [importlib.import_module(".".join(path.parts)) for path in paths]
-    tables = [value for module in modules for name, value in vars(module).items() if name.isupper()]
-    return {name for name in _strings(tables) if ROCM_FUNCTION.fullmatch(name)}
+    return {name for module in modules for name in names_in(module) if ROCM_FUNCTION.fullmatch(name)}
 
 
 class ReachCheck:

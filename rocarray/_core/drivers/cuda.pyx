@@ -74,7 +74,7 @@ cdef class CudaDriver(GpuDriver):
             self.check(status, "starting a device")
             self.contexts[device] = context
         status = self.cuda.get_context(&context)  # other libraries change it too
-        if status == api.SUCCESS and context != self.contexts[device]:
+        if status != api.SUCCESS or context != self.contexts[device]:
             status = self.cuda.set_context(self.contexts[device])
         return 0 if status in (api.SUCCESS, api.DEINITIALIZED) else self.check(status, "selecting a device")
 

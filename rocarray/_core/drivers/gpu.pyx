@@ -1,6 +1,6 @@
 """The logic of a GPU driver, written once over the calls that HIP and CUDA share."""
 
-from cpython.exc cimport PyErr_CheckSignals
+from cpython.exc cimport PyErr_CheckSignals, PyErr_SetInterrupt
 from libc.stdint cimport UINT32_MAX
 from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 from posix.unistd cimport usleep
@@ -142,9 +142,11 @@ cdef class GpuDriver(Driver):
         cdef int status
         if self.forked:
             return 0
-        self.select(device)
-        with nogil:
-            status = call(handle)
+        try:
+            self.select(device)
+        finally:  # there will be no second chance, and these calls take a handle of any device
+            with nogil:
+                status = call(handle)
         return 0 if status == api.DEINITIALIZED else self.check(status, action)
 
     cpdef int device_count(self) except -1:
@@ -361,7 +363,10 @@ cdef class GpuDriver(Driver):
         if status != api.SUCCESS:
             self.check(status, "launching a kernel")
         if self.launch_blocking and <size_t>stream not in self.capturing:
-            self.wait(device, self.api.query_stream, self.api.synchronize_stream, stream, "running a kernel")
+            try:
+                self.wait(device, self.api.query_stream, self.api.synchronize_stream, stream, "running a kernel")
+            except KeyboardInterrupt:  # raised from here, it would make the caller launch the kernel again
+                PyErr_SetInterrupt()
         return 0
 
     cdef int begin_capture(self, int device, void* stream) except -1:

@@ -11,11 +11,16 @@ import re
 
 from rocarray._core.drivers import code_objects, discovery, symbols
 from rocarray._core.drivers.compiler import Compiled
-from rocarray._core.drivers.errors import CompileError
+from rocarray._core.drivers.errors import CompileError, DeviceError
 from rocarray._core.drivers.library import load_library
 
 ctypedef int (*GetSize)(void* program, size_t* nbytes) noexcept nogil
 ctypedef int (*GetBytes)(void* program, char* data) noexcept nogil
+
+cdef enum:  # statuses, the same in both
+    NO_MEMORY = 1
+    BAD_INPUT = 3
+    BAD_EXPRESSION = 10
 
 STANDARD = "-std=c++17"
 # Both round every operation by itself and keep subnormal numbers, as NumPy does.
@@ -33,6 +38,13 @@ WITH_HIP_HEADERS = ("-DRA_HIP_HEADERS",)
 HIP_OPTION_VARIABLES = ("HIPRTC_COMPILE_OPTIONS_APPEND", "HIPRTC_LINK_OPTIONS_APPEND")  # hipRTC reads them itself
 
 
+cdef object error_for(int status, object otherwise):
+    """Callers remember a CompileError, on disk too, so it must be the source's fault and not a passing one."""
+    if status == NO_MEMORY:
+        return MemoryError
+    return CompileError if status in (BAD_INPUT, BAD_EXPRESSION) else otherwise
+
+
 cdef class RuntimeCompiler:
     """The calls that the two have in common."""
 
@@ -44,7 +56,7 @@ cdef class RuntimeCompiler:
 
     cdef int check(self, int status) except -1:
         if status != SUCCESS:
-            raise CompileError(f"{self.name} failed: {self.api.error_string(status).decode()}")
+            raise error_for(status, DeviceError)(f"{self.name} failed: {self.api.error_string(status).decode()}")
         return 0
 
     cdef bytes read(self, void* program, GetSize get_size, GetBytes get_bytes):
@@ -60,7 +72,10 @@ cdef class RuntimeCompiler:
 
     cdef str lowered(self, void* program, bytes expression):
         cdef const char* name = NULL
-        return name.decode() if self.names.lowered(program, expression, &name) == SUCCESS and name != NULL else ""
+        cdef int status = self.names.lowered(program, expression, &name)
+        if status not in (BAD_INPUT, BAD_EXPRESSION):
+            self.check(status)
+        return name.decode() if status == SUCCESS and name != NULL else ""
 
     cdef object build(self, str source, tuple options, expressions, GetSize get_size, GetBytes get_code):
         cdef list words = [option.encode() for option in options]
@@ -79,7 +94,7 @@ cdef class RuntimeCompiler:
             with nogil:
                 status = self.api.compile(program, pointers.size(), pointers.data())
             if status != SUCCESS:
-                raise CompileError(
+                raise error_for(status, CompileError)(
                     f"{self.name} could not compile a kernel with {options[0]} "
                     f"({self.api.error_string(status).decode()}):\n{self.read_log(program)}"
                 )

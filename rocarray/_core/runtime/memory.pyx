@@ -131,6 +131,16 @@ cdef str describe_limit(Device device):
     return f". The limit is {describe_size(device.capacity)} ({preferences.origin('memory_limit')})"
 
 
+def with_room(Device device not None, action):
+    """Return `action()`, for which the driver takes memory of its own. If it finds none, the cache makes way."""
+    try:
+        return action()
+    except MemoryError:
+        collect(device, True)
+        trim(device, device.pool, 0)
+    return action()
+
+
 def memory_stats(device=None):
     """The memory of a device (by default the current one), in bytes, after launching all deferred work.
 

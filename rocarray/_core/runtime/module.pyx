@@ -2,6 +2,8 @@
 
 from rocarray._core.runtime.device cimport Device
 
+from rocarray._core.runtime.memory import with_room
+
 
 cdef class Module:
     """The kernels of one compiled source. It is never unloaded, so their addresses stay good."""
@@ -11,7 +13,7 @@ cdef class Module:
 
     def __cinit__(self, Device device not None, bytes code not None):
         self.device = device
-        self.handle = device.driver.load_module(device.index, code)
+        self.handle = <void*><size_t>with_room(device, lambda: <size_t>device.driver.load_module(device.index, code))
 
     @property
     def address(self):
@@ -20,7 +22,8 @@ cdef class Module:
 
     def function(self, str name not None):
         """The address or handle by which a kernel is launched."""
-        return <size_t>self.device.driver.find_function(self.device.index, self.handle, name)
+        cdef Device device = self.device  # a driver may put off loading the code until now
+        return with_room(device, lambda: <size_t>device.driver.find_function(device.index, self.handle, name))
 
 
 def toolchain(Device device not None):

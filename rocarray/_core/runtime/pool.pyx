@@ -33,14 +33,29 @@ cdef class Pool:
         self.blocks.merge_recent()
         while self.blocks.idle > idle_bytes and self.blocks.pop_idle(&pointer, &size):
             segments.append((<size_t>pointer, size))
-        if segments and not self.pinned:
-            self.driver.synchronize(self.index)  # a block is free as soon as its last kernel has been launched
-        for address, size in segments:
-            if self.pinned:
-                self.driver.free_pinned(self.index, <void*><size_t>address, size)
-            else:
-                self.driver.free(self.index, <void*><size_t>address, size)
+        try:
+            if segments and not self.pinned:
+                self.driver.synchronize(self.index)  # a block is free as soon as its last kernel has been launched
+        finally:
+            free_segments(self, segments)
         return 0
+
+
+cdef int free_segments(Pool pool, list segments) except -1:
+    """The pool has forgotten them, so a failure with one must not keep the others from the driver."""
+    cdef size_t address, size
+    first_error = None
+    for address, size in segments:
+        try:
+            if pool.pinned:
+                pool.driver.free_pinned(pool.index, <void*>address, size)
+            else:
+                pool.driver.free(pool.index, <void*>address, size)
+        except Exception as error:
+            first_error = first_error or error
+    if first_error is not None:
+        raise first_error
+    return 0
 
 
 cdef Pool new_pool(Driver driver, int index, bint pinned, size_t granule, size_t idle_limit):

@@ -195,8 +195,15 @@ cdef class Event:
 
 
 cdef Queue open_queue(Device device, bint for_graph):
+    cdef void* handle
     collect(device, False)
-    cdef void* handle = device.driver.create_stream(device.index)
+    try:
+        handle = device.driver.create_stream(device.index)
+    except MemoryError:  # the pool's cache may be what fills the device
+        with device.pool.lock:
+            if not device.captures:
+                device.pool.trim(0)
+        handle = device.driver.create_stream(device.index)
     if device.is_host and not for_graph:
         return new_queue(device, handle, device.pool.shared)
     cdef Arena* arena = device.pool.blocks.new_arena()

@@ -7,4 +7,5 @@ from rocarray._core.window.program cimport Program
 
 
 cdef void choose_loops(Program program, Device device) noexcept
-cdef int launch(Program program, Kernel kernel, Stream stream) except -1
+# Raises only if nothing has run. A reduction's first launch cannot be undone, so the second's error is returned.
+cdef object launch(Program program, Kernel kernel, Stream stream)

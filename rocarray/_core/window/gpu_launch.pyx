@@ -10,7 +10,7 @@ from rocarray._core.runtime.buffer cimport Buffer
 from rocarray._core.window.fold_plan cimport (
     THREAD_BITS, THREADS, VECTOR_BYTES, FoldPlan, bits_for, ceil_divide, plan_fold
 )
-from rocarray._core.window.placement cimport place
+from rocarray._core.window.placement cimport place, unplace
 from rocarray._core.window.program cimport (
     ADJACENT, COLUMNS, ELEMENTS, PASSES, PROGRAM_WORDS, ROWS, STRIDED, TILED, TILES, UNIFORM, VECTOR, Loops, Operand,
     Range
@@ -184,7 +184,7 @@ cdef void share_steps(Program program) noexcept:
             program.step_sets += 1
 
 
-cdef int launch(Program program, Kernel kernel, Stream stream) except -1:
+cdef object launch(Program program, Kernel kernel, Stream stream):
     cdef int64_t arguments[PROGRAM_WORDS]
     cdef Plan* plan = <Plan*>arguments
     cdef int64_t kept = program.outer * program.inner
@@ -196,13 +196,20 @@ cdef int launch(Program program, Kernel kernel, Stream stream) except -1:
     partials = place(program, stream, partial_bytes)
     nbytes = pack(program, arguments)
     plan.partials = <char*>NULL if partials is None else partials.pointer
-    run(kernel.entries[0], arguments, nbytes, stream)
+    try:
+        run(kernel.entries[0], arguments, nbytes, stream)
+    except Exception:
+        unplace(program)
+        raise
     if partials is not None:
         plan.merging = True
         plan.extents[1] = plan.span = program.splits
         share_outputs(program, plan, min(bits_for(ceil_divide(program.splits, 2)), <int>THREAD_BITS), 1)
-        run(kernel.entries[0], arguments, nbytes, stream)
-    return 0
+        try:
+            run(kernel.entries[0], arguments, nbytes, stream)
+        except Exception as error:
+            return error
+    return None
 
 
 cdef int run(void* function, int64_t* arguments, size_t nbytes, Stream stream) except -1:

@@ -43,6 +43,20 @@ cdef Buffer place(Program program, Stream stream, size_t scratch_bytes):
     return scratch
 
 
+cdef void unplace(Program program) noexcept:
+    cdef Buffer donor, heir
+    cdef int spent, stored
+    for spent in range(program.operand_count):
+        for stored in range(program.operand_count):
+            if program.operands[spent].buffer and program.operands[stored].buffer and program.operands[stored].stored:
+                donor, heir = <Buffer>program.operands[spent].buffer, <Buffer>program.operands[stored].buffer
+                if donor.block == NULL and not donor.escaped and heir.block != NULL and donor.pointer == heir.pointer:
+                    donor.block = heir.block
+                    heir.block = NULL
+                    heir.pointer = NULL
+                    heir.stream = None
+
+
 cdef inline int64_t address_of(Buffer buffer, int64_t offset) noexcept:
     return <int64_t>buffer.pointer + offset
 

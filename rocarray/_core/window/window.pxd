@@ -4,7 +4,7 @@ from rocarray._core.runtime.deferred cimport Deferred
 from rocarray._core.runtime.stream cimport Stream
 from rocarray._core.window.grouping cimport Group
 from rocarray._core.window.program cimport Program
-from rocarray._core.window.tape cimport Tape
+from rocarray._core.window.tape cimport Node, Tape
 
 
 cdef class Window(Deferred):
@@ -20,6 +20,8 @@ cdef class Window(Deferred):
     cdef int refuse_reentry(self) except -1
     cdef int run_group(self) except -1
     cdef int run_alone(self, int group_end) except -1
+    cdef bint run_to_save_memory(self, int group_end) except -1
+    cdef int drop(self, Node* node, object failure) except -1
     cdef int load_ahead(self, int group_end) except -1
     cdef void lower(self) noexcept
-    cdef bint run(self) except -1
+    cdef bint run(self, bint insist) except -1

@@ -74,7 +74,7 @@ cdef class Window(Deferred):
         end = self.group.end
         if end - self.group.start > 1 and not has_failed_input(self.group):
             try:
-                if self.run():
+                if self.run(False):
                     return 0
             except Exception:
                 if self.tape.first == end:
@@ -91,20 +91,37 @@ cdef class Window(Deferred):
         if failure is None and not node.is_assembly:
             try:
                 self.group.gather(index, index + 1)
-                while not self.run():
+                while not self.run(False):
                     self.load_ahead(group_end)
                     self.group.gather(index, index + 1)
             except Exception as error:
                 if self.tape.first > index:
                     raise
-                error.add_note(f"The operation '{name_of(node)}' was dropped, along with all that needs its result.")
-                failure = copy.copy(error)  # without the traceback, which would keep the caller's arrays for ever
+                if isinstance(error, MemoryError) and self.run_to_save_memory(group_end):
+                    return 0
+                failure = as_failure(error, node)
         if failure is not None:
-            for position in range(node.inputs, node.inputs + node.outputs):
-                (<Buffer>node.accesses[position].buffer).failure = failure
-            if self.failure is None:
-                self.failure = failure
+            self.drop(node, failure)
         self.tape.retire(index + 1)
+        return 0
+
+    cdef bint run_to_save_memory(self, int group_end) except -1:
+        """Compile the rest of a group although it may not pay in time: one kernel needs no room for temporaries."""
+        cdef int index = self.tape.first
+        self.group.gather(index, group_end)
+        try:
+            return self.group.end > index + 1 and not has_failed_input(self.group) and self.run(True)
+        except Exception:
+            if self.tape.first > index:
+                raise
+            return False
+
+    cdef int drop(self, Node* node, object failure) except -1:
+        cdef int position
+        for position in range(node.inputs, node.inputs + node.outputs):
+            (<Buffer>node.accesses[position].buffer).failure = failure
+        if self.failure is None:
+            self.failure = failure
         return 0
 
     cdef int load_ahead(self, int group_end) except -1:
@@ -130,13 +147,14 @@ cdef class Window(Deferred):
         else:
             gpu_launch.choose_loops(self.program, self.stream.device)
 
-    cdef bint run(self) except -1:
+    cdef bint run(self, bint insist) except -1:
         """Launch the gathered group and retire it. Returns False, with nothing done, if it has no kernel."""
         cdef Program program = self.program
         cdef Stream stream = self.stream
         cdef Kernel kernel
+        cdef int index
         self.lower()
-        kernel = find_kernel(stream.device, program, stream.capture is not None)
+        kernel = find_kernel(stream.device, program, insist or stream.capture is not None)
         if kernel is None:
             return False
 
@@ -146,12 +164,21 @@ cdef class Window(Deferred):
             token = trace.begin_kernel(stream)
         if stream.device.is_host:
             host_launch.launch(program, kernel, stream)
-        else:
-            gpu_launch.launch(program, kernel, stream)
+        elif (error := gpu_launch.launch(program, kernel, stream)) is not None:
+            for index in range(self.group.start, self.group.end):
+                if self.tape.nodes[index].is_fold or program.has_passes:
+                    self.drop(&self.tape.nodes[index], as_failure(error, &self.tape.nodes[index]))
         self.tape.retire(self.group.end)
         if token is not None:
             trace.end_kernel(token, row[0], row[1], row[2], row[3])
         return True
+
+
+cdef object as_failure(object error, Node* node):
+    failure = copy.copy(error)  # without the traceback, which would keep the caller's arrays for ever
+    note = f"The operation '{name_of(node)}' was dropped, along with all that needs its result."
+    failure.__notes__ = [*getattr(error, "__notes__", ()), note]
+    return failure
 
 
 cdef inline object inherited_failure(Node* node):
