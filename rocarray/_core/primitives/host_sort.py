@@ -74,7 +74,7 @@ def _pays_to_pack(keys: numpy.ndarray) -> bool:
         return False
     if keys.size < _LEAST_PACKED:
         return False
-    falls = numpy.count_nonzero(keys[..., 1:] < keys[..., :-1])
+    falls = int(numpy.count_nonzero(keys[..., 1:] < keys[..., :-1]))
     return min(falls, keys.size - falls) * _LONG_RUN > keys.size
 
 

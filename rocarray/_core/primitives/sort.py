@@ -15,13 +15,14 @@ from rocarray._core.primitives.gather import gather
 from rocarray._core.primitives.kernel import Written, call_on_views, compute_units, kernel
 from rocarray._core.primitives.merge_sort import TILE, merge_sort
 from rocarray._core.primitives.places import Index
-from rocarray._core.primitives.radix_sort import partition_around, radix_sort
+from rocarray._core.primitives.radix_sort import SHORT_TILINGS, partition_around, radix_sort
 from rocarray._core.primitives.select import select
 from rocarray._core.strided import Strided, positions
 from rocarray._core.subclassing import has_gradient, without_gradient
 from rocarray._core.upcalls import ROUTINES
 
 _LEAST_WIDE_RADIX = 1 << 19  # in shorter rows of 64-bit keys, merging takes fewer passes
+_MERGED_PER_UNIT = 1024  # with no more keys, launches take most of the time, and merging has fewer
 _LEAST_PARTITIONED = 8193  # shorter rows are sorted as soon
 _MOST_PIVOTS = 3
 _PACKED_LENGTHS = range(1024, 1 << 32)
@@ -42,6 +43,15 @@ def _partition(rows: Strided, kth: tuple[int, ...], indexed: bool) -> Strided:
     return partition_around(rows, pivots, indexed)
 
 
+def _suits_radix(rows: Strided) -> bool:
+    length = rows.shape[-1]
+    if rows.itemsize > 4:
+        return length > _LEAST_WIDE_RADIX
+    if length <= SHORT_TILINGS[-1].size or rows.itemsize < 4:
+        return length > TILE
+    return rows.size > compute_units(rows.device) * _MERGED_PER_UNIT
+
+
 def _sort_on_gpu(array: Strided, axis: int, indexed: bool, kth: tuple[int, ...] | None) -> Strided:
     """The sorted or partitioned keys, or else their indices in some integer type. That axis is the fastest."""
     if array.size == 0:
@@ -50,7 +60,7 @@ def _sort_on_gpu(array: Strided, axis: int, indexed: bool, kth: tuple[int, ...] 
     is_real = rows.dtype.kind != "c"
     if is_real and kth and len(kth) <= _MOST_PIVOTS and rows.itemsize >= 4 and length >= _LEAST_PARTITIONED:
         result = _partition(rows, kth, indexed)
-    elif is_real and length > (TILE if rows.itemsize <= 4 else _LEAST_WIDE_RADIX):
+    elif is_real and _suits_radix(rows):
         result = radix_sort(rows, indexed)
     else:
         result = merge_sort(rows, indexed)
