@@ -101,6 +101,17 @@ def test_amd_code_keeps_the_branch_in_which_one_lane_sets_what_all_shuffle(for_a
     assert masks_lanes == {"direct": True, "wrapped": True}
 
 
+RADEONS = [("7", "gfx1100"), ("7", "gfx1151"), ("7", "gfx1201"), ("6.3", "gfx1100"), ("5.7", "gfx1100")]
+
+
+@pytest.mark.parametrize(("version", "architecture"), tiers([*RADEONS, ("5.7", "gfx1030")], first=RADEONS[:1]))
+def test_the_clock_is_not_the_counter_of_20_bits(for_amd, version, architecture):
+    [kernels] = for_amd(version, architecture, ['extern "C" __global__ void read(long long* t) { *t = clock64(); }'])
+    assert not isinstance(kernels, str), kernels
+    code = "\n".join(kernels["read"].instructions)
+    assert any(wide in code for wide in ("s_memtime", "MSG_RTN_GET_REALTIME", "SHADER_CYCLES_HI")), code
+
+
 @pytest.mark.parametrize(
     ("before", "options", "checked"),
     [

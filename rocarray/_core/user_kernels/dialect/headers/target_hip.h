@@ -126,7 +126,15 @@ __RA_INLINE u16 narrow_half(float x) {
     return __ra::bit_cast<u16>(_Float16(x));
 }
 
+// The cycle counter of RDNA 2 and 3 has 20 bits, so a loop that waits for a millisecond would never end.
+#if defined(__GFX11__)
+__RA_INLINE u64 ticks() { return 25 * __builtin_amdgcn_s_sendmsg_rtnl(131); }  // asks for the 100 MHz clock
+#elif defined(__GFX10__)
+__RA_INLINE u64 ticks() { return __builtin_amdgcn_s_memtime(); }
+#else
 __RA_INLINE u64 ticks() { return __builtin_readcyclecounter(); }
+#endif
+
 __RA_INLINE void pause() { __builtin_amdgcn_s_sleep(1); }
 [[noreturn]] __RA_INLINE void stop(const char*) { __builtin_trap(); }
 
