@@ -19,17 +19,19 @@ RA_INSTRUCTION(rint, RA_ONE, (a))
 RA_INSTRUCTION(copysign, RA_TWO, (a, b))
 RA_INSTRUCTION(fma, RA_THREE, (a, b, c))
 RA_UNARY(exp) RA_UNARY(exp2) RA_UNARY(cbrt)
-RA_UNARY(log) RA_UNARY(log2) RA_UNARY(log10) RA_UNARY(log1p)
+RA_UNARY(log) RA_UNARY(log2) RA_UNARY(log10)
 RA_UNARY(sin) RA_UNARY(cos) RA_UNARY(tan) RA_UNARY(asin) RA_UNARY(acos) RA_UNARY(atan)
 RA_UNARY(sinh) RA_UNARY(cosh) RA_UNARY(tanh) RA_UNARY(asinh) RA_UNARY(acosh) RA_UNARY(atanh)
 RA_BINARY(atan2) RA_BINARY(pow) RA_BINARY(fmod)
 
 // AMD's library gives +0 for -0.
 namespace library {
-RA_UNARY(expm1)
+RA_UNARY(expm1) RA_UNARY(log1p)
 }
 RA_INLINE f32 expm1(f32 a) { return copysign(library::expm1(a), a); }
 RA_INLINE f64 expm1(f64 a) { return copysign(library::expm1(a), a); }
+RA_INLINE f32 log1p(f32 a) { return copysign(library::log1p(a), a); }
+RA_INLINE f64 log1p(f64 a) { return copysign(library::log1p(a), a); }
 
 constexpr f64 PI = 3.141592653589793, LN2 = 0.6931471805599453;
 constexpr f64 LOG2_E = 1.4426950408889634, LOG10_E = 0.4342944819032518;

@@ -52,6 +52,8 @@ def real_math(real):
         rows[f"{name}{f}(a * 8 - 4)"] = lambda a, b, c, name=name: getattr(numpy, name)(a * 8 - 4)
     for name in ("hypot", "fmod", "fmin", "fmax", "pow", "atan2"):
         rows[f"{name}{f}(a, b)"] = lambda a, b, c, name=name: getattr(numpy, name)(a, b)
+    for name in ("sin", "tan", "asin", "atan", "sinh", "tanh", "expm1", "log1p", "cbrt", "erf", "j1", "cyl_bessel_i1"):
+        rows[f"copysign(T(1), {name}{f}(a * T(-0.0)))"] = lambda a, b, c: a * 0 - 1
     normal = statistics.NormalDist()
     rows |= {
         "acosh(a + 1)": lambda a, b, c: numpy.arccosh(a + 1),

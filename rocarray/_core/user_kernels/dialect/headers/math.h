@@ -12,6 +12,11 @@
     from(double, name, __builtin_##name, host_##name, ocml_name "_f64", (double x, double y), (x, y))    \
     __RA_INLINE float name(float x, float y) { return name##f(x, y); }
 
+// As __RA_LIBRARY, for a function that has its argument's sign. AMD's give +0 for -0.
+#define __RA_SIGNED(T, name, ...)             \
+    __RA_LIBRARY(T, __ra_##name, __VA_ARGS__) \
+    __RA_INLINE T name(T x) { return x == 0 ? x : __ra_##name(x); }
+
 // A function that is written here in terms of others. `parameters` is one of the macros that follow.
 #define __RA_COMPOSED(name, parameters, ...)                                    \
     __RA_INLINE auto name parameters(double) { using T = double; __VA_ARGS__; } \
@@ -36,9 +41,9 @@ __RA_UNARY(__RA_L, sin, "sin") __RA_UNARY(__RA_L, cos, "cos") __RA_UNARY(__RA_L,
 __RA_UNARY(__RA_L, asin, "asin") __RA_UNARY(__RA_L, acos, "acos") __RA_UNARY(__RA_L, atan, "atan")
 __RA_UNARY(__RA_L, sinh, "sinh") __RA_UNARY(__RA_L, cosh, "cosh") __RA_UNARY(__RA_L, tanh, "tanh")
 __RA_UNARY(__RA_L, asinh, "asinh") __RA_UNARY(__RA_L, acosh, "acosh") __RA_UNARY(__RA_L, atanh, "atanh")
-__RA_UNARY(__RA_L, exp, "exp") __RA_UNARY(__RA_L, exp2, "exp2") __RA_UNARY(__RA_L, expm1, "expm1")
+__RA_UNARY(__RA_L, exp, "exp") __RA_UNARY(__RA_L, exp2, "exp2") __RA_UNARY(__RA_SIGNED, expm1, "expm1")
 __RA_UNARY(__RA_L, log, "log") __RA_UNARY(__RA_L, log2, "log2") __RA_UNARY(__RA_L, log10, "log10")
-__RA_UNARY(__RA_L, log1p, "log1p") __RA_UNARY(__RA_L, logb, "logb")
+__RA_UNARY(__RA_SIGNED, log1p, "log1p") __RA_UNARY(__RA_L, logb, "logb")
 __RA_UNARY(__RA_L, sqrt, "sqrt") __RA_UNARY(__RA_L, cbrt, "cbrt")
 __RA_UNARY(__RA_L, erf, "erf") __RA_UNARY(__RA_L, erfc, "erfc")
 __RA_UNARY(__RA_L, lgamma, "lgamma") __RA_UNARY(__RA_L, tgamma, "tgamma")

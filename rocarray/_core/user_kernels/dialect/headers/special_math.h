@@ -10,14 +10,19 @@
 #define __RA_X_LONG(T) (T x, long n)
 #define __RA_XY_TO_INT(T) (T x, T y, int* n)
 
+// As __RA_SPECIAL, for an odd function. AMD's i1 gives NaN from -8 down, and its j1 gives +0 for -0.
+#define __RA_ODD(T, name, ...)                \
+    __RA_SPECIAL(T, __ra_##name, __VA_ARGS__) \
+    __RA_INLINE T name(T x) { return copysign(T(1), x) * __ra_##name(fabs(x)); }
+
 inline namespace __ra_cuda {
 
 __RA_UNARY(__RA_SPECIAL, sinpi, "sinpi") __RA_UNARY(__RA_SPECIAL, cospi, "cospi")
 __RA_UNARY(__RA_SPECIAL, erfinv, "erfinv") __RA_UNARY(__RA_SPECIAL, erfcinv, "erfcinv")
 __RA_UNARY(__RA_SPECIAL, erfcx, "erfcx")
 __RA_UNARY(__RA_SPECIAL, normcdf, "ncdf") __RA_UNARY(__RA_SPECIAL, normcdfinv, "ncdfinv")
-__RA_UNARY(__RA_SPECIAL, cyl_bessel_i0, "i0") __RA_UNARY(__RA_SPECIAL, cyl_bessel_i1, "i1")
-__RA_UNARY(__RA_SPECIAL, j0, "j0") __RA_UNARY(__RA_SPECIAL, j1, "j1")
+__RA_UNARY(__RA_SPECIAL, cyl_bessel_i0, "i0") __RA_UNARY(__RA_ODD, cyl_bessel_i1, "i1")
+__RA_UNARY(__RA_SPECIAL, j0, "j0") __RA_UNARY(__RA_ODD, j1, "j1")
 __RA_UNARY(__RA_SPECIAL, y0, "y0") __RA_UNARY(__RA_SPECIAL, y1, "y1")
 
 }  // namespace __ra_cuda
