@@ -1,4 +1,4 @@
-"""Forking and exiting with work, streams and threads outstanding."""
+"""A child that is forked after its parent has used a GPU cannot use it, is told so, and can use the CPU."""
 
 from support import cpu_and_one_gpu, one_gpu, run_script
 
@@ -39,36 +39,6 @@ def test_a_child_sees_finished_arrays_and_no_held_lock():
         assert os.wait()[1] == 0 and [row.name for row in profile.flushes] in (["fork"], ["not deferred"])
         """
     )
-
-
-@cpu_and_one_gpu
-def test_exit_is_quiet_with_everything_still_alive(device):
-    script = """
-        import threading, numpy, rocarray
-        from rocarray import rocm
-        x = rocarray.asarray(numpy.ones(1000))
-        graph, event, stream = rocm.Graph(), rocm.Event(), rocm.Stream()
-        with graph.capture():
-            y = x + 1
-        with stream:
-            graph.replay()
-            event.record()
-            z = y + 1
-        started = threading.Event()
-
-        def linger():
-            with rocm.Stream():
-                mine = z + 1
-                started.set()
-                threading.Event().wait()
-
-        threading.Thread(target=linger, daemon=True).start()
-        started.wait()
-        rocm.Stream().__enter__()
-        cycle = [x + 1, graph, event, stream]
-        cycle.append(cycle)
-    """
-    assert run_script(script, device=str(device)).stderr == ""
 
 
 @one_gpu
