@@ -1,6 +1,6 @@
 """A child that is forked after its parent has used a GPU cannot use it, is told so, and can use the CPU."""
 
-from support import cpu_and_one_gpu, one_gpu, run_script
+from support import one_gpu, run_script
 
 
 def test_a_child_sees_finished_arrays_and_no_held_lock():

@@ -5,6 +5,7 @@ from libcpp.vector cimport vector
 from rocarray._core.drivers.api cimport SUCCESS, NvrtcApi, RtcApi
 from rocarray._core.drivers.binding cimport bind
 from rocarray._core.drivers.function_api cimport NamesApi
+from rocarray._core.drivers.long_calls cimport begin_long_call, end_long_call
 
 import os
 import re
@@ -91,8 +92,10 @@ cdef class RuntimeCompiler:
         try:
             for word in wanted.values():
                 self.check(self.names.add(program, word))
+            begin_long_call()
             with nogil:
                 status = self.api.compile(program, pointers.size(), pointers.data())
+                end_long_call()
             if status != SUCCESS:
                 raise error_for(status, CompileError)(
                     f"{self.name} could not compile a kernel with {options[0]} "
