@@ -7,7 +7,6 @@ from typing import Any
 import numpy
 
 import rocarray
-from rocarray._core.caller import warn
 
 __all__ = [
     "NAN",
@@ -34,7 +33,6 @@ __all__ = [
     "obj2sctype",
     "product",
     "round_",
-    "row_stack",
     "sctype2char",
     "singlecomplex",
     "sometrue",
@@ -65,12 +63,6 @@ def asfarray(a: Any, dtype: Any = numpy.float64) -> rocarray.ndarray:
 def in1d(ar1: Any, ar2: Any, assume_unique: bool = False, invert: bool = False) -> rocarray.ndarray:
     """Return `isin` of the flattened `ar1`."""
     return rocarray.isin(rocarray.ravel(ar1), ar2, assume_unique=assume_unique, invert=invert)
-
-
-def row_stack(tup: Any, *, dtype: Any = None, casting: Any = "same_kind") -> rocarray.ndarray:
-    """The same as `vstack`."""
-    warn("row_stack is deprecated: use vstack", DeprecationWarning)
-    return rocarray.vstack(tup, dtype=dtype, casting=casting)
 
 
 def msort(a: Any) -> rocarray.ndarray:

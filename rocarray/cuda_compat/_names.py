@@ -14,6 +14,7 @@ _SCIPY = "copy the array with .get() and use SciPy"
 _SPARSE = "use cupyx.scipy.sparse"
 _COMPILING = "use cupy.RawModule, which compiles source and loads code objects"
 _MANAGED = "use cupy.cuda.malloc_managed, whose memory moves when it is used"
+_NETWORKS = "there is no interface to cuDNN; rocarray.nn.functional has convolution and pooling"
 _PEERS = "move an array with `array.to(device)`, or with cupy.asarray inside `with device:`"
 _PROFILER = "use `with rocarray.rocm.profiler.profile():`, which reports kernels, transfers and flushes"
 _POOLS = "use cupy.get_default_memory_pool(), which is ordered by stream"
@@ -21,7 +22,7 @@ _POOLS = "use cupy.get_default_memory_pool(), which is ordered by stream"
 # The longest key that a name begins with decides. A key that ends in * covers every name with that beginning.
 _ADVICE = {
     "cupy.array_api": "the namespace itself follows the Array API standard",
-    "cupy.cudnn": "there is no interface to cuDNN; rocarray.nn.functional has convolution and pooling",
+    "cupy.cudnn": _NETWORKS,
     "cupy.cusolver": "use cupy.linalg",
     "cupy.cusparse": _SPARSE,
     "cupy.cutensor": "use cupy.einsum",
@@ -44,7 +45,7 @@ _ADVICE = {
     "cupy.cuda.compiler": _COMPILING,
     "cupy.cuda.cub": "reductions, scans and sorts need no accelerator; use cupy.sum, cumsum and sort",
     "cupy.cuda.cublas": "use the array functions in cupy.cublas, or `@`",
-    "cupy.cuda.cudnn": "there is no interface to cuDNN; rocarray.nn.functional has convolution and pooling",
+    "cupy.cuda.cudnn": _NETWORKS,
     "cupy.cuda.cufft": "use cupy.fft, which makes and caches its own plans",
     "cupy.cuda.curand": "use cupy.random",
     "cupy.cuda.cusolver": "use cupy.linalg",
@@ -76,7 +77,7 @@ _ADVICE = {
     "cupyx.DeviceSynchronized": _PROFILER,
     "cupyx.GeneralizedUFunc": "write the function for stacks of operands, with broadcasting",
     "cupyx.allow_synchronize": _PROFILER,
-    "cupyx.cudnn": "there is no interface to cuDNN; rocarray.nn.functional has convolution and pooling",
+    "cupyx.cudnn": _NETWORKS,
     "cupyx.cusolver": "use cupy.linalg",
     "cupyx.cusparse": _SPARSE,
     "cupyx.cutensor": "use cupy.einsum",

@@ -19,6 +19,7 @@ def test_a_device_is_the_one_that_arrays_name(device):
     assert cuda.Device() is cuda.Device(a.device.id) is cuda.Device(a.device) is a.device
     assert isinstance(a.device, cuda.Device) and int(a.device) == cuda.get_device_id() == device.index
     assert a.device.attributes["WarpSize"] == runtime.deviceGetAttribute(runtime.cudaDevAttrWarpSize, 0) == 32
+    assert a.device.attributes["ManagedMemory"] == 1  # programs ask before they call malloc_managed
     assert 0 < a.device.mem_info[0] <= runtime.getDeviceProperties(device.index)["totalGlobalMem"]
     assert bool(cuda.get_cublas_handle()) == (device.kind != "cpu")
     with rocarray.rocm.device("cpu"):

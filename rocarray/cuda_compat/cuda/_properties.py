@@ -58,7 +58,7 @@ def properties(device: Device) -> dict[str, Any]:
         "sharedMemPerMultiprocessor": 64 << 10,
         "totalConstMem": 64 << 10,
         "cooperativeLaunch": int(device.kind == "cuda"),
-        "managedMemory": 0,
+        "managedMemory": 1,
         "concurrentManagedAccess": 0,
         "memoryPoolsSupported": 0,
     }
