@@ -14,6 +14,7 @@ from rocarray._core.runtime.pinned cimport PinnedMemory, allocate_pinned
 from rocarray._core.runtime.stream cimport Stream, current_stream, refuse_capture
 from rocarray._core.runtime.trace cimport tracing
 from rocarray._core.strided cimport MAX_DIMS, new_array
+from rocarray._core.window.picking cimport fetch_from_origin
 from rocarray._core.window.record cimport record_copy
 
 import numpy
@@ -142,20 +143,22 @@ cdef int read_bytes(Strided array, int64_t offset, size_t nbytes, void* to, obje
     """Copy part of `array`'s buffer to the host, and wait for it. `keep` owns `to`, if that is large."""
     cdef Device device = array.buffer.device
     cdef Stream stream = current_stream(device)
-    cdef char* source = array.buffer.borrow(stream, False, "read") + offset
+    cdef char* source
     cdef PinnedMemory staging
-    if nbytes > STAGED_DOWNLOAD_BYTES or (device.is_host and tracing()):
-        stream.wait("reading an array")  # the copy would wait too, where Ctrl-C cannot end it
-        copy_bytes(stream, to, source, nbytes, DEVICE_TO_HOST, keep)
-        stream.wait("reading an array")
-    elif device.is_host:
-        stream.wait("reading an array")
-        memcpy(to, source, nbytes)
-    else:
+    if nbytes <= STAGED_DOWNLOAD_BYTES and not device.is_host:
         staging = allocate_pinned(device, nbytes)
-        copy_bytes(stream, staging.pointer, source, nbytes, DEVICE_TO_HOST, staging)
+        if not fetch_from_origin(array, stream, staging):
+            source = array.buffer.borrow(stream, False, "read") + offset
+            copy_bytes(stream, staging.pointer, source, nbytes, DEVICE_TO_HOST, staging)
         stream.wait("reading an array")
         memcpy(to, staging.pointer, nbytes)
+        return 0
+    source = array.buffer.borrow(stream, False, "read") + offset
+    stream.wait("reading an array")  # a GPU's copy would wait too, where Ctrl-C cannot end it
+    if nbytes > STAGED_DOWNLOAD_BYTES or tracing():
+        copy_bytes(stream, to, source, nbytes, DEVICE_TO_HOST, keep)
+        return stream.wait("reading an array")
+    memcpy(to, source, nbytes)
     return 0
 
 
