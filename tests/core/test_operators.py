@@ -204,3 +204,17 @@ def test_other_types_take_over_as_they_do_from_numpy(xp, case):
 
 def test_integer_powers_are_exact(device):
     assert (rocarray.array([3, 7, -11]) ** rocarray.array([39, 22, 17])).tolist() == [3**39, 7**22, -(11**17)]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_division_by_every_power_of_two_has_numpys_bits(device, dtype):
+    """A product stands in for most of these. The reciprocals of the outermost would overflow or be subnormal."""
+    info = numpy.finfo(dtype)
+    host = numpy.array([0, -1 / 3, 7.1, info.max, info.tiny * 1.7, info.smallest_subnormal * 3, numpy.inf], dtype)
+    low, high = info.minexp - info.nmant, info.maxexp - 1
+    exponents = [low, *range(info.minexp - 2, info.minexp + 2), -1, 0, 1, 10, high - 2, high - 1, high]
+    divisors = [sign * 2.0**exponent for exponent in exponents for sign in (1, -1)] + [3.0, 2 + 2 * float(info.eps)]
+    a = rocarray.asarray(host)
+    with numpy.errstate(all="ignore"):
+        for divisor in divisors:
+            assert (a / divisor).get().tobytes() == (host / divisor).tobytes(), divisor

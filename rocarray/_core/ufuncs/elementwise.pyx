@@ -2,7 +2,7 @@
 
 cimport cython
 from cpython.long cimport PyLong_AsLongLongAndOverflow
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint64_t
 
 from rocarray._core.conversion cimport require_device
 from rocarray._core.dtypes cimport (
@@ -13,7 +13,7 @@ from rocarray._core.layout cimport broadcast_extents, has_shape, parse_order, re
 from rocarray._core.runtime.device cimport current_device
 from rocarray._core.strided cimport MAX_DIMS, as_scalar, new_array
 from rocarray._core.subclassing cimport is_derived, is_plain, is_tensor
-from rocarray._core.window.operation cimport MAX_OPERANDS
+from rocarray._core.window.operation cimport MAX_OPERANDS, operation as operation_for
 from rocarray._core.window.record cimport Input, record
 
 from rocarray._core.codegen.ops import OPS
@@ -27,6 +27,10 @@ cdef enum:  # an operand's kind is its type code, or one of these for a Python s
 
 # For each type, a cheaper Operation by the value of a constant exponent; None until the type is met.
 cdef list CONSTANT_POWERS = [None] * TYPE_COUNT
+cdef Operation DIVIDE_SINGLE = operation_for(OPS["divide"].loop("ff", "f"))
+cdef Operation DIVIDE_DOUBLE = operation_for(OPS["divide"].loop("dd", "d"))
+cdef Operation MULTIPLY_SINGLE = operation_for(OPS["multiply"].loop("ff", "f"))
+cdef Operation MULTIPLY_DOUBLE = operation_for(OPS["multiply"].loop("dd", "d"))
 cdef TensorCall tensor_call = NULL
 
 
@@ -74,6 +78,17 @@ cdef Operation cheapest_power(Operation power, const Constant* exponent):
     if CONSTANT_POWERS[code] is None:
         CONSTANT_POWERS[code] = promotion.constant_powers(code)
     return (<dict>CONSTANT_POWERS[code]).get(from_constant(exponent, code), power)
+
+
+cdef Operation cheapest_division(Operation divide, Constant* divisor):
+    """A product with the reciprocal, which has the same bits, if that and the divisor are normal powers of two."""
+    cdef int fraction_bits = 23 if divide is DIVIDE_SINGLE else 52
+    cdef uint64_t all_ones = 0xff if divide is DIVIDE_SINGLE else 0x7ff
+    cdef uint64_t bits = divisor.words[0], exponent = bits >> fraction_bits & all_ones
+    if bits << 64 - fraction_bits or not 0 < exponent < all_ones - 1:
+        return divide
+    divisor.words[0] = bits ^ (exponent ^ all_ones - 1 - exponent) << fraction_bits
+    return MULTIPLY_SINGLE if divide is DIVIDE_SINGLE else MULTIPLY_DOUBLE
 
 
 cdef int require_writeable(Strided out) except -1:
@@ -197,6 +212,8 @@ cdef class Elementwise:
 
         if self.is_power and inputs[1].array == NULL:
             operation = cheapest_power(operation, &inputs[1].constant)
+        elif (operation is DIVIDE_SINGLE or operation is DIVIDE_DOUBLE) and inputs[1].array == NULL:
+            operation = cheapest_division(operation, &inputs[1].constant)
         record(operation, inputs, out, second)
 
         if rank == 0 and scalars:
