@@ -4,7 +4,7 @@ from cpython.object cimport PyObject
 from libc.stdint cimport INT32_MAX, int64_t, uint64_t
 
 from rocarray._core.conversion cimport require_device
-from rocarray._core.dtypes cimport FLOAT16, FLOAT32, Constant, dtype_of, item_size, promote
+from rocarray._core.dtypes cimport FLOAT16, FLOAT32, FLOAT64, Constant, dtype_of, item_size, promote
 from rocarray._core.layout cimport is_dense
 from rocarray._core.matmul_shapes cimport A, B, C, Shape, Stack, find_shape, matrix_steps, merge_stack, new_result
 from rocarray._core.runtime cimport trace
@@ -28,6 +28,8 @@ cdef enum:
     TILE = 64  # as in gemm_tiles.h
     LEAST_TILE_FILL = 16  # with fewer rows or columns, most of a tile's threads would idle
     DEPTH_PER_TILE = 256  # longer sums in few tiles are better shared out by a reduction
+    SHORT_ROW = 128
+    LEAST_SHORT_ROW_ELEMENTS = 1 << 22  # with fewer, the launch decides, and a vendor's kernel needs no compiling
 
 cdef Factor ONE = Factor(1, 0), ZERO = Factor(0, 0)
 cdef dict folds = {}  # by type code
@@ -53,6 +55,8 @@ cpdef Strided multiply(Strided a, Strided b, int code=-1, Strided out=None, str 
         pass
     elif shape.k == 0:
         record_fill(result, &zero)
+    elif not device.is_host and has_many_short_rows(a, b, result, code, &shape):
+        multiply_and_sum(a, b, result, code, &shape)
     elif code >= FLOAT16 and suits_blas(&shape) and BLAS[device] is not None:
         multiply_with_blas(<Blas>BLAS[device], a, b, result, code, &shape)
     elif suits_tiles(device, result, &shape):
@@ -114,6 +118,14 @@ cdef int multiply_in_tiles(Strided a, Strided b, Strided out, int code, const Sh
 
 
 # ---- as a recorded reduction: exact for integers, and fused with its neighbours
+
+cdef inline bint has_many_short_rows(Strided a, Strided b, Strided c, int code, const Shape* shape) noexcept:
+    """Whether this is a tall, thin matrix times a vector, where most threads of a GPU's gemv would idle."""
+    if min(shape.m, shape.n) > 1 or shape.k > SHORT_ROW or c.count < LEAST_SHORT_ROW_ELEMENTS // shape.k:
+        return False
+    cdef int64_t step = matrix_steps(a, A, shape)[1] if shape.n == 1 else matrix_steps(b, B, shape)[0]
+    return code in (FLOAT32, FLOAT64) and a.code == b.code == code and step == item_size(code)
+
 
 cdef int multiply_and_sum(Strided a, Strided b, Strided c, int code, const Shape* shape) except -1:
     """Fold the products over the axes (stack..., m, n, k), which takes no temporary."""
