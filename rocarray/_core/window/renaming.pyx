@@ -61,8 +61,7 @@ cdef bint ends_a_stencil(Tape tape) noexcept:
     cdef size_t nbytes = last.rank * sizeof(int64_t)
     cdef Access* access
     cdef Node* node
-    cdef int index, position, temporaries = 0
-    cdef bint shifted = False
+    cdef int index, position, temporaries = 0, shifted = -1
     for index in reversed(range(max(tape.first, tape.count - GROUP_NODES), tape.count - 1)):
         node = &tape.nodes[index]
         access = &node.accesses[node.inputs]
@@ -70,10 +69,32 @@ cdef bint ends_a_stencil(Tape tape) noexcept:
             break
         temporaries += not node.is_fold and (<Buffer>access.buffer).pointer == NULL
         for position in range(node.inputs):
-            access = &node.accesses[position]
-            if access.buffer == out.buffer:
-                shifted |= access.offset != out.offset or memcmp(access.words, out.words, nbytes) != 0
-    return shifted and temporaries >= 2
+            if shifted < 0 and is_other_view(&node.accesses[position], out, last.rank):
+                shifted = index
+    return shifted >= 0 and temporaries >= 2 and not is_cut_after(tape, shifted)
+
+
+cdef inline bint is_other_view(const Access* read, const Access* written, int rank) noexcept:
+    if read.buffer != written.buffer:
+        return False
+    return written.words == NULL or read.offset != written.offset or memcmp(
+        read.words, written.words, rank * sizeof(int64_t)
+    )
+
+
+cdef bint is_cut_after(Tape tape, int start) noexcept:
+    """Whether the nodes from `start` on take two kernels anyway, as when a stencil alternates between two arrays."""
+    cdef Node* writer
+    cdef Node* reader
+    cdef int first, second, position
+    for first in range(start, tape.count):
+        writer = &tape.nodes[first]
+        for second in range(first + 1, tape.count):
+            reader = &tape.nodes[second]
+            for position in range(reader.inputs):
+                if is_other_view(&reader.accesses[position], &writer.accesses[writer.inputs], reader.rank):
+                    return True
+    return False
 
 
 cdef void redirect(Tape tape, Buffer buffer, Buffer old, Access* spared) noexcept:

@@ -60,3 +60,16 @@ def test_an_array_that_a_graph_uses_stays_where_it_is(device):
         smooth(u)
     graph.replay()
     assert_same(doubled, smooth(large(numpy)) * 2)
+
+
+def test_a_stencil_between_two_arrays_moves_neither(device):
+    def program(now, before):
+        for _ in range(3):
+            before[1:-1] = 2 * now[1:-1] - before[1:-1] + (now[2:] + now[:-2])
+            now, before = before, now
+        return now
+
+    arrays = large(rocarray), large(rocarray)
+    result, rows = fused_launches(lambda: program(*arrays))
+    assert_same(result, program(large(numpy), large(numpy)))
+    assert sum(row.calls for row in rows) == 3
