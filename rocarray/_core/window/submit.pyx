@@ -8,6 +8,7 @@ from rocarray._core.runtime.buffer cimport Buffer
 from rocarray._core.runtime.deferred cimport Deferred
 from rocarray._core.runtime.settings cimport fusion_enabled
 from rocarray._core.runtime.stream cimport Stream, current_stream
+from rocarray._core.window.grouping cimport GROUP_NODES
 from rocarray._core.window.operation cimport Operation
 from rocarray._core.window.renaming cimport RENAMED_BYTES, rename_last_output
 from rocarray._core.window.tape cimport CONSTANT, COUNTER, MEMORY, Access, Node, Tape, has_room, hold
@@ -17,6 +18,7 @@ cdef enum:
     LARGE_BYTES = 1 << 16  # smaller buffers are bounded by the length of the tape
     DEAD_BYTES = 1 << 25  # the tape may keep this much alive, or a few buffers of the size being recorded
     DEAD_BUFFERS = 4
+    NODES_PER_QUERY = 8
 
 
 cdef int submit(Call* call) except -1:
@@ -47,12 +49,24 @@ cdef int submit(Call* call) except -1:
                     return 0
                 if (<Strided>call.arrays[call.inputs]).buffer.nbytes >= RENAMED_BYTES:
                     rename_last_output(window.tape, stream)
+                    if keeps_gpu_waiting(window.tape, stream):
+                        window.launch("idle GPU", True)
                 if not has_room(window.tape, 1):
                     window.launch("long record", True)
                 return 0
         finally:
             unlock_fastrlock(window.lock)
         obstacle.flush("held memory" if obstacle is window else "another stream")  # never holding two locks
+
+
+cdef inline bint keeps_gpu_waiting(Tape tape, Stream stream) except -1:
+    """Whether the record's first groups could go, and the GPU has nothing else to do.
+
+    While it is busy, a longer record is better, since that shows more of the temporaries to be dead.
+    """
+    if tape.count <= 2 * GROUP_NODES or tape.count % NODES_PER_QUERY or stream.device.is_host or stream.device.captures:
+        return False
+    return stream.device.driver.stream_done(stream.device.index, stream.handle)
 
 
 cdef inline Deferred first_obstacle(Call* call, Window window):

@@ -10,7 +10,7 @@ from rocarray._core.window cimport gpu_launch, host_launch
 from rocarray._core.window.grouping cimport GROUP_NODES
 from rocarray._core.window.operation cimport Operation
 from rocarray._core.window.policy cimport Kernel, find_kernel, foresee, load_kernels
-from rocarray._core.window.tape cimport Node
+from rocarray._core.window.tape cimport Node, has_room
 
 import copy
 
@@ -45,13 +45,16 @@ cdef class Window(Deferred):
 
     cdef int launch(self, str cause, bint partly) except -1:
         cdef Tape tape = self.tape
+        cdef bint is_full = not has_room(tape, 1)
         cdef int end
         self.refuse_reentry()
         self.launching = True
         self.group.compute_units = 0 if self.stream.device.is_host else self.stream.device.compute_units
         try:
             tape.prune()
-            end = tape.count - min(2 * GROUP_NODES, tape.count // 2) if partly else tape.count
+            end = tape.count
+            if partly:
+                end = max(end - 2 * GROUP_NODES, end - end // 2 if is_full else 0)
             if trace.tracing():
                 trace.note_flush(cause, end)
             while tape.first < end:

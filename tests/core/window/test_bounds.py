@@ -103,3 +103,18 @@ def test_each_missing_kernel_of_a_record_is_compiled_once(device, tmp_path):
         assert results[0].get() == 299
     """)  # fmt: skip
     assert compiles == [4]
+
+
+@cpu_and_one_gpu
+def test_an_idle_gpu_gets_the_start_of_a_record_of_large_operations(gpu):
+    def causes(size):
+        a = rocarray.zeros(size, "int64")
+        rocarray.rocm.synchronize()
+        with fused(), rocarray.rocm.profiler.profile() as profile:
+            for _ in range(150):
+                a = a + 1
+            assert int(a[-1]) == 150
+        return {row.name for row in profile.flushes}
+
+    assert causes(300_000) == {"idle GPU", "read"}
+    assert causes(3000) == {"read"}
