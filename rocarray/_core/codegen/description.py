@@ -92,3 +92,6 @@ class Description(NamedTuple):
     tile_axis: int
     scattered: bool
     wide: bool  # indices have 64 bits
+    stacked: bool = False  # a thread's points are in one column of neighbouring rows
+    ragged: bool = False  # the edge of a box may cut through a run
+    one_round: bool = False  # one cursor holds all of a thread's share of a fold

@@ -1,10 +1,8 @@
 """Source for a GPU kernel: the arguments and the body, set into one of the loop skeletons in kernels/gpu_*.h."""
 
-from collections.abc import Sequence
-
 from rocarray._core.codegen.body import Body, block, memory_type
 from rocarray._core.codegen.description import Description, Lift, Literal, Load, Skeleton, Stepping, Store, Total
-from rocarray._core.codegen.passes import passes
+from rocarray._core.codegen.passes import Schedule, schedule
 from rocarray._core.codegen.source import assemble
 from rocarray._core.codegen.types import C_TYPES
 from rocarray._core.drivers.target import Target
@@ -16,7 +14,7 @@ _SKELETONS = {
     Skeleton.COLUMNS: ("gpu_reduction.h", ("reduce",)),
     Skeleton.PASSES: ("gpu_passes.h", ("passes",)),
 }
-_WITH_TOTALS = "const Arguments& arguments, const Totals& totals"
+_WITH_TOTALS = "const Arguments& arguments, Totals& totals"
 
 
 def entry_points(description: Description) -> tuple[str, ...]:
@@ -28,7 +26,7 @@ def generate(description: Description, target: Target) -> str:
     if body.folds:
         functions = _passes(description, body)
     else:
-        functions = _function("auto body(const Arguments& arguments", description, body, range(len(body.steps)))
+        functions = _function("auto body(const Arguments& arguments", description, body, Schedule.of_all(body))
     lines = [
         *body.definitions(),
         *_settings(description),
@@ -52,11 +50,14 @@ def _settings(description: Description) -> list[str]:
             f"union TileItem {{ {' '.join(f'{name} as_{name};' for name in sorted(set(turned)))} }};",
             '#include "gpu_tile_cursor.h"',
         ]
-    elif description.skeleton != Skeleton.ELEMENTS:
-        along_rows, scattered = int(description.skeleton != Skeleton.COLUMNS), int(description.scattered)
+    elif description.skeleton == Skeleton.ELEMENTS:
+        lines.append(f"constexpr bool STACKED = {description.stacked:d};")
+    else:
+        along_rows, scattered = description.skeleton != Skeleton.COLUMNS, description.scattered
         lines += [
             f"constexpr int KEPT_RANK = {description.kept_rank};",
-            f"constexpr bool ALONG_ROWS = {along_rows}, SCATTERED = {scattered};",
+            f"constexpr bool ALONG_ROWS = {along_rows:d}, SCATTERED = {scattered:d};",
+            f"constexpr bool ONE_ROUND = {description.one_round:d};",
         ]
     return lines
 
@@ -79,19 +80,23 @@ def _arguments(description: Description, body: Body) -> list[str]:
 def _passes(description: Description, body: Body) -> list[str]:
     """What gpu_team.h needs, and gpu_passes.h if the kernel uses the results of its folds."""
     if description.skeleton != Skeleton.PASSES:
-        return ["struct Totals {};", *_pass(0, description, body, range(len(body.steps)))]
-    over_points, per_row = passes(body)
+        return ["struct Totals {};", *_pass(0, description, body, Schedule.of_all(body))]
+    over_points, per_row = schedule(body, description.run * description.unroll if description.one_round else 0)
+    members = [
+        *(f"{C_TYPES[fold.outputs]} t{k};" for k, fold in enumerate(body.folds)),
+        *(f"{body.type_of(value)} v{value}[RUN * UNROLL];" for each in over_points for value in each.gives),
+    ]
     return [
-        *block("struct Totals", [f"{C_TYPES[fold.outputs]} t{k};" for k, fold in enumerate(body.folds)], "};"),
+        *block("struct Totals", members, "};"),
         *(line for number, steps in enumerate(over_points) for line in _pass(number, description, body, steps)),
         f"using Passes = Sequence<{', '.join(f'Pass{number}' for number in range(len(over_points)))}>;",
         *_function(f"void finish_row({_WITH_TOTALS}", description, body, per_row),
     ]
 
 
-def _pass(number: int, description: Description, body: Body, positions: Sequence[int]) -> list[str]:
+def _pass(number: int, description: Description, body: Body, steps: Schedule) -> list[str]:
     """These steps as a body, and their folds as one, whose state has a member for each."""
-    each = [body.fold_of[position] for position in positions if position in body.fold_of]
+    each = [body.fold_of[position] for position in steps.positions if position in body.fold_of]
     if description.skeleton == Skeleton.PASSES:
         target, places = "Totals& totals", {k: f"totals.t{k}" for k in each}
     else:
@@ -105,24 +110,23 @@ def _pass(number: int, description: Description, body: Body, positions: Sequence
         f"static RA_INLINE State start() {{ return {{{', '.join(f'fold{k}::start()' for k in each)}}}; }}",
         f"static RA_INLINE State merge(State a, State b) {{ return {{{merges}}}; }}",
         *block(f"static RA_INLINE void finish(const Arguments& arguments, State a, {target})", finishes),
-        *_function(f"auto body({_WITH_TOTALS}", description, body, positions, lifts=True),
+        *_function(f"auto body({_WITH_TOTALS}", description, body, steps, lifts=True),
     ]
     return block(f"struct Pass{number}", members, "};")
 
 
-def _function(
-    opening: str, description: Description, body: Body, positions: Sequence[int], lifts: bool = False
-) -> list[str]:
-    """The steps at these positions, for each lane of a cursor, which is the last parameter.
+def _function(opening: str, description: Description, body: Body, steps: Schedule, lifts: bool = False) -> list[str]:
+    """These steps, for each lane of a cursor, which is the last parameter.
 
     All loads come first, so that they are in flight together, and all stores last, since they may alias them.
     """
     loads = [
-        f"const auto box{index} = at.template inside<{axes}>(arguments.box{index});"
+        f"const auto box{index} = at.template inside<{axes}, {description.ragged:d}>(arguments.box{index});"
         for index, axes in enumerate(description.boxes)
     ]
-    turns, results, statements, stores = [], [], [], []
-    for position in positions:
+    turns, results, stores = [], [], []
+    statements = [body.define(value, f"totals.v{value}[lane]") for value in steps.takes]
+    for position in steps.positions:
         values = body.results[position]
         match step := body.steps[position]:
             case Load(index):
@@ -144,6 +148,7 @@ def _function(
                 statements.append(f"lifted.of[lane].s{body.fold_of[position]} = {body.lift(position, step)};")
             case _:
                 statements.append(body.compute(position, "At::holds(box{}, lane)", "At::holds(at.valid, lane)"))
+    statements += [f"totals.v{value}[lane] = v{value};" for value in steps.gives]
     if lifts:
         results.append("Several<State, At::LANES> lifted;")
         stores.append("return lifted;")

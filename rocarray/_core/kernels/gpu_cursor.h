@@ -66,15 +66,20 @@ template <int RUN, int RUNS, int AXIS> struct Cursor {
     Point starts[RUNS];
     Mask valid;
 
-    static RA_INLINE bool holds(const Mask& mask, int lane) { return mask.of[lane / RUN]; }
+    // A mask has a flag for each run, or for each lane.
+    template <int FLAGS> static RA_INLINE bool holds(const Several<u8, FLAGS>& mask, int lane) {
+        return mask.of[lane / (LANES / FLAGS)];
+    }
 
-    // The runs inside a box that is bounded along the axes in the bits of AXES.
-    template <int AXES> RA_INLINE Mask inside(const Range (&box)[RANK]) const {
-        Mask mask = valid;
-        RA_UNROLL for (int run = 0; run < RUNS; ++run) {
+    // The points inside a box that is bounded along the axes in the bits of AXES, and if RAGGED may end within a run.
+    template <int AXES, bool RAGGED> RA_INLINE auto inside(const Range (&box)[RANK]) const {
+        constexpr int PIECES = RAGGED && AXES >> AXIS & 1 ? RUN : 1;
+        Several<u8, RUNS * PIECES> mask;
+        RA_UNROLL for (int flag = 0; flag < RUNS * PIECES; ++flag) {
+            mask.of[flag] = valid.of[flag / PIECES];
             RA_UNROLL for (int axis = 0; axis < RANK; ++axis) {
-                const index_t distance = starts[run].at[axis] - box[axis].origin;
-                if (AXES >> axis & 1) mask.of[run] &= distance < box[axis].extent;
+                const index_t at = starts[flag / PIECES].at[axis] + (axis == AXIS ? flag % PIECES : 0);
+                if (AXES >> axis & 1) mask.of[flag] &= at - box[axis].origin < box[axis].extent;
             }
         }
         return mask;
@@ -88,17 +93,19 @@ template <int RUN, int RUNS, int AXIS> struct Cursor {
         return values;
     }
 
-    template <class T, Stepping STEPPING>
-    RA_INLINE Several<T, LANES> load(const char* base, const Steps& steps, const Mask& mask) const {
+    template <class T, Stepping STEPPING, int FLAGS>
+    RA_INLINE Several<T, LANES> load(const char* base, const Steps& steps, const Several<u8, FLAGS>& mask) const {
         Several<T, LANES> values;
         RA_UNROLL for (int run = 0; run < RUNS; ++run) {
             const char* first = base + starts[run].offset(steps);
             Vector<T, RUN> loaded;
             if constexpr (STEPPING == VECTOR) {
+                static_assert(FLAGS == RUNS);
                 loaded = load_if(mask.of[run], (const Vector<T, RUN>*)first);
             } else {
                 RA_UNROLL for (int i = 0; i < RUN; ++i) {
-                    loaded.of[i] = load_if(mask.of[run], (const T*)(first + i * step<T, STEPPING>(steps)));
+                    const T* element = (const T*)(first + i * step<T, STEPPING>(steps));
+                    loaded.of[i] = load_if(holds(mask, run * RUN + i), element);
                 }
             }
             RA_UNROLL for (int i = 0; i < RUN; ++i) values.of[run * RUN + i] = loaded.of[i];

@@ -1,5 +1,6 @@
 // The loop of a GPU kernel that uses the results of its folds. A team has a whole row, and goes over it once for each
-// of Passes, computing anew what that pass needs. Only the last pass stores, and then `finish_row` does.
+// of Passes. A pass computes anew what it needs, unless the row fits in the team's registers, where Totals then carries
+// its values from pass to pass. Only the last pass stores, and then `finish_row` does.
 
 #include "gpu_team.h"
 

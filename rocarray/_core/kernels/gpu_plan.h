@@ -11,7 +11,7 @@ struct Divisor {
 struct Plan {
     long long items;       // each is the work of one block; block b takes b, b + blocks, and so on
     long long blocks;
-    long long extents[2];  // elementwise: points. Tiles: along the tile axis and the last. Folds: kept and folded.
+    long long extents[2];  // elementwise: points, rows. Tiles: along the tile axis and the last. Folds: kept, folded.
 
     // In a fold, a team of 2^team_bits threads works on each run of outputs, so a block has a group of them.
     // An item is one group and one of the `splits` pieces of the folded axes, of `span` positions each.

@@ -33,7 +33,8 @@ RA_KERNEL(THREADS) reduce(const Arguments arguments) {
                 RA_UNROLL for (int i = 0; i < KEPT_RUN; ++i) states[i] = Pass0::merge(states[i], found[i]);
             }
         } else {
-            add_elements<Pass0>(arguments, Totals{}, states, kept, member, begin, end);
+            Totals none;
+            add_elements<Pass0>(arguments, none, states, kept, member, begin, end);
         }
 
         RA_ROLLED for (int output = 0; output < KEPT_RUN; ++output) {

@@ -1,5 +1,6 @@
-// How a team of GPU threads folds. Generated code defines KEPT_RANK, RUN, UNROLL, ALONG_ROWS, SCATTERED, Arguments and
-// Totals, the results known so far. A Pass has a `body`, and treats all the folds of one pass over the points as one.
+// How a team of GPU threads folds. Generated code defines KEPT_RANK, RUN, UNROLL, ALONG_ROWS, SCATTERED, ONE_ROUND,
+// Arguments and Totals, which has what earlier passes leave for later ones. A Pass has a `body`, and treats all the
+// folds of one pass over the points as one.
 //
 // The first KEPT_RANK axes are kept and the rest are folded. Along rows, a run is RUN neighbours in the folded axes,
 // and neighbouring threads are in one team. Along columns, a run is RUN neighbouring outputs, and neighbouring
@@ -18,19 +19,20 @@ template <class State> RA_INLINE State state_from_above(State state, u32 lanes) 
 
 // Merge the states of teams of 2^bits threads that are `stride` apart. Only a team's first member gets the total.
 template <class Pass, class State> RA_INLINE State merge_team(State state, int bits, u32 stride) {
-    RA_SHARED State shared[THREADS];
-    u32 gap = (stride << bits) / 2;
-    RA_ROLLED for (; gap >= stride; gap /= 2) {
-        State other;
-        if (gap >= WAVE) {
-            shared[thread_index()] = state;
-            block_barrier();
-            other = shared[(thread_index() + gap) % THREADS];
-            block_barrier();
-        } else {
-            other = state_from_above(state, gap);
+    const u32 extent = stride << bits, spacing = stride > WAVE ? stride : WAVE;
+    RA_ROLLED for (u32 gap = (extent < WAVE ? extent : WAVE) / 2; gap >= stride; gap /= 2) {
+        state = Pass::merge(state, state_from_above(state, gap));
+    }
+    if (extent > spacing) {
+        RA_SHARED State shared[THREADS];
+        shared[thread_index()] = state;
+        block_barrier();
+        if ((thread_index() & (extent - 1)) < stride) {
+            RA_ROLLED for (u32 gap = spacing; gap < extent; gap += spacing) {
+                state = Pass::merge(state, shared[thread_index() + gap]);
+            }
         }
-        state = Pass::merge(state, other);
+        block_barrier();
     }
     return state;
 }
@@ -44,9 +46,9 @@ RA_INLINE Point point_at(const Arguments& arguments, index_t kept, index_t folde
 
 // Add UNROLL runs that are `gap` folded positions apart.
 template <class Pass, class State>
-RA_INLINE void add_runs(const Arguments& arguments, const Totals& totals, State (&states)[RUN], index_t kept,
+RA_INLINE void add_runs(const Arguments& arguments, Totals& totals, State (&states)[RUN], index_t kept,
                         index_t folded, index_t gap, index_t end) {
-    // Where a run may cross the end of an axis or the edge of a box, each of its points is found on its own.
+    // Where a run may cross the end of an axis, each of its points is found on its own.
     constexpr int PIECES = SCATTERED ? RUN : 1;
     Cursor<RUN / PIECES, UNROLL * PIECES, ALONG_ROWS ? RANK - 1 : KEPT_RANK - 1> cursor;
     RA_UNROLL for (int index = 0; index < UNROLL * PIECES; ++index) {
@@ -62,19 +64,23 @@ RA_INLINE void add_runs(const Arguments& arguments, const Totals& totals, State 
 
 // Fold the elements from `begin` to `end` that fall to a member of a team. The totals are the first KEPT_RUN states.
 template <class Pass, class State>
-RA_INLINE void add_elements(const Arguments& arguments, const Totals& totals, State (&states)[RUN], index_t kept,
+RA_INLINE void add_elements(const Arguments& arguments, Totals& totals, State (&states)[RUN], index_t kept,
                             u32 member, index_t begin, index_t end) {
     const index_t team = 1 << arguments.plan.team_bits, gap = team * FOLDED_RUN, whole = end - end % FOLDED_RUN;
-    RA_ROLLED for (index_t folded = begin + member * FOLDED_RUN; folded < whole; folded += gap * UNROLL) {
-        add_runs<Pass>(arguments, totals, states, kept, folded, gap, whole);
+    if constexpr (ONE_ROUND) {
+        add_runs<Pass>(arguments, totals, states, kept, begin + member * FOLDED_RUN, gap, whole);
+    } else {
+        RA_ROLLED for (index_t folded = begin + member * FOLDED_RUN; folded < whole; folded += gap * UNROLL) {
+            add_runs<Pass>(arguments, totals, states, kept, folded, gap, whole);
+        }
     }
-    if constexpr (FOLDED_RUN > 1) {
+    if constexpr (FOLDED_RUN > 1 && !ONE_ROUND) {
         RA_ROLLED for (index_t folded = whole + member; folded < end; folded += team) {
             const Cursor<1, 1, 0> cursor = {{point_at(arguments, kept, folded)}, {{true}}};
             states[0] = Pass::merge(states[0], Pass::body(arguments, totals, cursor).of[0]);
         }
-        RA_UNROLL for (int half = RUN / 2; half > 0; half /= 2) {
-            RA_UNROLL for (int i = 0; i < half; ++i) states[i] = Pass::merge(states[i], states[i + half]);
-        }
+    }
+    RA_UNROLL for (int half = FOLDED_RUN / 2; half > 0; half /= 2) {
+        RA_UNROLL for (int i = 0; i < half; ++i) states[i] = Pass::merge(states[i], states[i + half]);
     }
 }

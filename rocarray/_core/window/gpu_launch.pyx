@@ -8,8 +8,9 @@ from rocarray._core.drivers.driver cimport LaunchShape
 from rocarray._core.dtypes cimport item_size
 from rocarray._core.runtime.buffer cimport Buffer
 from rocarray._core.window.fold_plan cimport (
-    THREAD_BITS, THREADS, VECTOR_BYTES, FoldPlan, bits_for, ceil_divide, plan_fold
+    ROW_CHAIN, THREAD_BITS, THREADS, VECTOR_BYTES, FoldPlan, bits_for, ceil_divide, plan_fold
 )
+from rocarray._core.window.grouping cimport NO_BOX, Group
 from rocarray._core.window.placement cimport place, unplace
 from rocarray._core.window.program cimport (
     ADJACENT, COLUMNS, ELEMENTS, PASSES, PROGRAM_WORDS, ROWS, STRIDED, TILED, TILES, UNIFORM, VECTOR, Loops, Operand,
@@ -42,6 +43,9 @@ cdef enum:
     REGISTER_BYTES = 256  # of operands that a thread holds at once
     INLINED_COST = 1024  # of the body, times the lanes of a thread
     BLOCKS_PER_UNIT = 1024  # the grid's cap, for each compute unit
+    LARGE_POINTS = 1 << 18  # a smaller kernel is bound by its launch, so a variant of it is not worth compiling
+    LEAST_STACKED_SIDE = 32
+    ONE_ROUND_ALLOWANCE = 2  # times the usual registers and cost, since the body appears once and has no tail
 
 
 cdef void choose_loops(Program program, Device device) noexcept:
@@ -58,22 +62,28 @@ cdef void choose_loops(Program program, Device device) noexcept:
 
 
 cdef void choose_elements(Program program) noexcept:
-    """Runs of 16 bytes where every access allows it; otherwise single elements, dealt out to the threads in turn."""
+    """Runs of 16 bytes where the accesses allow it; otherwise single elements, dealt out to the threads in turn."""
     cdef Loops* loops = &program.loops
-    cdef int index, widest = 1, axis = loops.rank - 1, lanes = most_lanes(program)
+    cdef int index, widest = 1, axis = loops.rank - 1, lanes = most_lanes(program, 1)
+    cdef Operand* operand
     cdef bint packs
     for index in range(program.operand_count):
         if program.operands[index].buffer and program.operands[index].steps[axis]:
             widest = max(widest, item_size(program.operands[index].code))
     loops.skeleton, loops.run, loops.unroll = ELEMENTS, min(VECTOR_BYTES // widest, lanes), 1
-    packs = (axis == 0 or program.extents[axis] % loops.run == 0) and boxes_hold_runs(program, axis)
+    packs = axis == 0 or program.extents[axis] % loops.run == 0
     set_stepping(program, axis)
     for index in range(program.operand_count):
-        if program.operands[index].buffer:
-            packs &= program.operands[index].stepping in (VECTOR, UNIFORM)
-    if not packs:
-        loops.run, loops.unroll = 1, min(<int>UNROLL, lanes)
-        set_stepping(program, -1)
+        operand = &program.operands[index]
+        if operand.buffer and operand.stepping not in (VECTOR, UNIFORM):
+            # A run still saves most of the arithmetic for the pieces of a roll.
+            packs &= operand.stepping == ADJACENT and operand.box != NO_BOX
+    if packs:
+        return
+    loops.run, loops.unroll = 1, min(<int>UNROLL, lanes)
+    set_stepping(program, -1)
+    if axis > 0 and lanes > 1 and program.points >= LARGE_POINTS:
+        loops.stacked = min(program.extents[axis - 1], program.extents[axis]) >= LEAST_STACKED_SIDE
 
 
 cdef bint choose_tiles(Program program) noexcept:
@@ -81,7 +91,7 @@ cdef bint choose_tiles(Program program) noexcept:
     cdef Loops* loops = &program.loops
     cdef int index, axis, last = loops.rank - 1
     cdef Operand* operand
-    if last == 0 or program.box_count or program.extents[last] < TILE // 2 or most_lanes(program) < UNROLL:
+    if last == 0 or program.box_count or program.extents[last] < TILE // 2 or most_lanes(program, 1) < UNROLL:
         return False
     set_stepping(program, -1)
     for axis in reversed(range(last)):
@@ -108,20 +118,37 @@ cdef void choose_reduction(Program program, Device device) noexcept:
     loops.run, program.team_bits, program.splits, program.span = plan.run, plan.team_bits, plan.splits, plan.span
 
     # The rest changes how elements are fetched, but not which thread adds them, or when.
-    loops.unroll = UNROLL if loops.run < 4 else UNROLL // 2  # more lanes are no faster, and slow to compile
-    loops.unroll = max(min(loops.unroll, most_lanes(program) // loops.run), 1) if plan.chain > 1 else 1
-    loops.scattered = not boxes_hold_runs(program, axis) or (
-        program.extents[axis] % loops.run != 0 and (loops.skeleton == COLUMNS or axis > loops.kept_rank)
-    )
+    loops.scattered = program.extents[axis] % loops.run != 0 and (loops.skeleton == COLUMNS or axis > loops.kept_rank)
     set_stepping(program, -1 if loops.scattered or loops.run == 1 else axis)
+    loops.unroll = ROW_CHAIN if plan.chain > 1 else 1
+    loops.one_round = (
+        carries_values(program)
+        and 0 < plan.chain <= loops.unroll
+        and program.extents[axis] % loops.run == 0
+        and loops.run * loops.unroll <= most_lanes(program, ONE_ROUND_ALLOWANCE)
+    )
+    if plan.chain > 1 and not loops.one_round:
+        loops.unroll = UNROLL if loops.run < 4 else UNROLL // 2  # more lanes are no faster, and slow to compile
+        loops.unroll = max(min(loops.unroll, most_lanes(program, 1) // loops.run), 1)
 
 
-cdef int most_lanes(Program program) noexcept:
+cdef bint carries_values(Program program) noexcept:
+    """Whether a later pass goes over the row again. One that only works on the rows' results has nothing to reuse."""
+    cdef Group group = program.group
+    cdef int index
+    for index in range(group.first_with_passes, group.end):
+        if group.tape.nodes[index].rank == group.frame.rank:
+            return True
+    return False
+
+
+cdef int most_lanes(Program program, int allowance) noexcept:
     """How many points a thread can work on at once without running out of registers or compiling for long."""
-    cdef int index, held = 0, lanes = VECTOR_BYTES
+    cdef int index, size, held = 0, lanes = VECTOR_BYTES
     for index in range(program.operand_count):
-        held += max(item_size(program.operands[index].code), 4)  # a narrow value fills a register too
-    while lanes > 1 and (lanes * held > REGISTER_BYTES or lanes * program.cost > INLINED_COST):
+        size = max(item_size(program.operands[index].code), 4)  # a narrow value fills a register too
+        held += size if program.operands[index].box == NO_BOX else size // 2  # pieces soon merge into one value
+    while lanes > 1 and (lanes * held > allowance * REGISTER_BYTES or lanes * program.cost > allowance * INLINED_COST):
         lanes //= 2
     return lanes
 
@@ -142,6 +169,7 @@ cdef void set_stepping(Program program, int axis) noexcept:
     cdef Operand* operand
     cdef int64_t starts
     cdef int index, other, size
+    program.loops.ragged = axis >= 0 and not boxes_hold_runs(program, axis)
     for index in range(program.operand_count):
         operand = &program.operands[index]
         size = item_size(operand.code)
@@ -156,6 +184,8 @@ cdef void set_stepping(Program program, int axis) noexcept:
                 if other != axis:
                     starts |= operand.steps[other]
             operand.stepping = ADJACENT if starts & (min(size * program.loops.run, <int>VECTOR_BYTES) - 1) else VECTOR
+            if program.loops.ragged and operand.box != NO_BOX and program.bounded[operand.box] >> axis & 1:
+                operand.stepping = ADJACENT
 
 
 cdef bint needs_wide_indices(Program program) noexcept:
@@ -266,10 +296,15 @@ cdef void make_plan(Program program, Plan* plan, Divisor* divisors) noexcept:
         count = program.extents[axis]
         if loops.skeleton == TILES and axis in (loops.tile_axis, last):
             count = ceil_divide(count, TILE)
+        elif loops.stacked and axis == last - 1:
+            count = ceil_divide(count, loops.unroll)
         divisors[axis] = divisor_of(count)
         units *= count
 
-    if loops.skeleton == ELEMENTS:
+    if loops.stacked:
+        plan.extents[0], plan.extents[1] = units, program.extents[last - 1]
+        plan.items = ceil_divide(units, THREADS)
+    elif loops.skeleton == ELEMENTS:
         plan.extents[0] = program.points
         plan.items = ceil_divide(program.points, THREADS * loops.run * loops.unroll)
     elif loops.skeleton == TILES:

@@ -73,6 +73,9 @@ cdef struct Loops:
     int tile_axis
     bint scattered
     bint wide
+    bint stacked
+    bint ragged
+    bint one_round
 
 
 cdef class Program:

@@ -32,6 +32,7 @@ STREAMING = [
 ]
 OTHERS = [
     ("a[1:, 1:] + b[:-1, :-1]", "float32"),
+    ("xp.broadcast_to(a, (8, 256, 256))[:, 1:, 1:] * 2", "float32"),
     ("a[::2, ::-3] // b[::2, ::3]", "int64"),
     ("a / b", "complex64"),
     ("a**b", "float64"),
@@ -50,6 +51,7 @@ OTHERS = [
     ("a.any(axis=1)", "bool"),
     ("xp.nanstd(a, axis=1)", "float32"),
     ("a / xp.sqrt((a * a).sum(axis=1, keepdims=True))", "float32"),
+    ("a[:, :-3] / a[:, :-3].max(axis=1, keepdims=True)", "float32"),
     ("xp.i0(a)", "float64"),
     ("(a * b).sum(axis=1), (a - b).max(axis=1)", "float64"),
 ]

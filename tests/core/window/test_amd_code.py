@@ -15,6 +15,7 @@ from rocarray._core.codegen import gpu
 from rocarray._core.codegen.description import Lift, Skeleton, Stepping
 
 KNOWN = [(version, name) for version in ("6.3", "7") for name in TARGETS if (version, name) != ("6.3", "gfx950")]
+FLAGS = ("scattered", "stacked", "ragged", "one_round")
 WIDE_LOADS = {"global_load_dwordx4", "global_load_b128"}
 SHIFTED = ("a[1:, 1:] + b[:-1, :-1]", "float32")
 IN_FLIGHT = [
@@ -38,7 +39,7 @@ def features(description):
     return {
         (skeleton, "packed" if description.run > 1 else "single"),
         *((skeleton, operand.stepping) for operand in description.operands),
-        *["scattered"] * description.scattered,
+        *(flag for flag in FLAGS if getattr(description, flag)),
         *["boxes"] * bool(description.boxes),
         *["counter"] * any(operand.is_counter for operand in description.operands),
         *["several folds"] * (sum(isinstance(step, Lift) for step in description.steps) > 1),
@@ -74,7 +75,7 @@ def test_the_calls_reach_every_part_of_every_skeleton():
     calls = collected("of_calls")
     assert [key for key, listed in calls.items() if not listed] == []
     reached = set().union(*(features(description) for listed in calls.values() for description in listed))
-    assert {"scattered", "boxes", "counter", "several folds", (Skeleton.TILES, Stepping.TILED)} <= reached
+    assert {*FLAGS, "boxes", "counter", "several folds", (Skeleton.TILES, Stepping.TILED)} <= reached
     for skeleton in (Skeleton.ELEMENTS, Skeleton.ROWS, Skeleton.COLUMNS, Skeleton.PASSES):
         assert {(skeleton, "packed"), (skeleton, Stepping.VECTOR)} <= reached
     assert {(Skeleton.ELEMENTS, "single"), (Skeleton.ELEMENTS, Stepping.UNIFORM)} <= reached

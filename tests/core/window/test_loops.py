@@ -80,6 +80,44 @@ def test_boxes_in_every_skeleton(device, shape):
         assert_same(result, finish(program(host)))
 
 
+@pytest.mark.parametrize("shape", [(517, 515), (9, 35, 1001)], ids=str)
+def test_stacked_rows_end_with_the_array(device, shape):
+    def program(a):
+        out = a.copy()
+        out[..., 1:-1, 1:] = a[..., 2:, :-1] - 3 * a[..., :-2, 1:]
+        return out
+
+    host = numpy.random.default_rng(0).integers(-99, 99, shape, "int32")
+    with fused():
+        assert_same(program(rocarray.asarray(host)), program(host))
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int64"])
+def test_boxes_that_cut_through_runs(device, dtype):
+    def program(xp, a, shift):
+        return xp.roll(a, (1, shift), (0, 1)) - xp.roll(a, -shift, 1)
+
+    host = numpy.random.default_rng(0).integers(0, 99, (21, 64), dtype)
+    a = rocarray.asarray(host)
+    for shift in (1, 3, 15, 33, 63):
+        with fused():
+            results = program(rocarray, a, shift), program(rocarray, a, shift).max(axis=1)
+        assert_same(results, (program(numpy, host, shift), program(numpy, host, shift).max(axis=1)))
+
+
+def test_rows_at_the_limit_of_one_round(gpu):
+    def program(a):
+        centred = a * 3 - a.max(axis=1, keepdims=True)
+        return centred - (centred * a).sum(axis=1, keepdims=True, dtype="int32")
+
+    for length in (12, 13, 16, 20, 260, 4096, 4100):
+        host = numpy.random.default_rng(0).integers(-99, 99, (5, length), "int32")
+        with fused():
+            assert_same(program(rocarray.asarray(host)), program(host))
+    host = numpy.random.default_rng(0).integers(-99, 99, (22_001, 12), "int32")
+    assert_same(rocarray.asarray(host).max(axis=1), host.max(axis=1))
+
+
 def test_a_bool_view_may_hold_any_byte(device):
     flags = rocarray.asarray(numpy.array([0, 1, 2, 255] * 9, "uint8")).view(bool)
     assert_same((flags.sum(), flags.astype("int16")), (numpy.int64(27), numpy.array([0, 1, 1, 1] * 9, "int16")))
