@@ -37,6 +37,30 @@ def test_the_limit_is_hard_and_named_and_loses_nothing(device):
 
 
 @cpu_and_one_gpu
+def test_small_arrays_fit_beside_a_large_one_whose_block_fills_the_limit(device):
+    run(
+        """
+        block(64 * MiB)
+        large = block(16 * MiB)
+        gc.disable()
+        collections = gc.get_stats()[2]["collections"]
+        small = [block(1000) for _ in range(3000)]
+        assert gc.get_stats()[2]["collections"] == collections
+        assert len({each.data.ptr for each in small}) == 3000 and allocated() == 16 * MiB + 3000 * 1024
+        assert int(rocarray.arange(100).sum()) == 4950
+        with pytest.raises(MemoryError, match="in pieces .*max_split_size_mb"):
+            middle, last = block(20 * MiB), block(4 * MiB)
+            del middle
+            block(30 * MiB)
+        del large, small, last
+        block(64 * MiB)
+        """,
+        device,
+        ROCARRAY_MEMORY_LIMIT="64 MiB",
+    )
+
+
+@cpu_and_one_gpu
 def test_a_large_block_is_not_cut_up_and_pressure_frees_the_cache_and_garbage(device):
     run(
         """

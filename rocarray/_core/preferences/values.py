@@ -71,7 +71,7 @@ def split_size(given: object) -> float:
 
 
 def amount(given: object) -> Amount:
-    if match := re.fullmatch(r"([\d.]+(?:e\+?\d+)?)\s*(%|[a-z]*)", str(given).strip().lower()):
+    if match := re.fullmatch(r"([\d._]+(?:e\+?\d+)?)\s*(%|[a-z]*)", str(given).strip().lower()):
         number, unit = _number(match[1]), match[2]
         if unit == "%" and 0 < number <= 100:
             return Amount(number / 100, True)

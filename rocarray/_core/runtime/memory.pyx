@@ -2,6 +2,7 @@
 
 from rocarray._core.runtime.deferred cimport flush_all
 from rocarray._core.runtime.device cimport as_device_or_index
+from rocarray._core.runtime.pool cimport BlockCache
 from rocarray._core.runtime.queue cimport Queue, collect
 from rocarray._core.runtime.stream cimport refuse_capture
 
@@ -10,6 +11,11 @@ import time
 
 from rocarray._core import preferences
 from rocarray._core.runtime.deferred import flush_for_memory
+from rocarray._core.runtime.stream import synchronize
+
+
+cdef extern from "rocarray/_core/runtime/last_resort.h" namespace "rocarray":
+    Block* take_from_large(BlockCache& cache, Arena* arena, size_t nbytes) except +
 
 cdef double COLLECTION_SHARE = 0.05  # of the time, at most, goes to collecting garbage before memory has run out
 cdef double next_collection = 0
@@ -100,10 +106,14 @@ cdef Block* obtain(Device device, Pool pool, Arena* arena, size_t nbytes) except
     cdef Block* block = attempt(device, pool, arena, nbytes, wait, pool.idle_limit)
     if block == NULL:
         block = attempt(device, pool, arena, nbytes, True, 0)
+    if block == NULL:  # before the collector, which would otherwise run for every scalar from here on
+        block = take_from_large(pool.blocks, arena, nbytes)
     if block == NULL:
         flush_for_memory()
         gc.collect()
         block = attempt(device, pool, arena, nbytes, True, 0)
+    if block == NULL:
+        block = take_from_large(pool.blocks, arena, nbytes)
     if block == NULL:
         raise MemoryError(out_of_memory(device, pool, nbytes))
     return block
@@ -122,6 +132,8 @@ cdef str out_of_memory(Device device, Pool pool, size_t nbytes):
     message += describe_limit(device)
     if device.captures:
         message += ". Cached memory cannot be released during a graph capture: call rocm.empty_cache() before it"
+    elif pool.blocks.reserved - pool.blocks.allocated > pool.blocks.segment_size(nbytes):
+        message += ". The rest lies in pieces between arrays, which set_allocator_settings(max_split_size_mb=) prevents"
     return message
 
 
@@ -177,6 +189,8 @@ def empty_cache(device=None):
     cdef Device chosen = as_device_or_index(device)
     refuse_capture(chosen, "emptying the cache")
     flush_all("empty_cache")
+    if not chosen.is_host and chosen.pool.blocks.reserved > chosen.pool.blocks.allocated:
+        synchronize(chosen)  # freeing would wait too, and Ctrl-C could not end that
     collect(chosen, True)
     trim(chosen, chosen.pool, 0)
     trim(chosen, chosen.pinned_pool, 0)

@@ -132,6 +132,7 @@ def test_a_bad_value_in_the_file_is_named_at_import(tmp_path):
         ("6 GiB", 6 << 30),
         ("6g", 6 << 30),
         ("1.5 kB", 1500),
+        ("1_000_000", 10**6),
         (7, 7),
         (2e9, 2e9),
     ],

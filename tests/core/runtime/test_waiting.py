@@ -18,7 +18,8 @@ SCRIPT = """
     os.environ["STANDIN_BUSY"] = "1"
     spin((1,), (1,), (4 * 10**9 if real_gpus() else 0,))
     event.record()
-    for wait in (rocm.synchronize, rocm.current_stream().synchronize, event.synchronize, small.get, large.get):
+    waits = rocm.synchronize, rocm.current_stream().synchronize, event.synchronize, rocm.empty_cache
+    for wait in (*waits, small.get, large.get):
         threading.Timer(0.07, os.kill, (os.getpid(), signal.SIGINT)).start()
         with pytest.raises(KeyboardInterrupt):
             wait()
