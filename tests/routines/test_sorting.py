@@ -178,6 +178,13 @@ def test_the_stable_order_of_many_32_bit_keys(xp, sample, shape):
     return xp.argsort(sample(shape, special=True), 0, stable=True)
 
 
+@one_gpu
+def test_long_rows_that_are_too_few_to_fill_a_gpu(device, monkeypatch):
+    monkeypatch.setattr("rocarray._core.primitives.sort.compute_units", lambda device: 100)
+    values = Sampler(numpy, "float32")((2, 9001), special=True)
+    assert_same(rocarray.argsort(rocarray.asarray(values)), values.argsort(stable=True))
+
+
 def _hard_keys(name, shape):
     """Keys that differ only in the bits which make way for the indices, among others that span the whole range."""
     random = numpy.random.default_rng(0)

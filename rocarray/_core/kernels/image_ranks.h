@@ -5,25 +5,35 @@
 
 #ifdef NETWORK
 
+// On a GPU each key gets a whole register. AMD's compiler can take minutes over narrow ones, and then spills them.
+using Wire = traits::Choice<ON_GPU, traits::Word<Item>, Item>::Type;
+
+RA_INLINE Wire on_wire(Wire key) {
+#ifdef RA_KERNEL
+    if constexpr (sizeof(Item) < sizeof(Wire)) return opaque(key);
+#endif
+    return key;
+}
+
 // NETWORK leaves the median of WIRES keys in the middle. Wires that the window does not need get the least key or the
 // greatest, as many of each as make the wanted rank the median, so one network serves many sizes and ranks.
 RA_INLINE void ranked(const Windows& p, const Item* corner, i64 step, Out (&out)[RUN]) {
     const int count = p.count, low_end = count + WIRES / 2 - p.rank;
-    Item keys[WIRES][RUN];
+    Wire keys[WIRES][RUN];
     RA_UNROLL for (int k = 0; k < WIRES; ++k) {
         if (k <= WIRES / 2 || k < count) visit(p, corner, step, k, [&](int r, Item x) { keys[k][r] = x; });
         else for (int r = 0; r < RUN; ++r) keys[k][r] = k < low_end ? Item(0) : Item(~Item(0));
     }
     Item medians[RUN];
     for (int r = 0; r < RUN; ++r) {
-#define WIRE(k) Item wire##k = keys[k][r];
+#define WIRE(k) Wire wire##k = on_wire(keys[k][r]);
 #define ORDER(a, b)                                      \
     {                                                    \
-        const Item low = Least::merge(wire##a, wire##b); \
+        const Wire low = Least::merge(wire##a, wire##b); \
         wire##b = Greatest::merge(wire##a, wire##b);     \
         wire##a = low;                                   \
     }
-#define RESULT(k) medians[r] = wire##k;
+#define RESULT(k) medians[r] = Item(on_wire(wire##k));
         NETWORK
     }
     for (int r = 0; r < RUN; ++r) out[r] = truncated<Out>(value_of<Value>(medians[r]));

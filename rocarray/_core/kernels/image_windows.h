@@ -18,6 +18,22 @@ struct Windows {
     } leading[LEADING];
 };
 
+// A network on a GPU has a thread for each call. In a loop, AMD's compiler would hold all the offsets in registers.
+#if defined(NETWORK) && defined(RA_KERNEL)
+struct Calls {
+    i64 first_block, count;
+    Windows windows;
+};
+
+#define RA_CALLS(name, Arguments, function)                                       \
+    RA_KERNEL(256) name(Calls calls) {                                            \
+        const i64 i = (calls.first_block + block_index()) * 256 + thread_index(); \
+        if (i < calls.count) function(calls.windows, i);                          \
+    }
+#else
+#define RA_CALLS RA_FOR_EACH
+#endif
+
 #define RA_WINDOWS(filter)                                                                                   \
     RA_INLINE void filter_run(const Windows& p, i64 index) {                                                 \
         const Run run = run_of(p.rows, index);                                                               \
@@ -25,7 +41,7 @@ struct Windows {
         filter(p, corner_of(p, run), run.step, results);                                                     \
         store_run(p.out, p.rows, run, [&](int r) { return results[r]; });                                    \
     }                                                                                                        \
-    RA_FOR_EACH(filter_windows, Windows, filter_run)
+    RA_CALLS(filter_windows, Windows, filter_run)
 
 RA_INLINE const Item* corner_of(const Windows& p, const Run& run) {
     i64 rest = run.row, offset = run.first;

@@ -11,7 +11,7 @@ from rocarray._core.codegen.types import C_TYPES, TYPE_CHARS
 from rocarray._core.construction import asarray, blank
 from rocarray._core.dtypes import type_code
 from rocarray._core.ndarray import ndarray
-from rocarray._core.primitives.blocks import constants, parts_of
+from rocarray._core.primitives.blocks import constants, launch_blocks, parts_of
 from rocarray._core.primitives.kernel import Written, compute_units, kernel
 from rocarray.scipy.ndimage._arguments import Edge, dense, type_name
 from rocarray.scipy.ndimage._networks import network_source, wires_for
@@ -20,6 +20,7 @@ _LEAST_LEADING = 2  # so images of up to three axes share their kernels
 _SLACK = 64  # no filter's run is longer
 _HOST_PAD_RUN = 2048
 _PLANS = 256
+_NETWORK_THREADS = 256  # as in image_windows.h
 _MOST_HOST_NETWORK = 256  # bytes of keys, beyond which a window along a row is better kept sorted
 
 
@@ -139,6 +140,7 @@ class _Filter(NamedTuple):
     weights: ndarray | None = None
     rank: int | None = None  # of the wanted element. With it, the image is held as keys.
     extra: str = ""
+    is_network: bool = False
 
 
 def _apply(filter: _Filter, array: ndarray, window: Window, out: ndarray) -> ndarray:
@@ -153,7 +155,11 @@ def _apply(filter: _Filter, array: ndarray, window: Window, out: ndarray) -> nda
     types = f"u{8 * filter.value.itemsize}" if keys else _name(filter.value), _name(out.dtype)
     text = window_source(filter.header, filter.function, *types, plan.leading, filter.run, filter.extra)
     arguments = padded, Written(out), offsets, filter.weights, offsets.size, filter.rank, *plan.geometry
-    kernel(array.device, text, "filter_windows").for_each(plan.calls, *arguments, cost=filter.run * offsets.size)
+    entry = kernel(array.device, text, "filter_windows")
+    if filter.is_network and array.device.kind != "cpu":
+        launch_blocks(entry, parts_of(plan.calls, _NETWORK_THREADS), _NETWORK_THREADS, plan.calls, *arguments)
+    else:
+        entry.for_each(plan.calls, *arguments, cost=filter.run * offsets.size)
     return out
 
 
@@ -200,4 +206,4 @@ def ranked(array: ndarray, window: Window, count: int, rank: int, out: ndarray) 
         return _slide_ranks(array, window, value, rank, out)
     extra = f"using Value = {_name(value)};\n" + (network_source(wires) if wires else "")
     run = 64 // value.itemsize if array.device.kind == "cpu" else 1 if wires else 4
-    return _apply(_Filter("image_ranks.h", "ranked", value, run, None, rank, extra), array, window, out)
+    return _apply(_Filter("image_ranks.h", "ranked", value, run, None, rank, extra, bool(wires)), array, window, out)

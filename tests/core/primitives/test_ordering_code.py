@@ -18,7 +18,7 @@ def radix(header, char, tiling, index_size, pivots=0):
 
 
 COMMON = [
-    (radix("radix_long.h", "f", radix_sort.INDICES_TILING, 4), LONG),
+    (radix("radix_long.h", "f", radix_sort.long_tiling(4, 4, 64), 4), LONG),
     (radix("radix_short.h", "f", radix_sort.SHORT_TILINGS[-1], 0), SHORT),
     (select.select_source(numpy.dtype("f"), 32), SELECT_SHORT),
     (select.select_source(numpy.dtype("d"), None), SELECT_LONG),
@@ -30,9 +30,10 @@ COMMON = [
     (sort.search_source("d"), {"search_sorted"}),
 ]
 EXTREME = [
+    (radix("radix_long.h", "d", radix_sort.long_tiling(8, 4, 64), 4), LONG),
     (radix("radix_long.h", "d", radix_sort.WIDE_TILING, 4, pivots=3), LONG),
     *((radix("radix_long.h", char, radix_sort.KEYS_TILING, 0), LONG) for char in "bef"),
-    *((radix("radix_long.h", char, radix_sort.INDICES_TILING, 4), LONG) for char in "bei"),
+    *((radix("radix_long.h", char, radix_sort.INDICES_TILING, 4), LONG) for char in "bfi"),
     *((radix("radix_long.h", char, radix_sort.WIDE_TILING, size), LONG) for char in "dl" for size in (0, 4, 8)),
     *((radix("radix_short.h", char, tiling, 4), SHORT) for char in "?ef" for tiling in radix_sort.SHORT_TILINGS),
     *((select.select_source(numpy.dtype(char), items), SELECT_SHORT) for char, items in [("e", 64), ("d", 32)]),
@@ -46,6 +47,7 @@ EXTREME = [
     (merge_sort.merge_source("e", None), SORTS),
     (merge_sort.merge_source("?", None), SORTS),
 ]
+LOADS_IN_FLIGHT = {"sort_tiles": 8, "merge_tiles": 8, "scan_by_waves": 16, "sort_short_rows": 16}
 SOURCES = {"common": COMMON, "extreme": EXTREME}
 CASES = [("7", "gfx942", "common"), ("6.3", "gfx1100", "extreme"), ("5.7", "gfx90a", "common")]
 

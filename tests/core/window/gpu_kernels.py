@@ -76,12 +76,21 @@ def of_calls():
     return found
 
 
+def _workloads():
+    sys.path.insert(0, str(REPOSITORY / "benchmarks"))
+    return importlib.import_module("workloads").GROUPS
+
+
 def of_programs(*groups):
     """The descriptions for each of the benchmarks' programs, with everything fused."""
-    sys.path.insert(0, str(REPOSITORY / "benchmarks"))
-    workloads = importlib.import_module("workloads")
-    builders = {name: build for group in groups for name, build in workloads.GROUPS[group].items()}
+    builders = {name: build for group in groups for name, build in _workloads()[group].items()}
     return {name: _descriptions(build(xp, 1 / 4096)) for name, build in builders.items()}
+
+
+def of_workloads(*names):
+    """The same for some programs and kernels, at a size at which a thread of a reduction takes several runs."""
+    builders = _workloads()["programs"] | _workloads()["kernels"]
+    return {name: _descriptions(builders[name](xp, 1 / 1024)) for name in names}
 
 
 def compile_for_amd(descriptions, target, comgr_path):

@@ -43,7 +43,8 @@ OTHERS = (
     folds("weighted<0>", "c128", "c128", 4),
     folds("extreme<Least>", "u8", "bool", 8),
     folds("raised<Greatest>", "i16", "i16", 4),
-    ranks("f32", 81),  # the largest network, of 125, spills some registers on gfx1100
+    ranks("f32", 125),
+    ranks("u8", 125),
     ranks("f64", 49),
     ranks("u8", None),
     resampling(variant("f32", 3, 3), "Listed"),
