@@ -12,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
-from core.window.test_amd_code import TARGETS, collected, with_real_rocm
+from core.window.gpu_kernels import compile_for_amd
+from core.window.test_amd_code import collected
 from support.code_objects import KernelCode
+from support.gpu_code import TARGETS, amd_kernels, with_real_rocm
 
-from rocarray._core.codegen import gpu
-from rocarray._core.codegen.source import assemble
 from rocarray._core.primitives import gather_regions, merge_sort, radix_sort, scan
 
 
@@ -37,13 +37,16 @@ RECORDED = (
 COLUMNS = ("vector registers", "waves on a SIMD", "LDS, KiB", "scratch", "scalar spills", "widest load", "in flight")
 
 
-def sources(architecture: str) -> dict[tuple[str, str], str]:
-    """By workload and kernel. Of a workload that is recorded, the kernel with the most operations."""
+def of_recorded_work(architecture: str) -> dict[tuple[str, str], KernelCode]:
+    """By workload and kernel: the one that has the most operations."""
+    descriptions = collected("of_workloads", *RECORDED)
+    largest = {name: [max(listed, key=lambda each: len(each.steps))] for name, listed in descriptions.items()}
+    compiled = with_real_rocm("7", compile_for_amd, largest, architecture)
+    return {(name, entry): code for name, (module,) in compiled.items() for entry, code in module.items()}
+
+
+def of_primitives(architecture: str) -> dict[tuple[str, str], KernelCode]:
     target, single = TARGETS[architecture], np.dtype("float32")
-    largest = {
-        name: max(listed, key=lambda each: len(each.steps))
-        for name, listed in collected("of_workloads", *RECORDED).items()
-    }
 
     def long_rows(index_size: int) -> str:
         tiling = radix_sort.long_tiling(single.itemsize, index_size, target.wave_size)
@@ -59,10 +62,8 @@ def sources(architecture: str) -> dict[tuple[str, str], str]:
         ("take", "fetch_regions"): gather_regions.regions_source(4, 4),
         ("cumsum_flat", "scan_elements"): scan.source("scan_blocks.h", "add", "d", "d"),
     }
-    return {
-        **{(name, gpu.entry_points(each)[0]): gpu.generate(each, target) for name, each in largest.items()},
-        **{key: assemble(target, text) for key, text in primitives.items()},
-    }
+    modules = amd_kernels("7", architecture, primitives.values())
+    return {key: module[key[1]] for key, module in zip(primitives, modules, strict=True)}
 
 
 def waves_on_a_simd(code: KernelCode, architecture: str) -> float:
@@ -88,10 +89,8 @@ def figures(code: KernelCode, architecture: str) -> tuple[float, ...]:
 def main() -> None:
     rows: dict[tuple[str, str], list[tuple[float, ...]]] = {}
     for architecture in UNITS:
-        texts = sources(architecture)
-        modules = with_real_rocm("7", "inspect_sources", list(texts.values()), architecture)
-        for key, module in zip(texts, modules, strict=True):
-            rows.setdefault(key, []).append(figures(module[key[1]], architecture))
+        for key, code in (of_recorded_work(architecture) | of_primitives(architecture)).items():
+            rows.setdefault(key, []).append(figures(code, architecture))
     print(f"| workload | kernel | {' | '.join(COLUMNS)} |\n| --- | --- |{' ---: |' * len(COLUMNS)}")
     for (workload, name), both in rows.items():
         cells = (" / ".join(f"{value:g}" for value in dict.fromkeys(pair)) for pair in zip(*both, strict=True))

@@ -31,12 +31,13 @@ def amd_kernels(version, architecture, texts):
 
 
 def assert_no_scratch(version, architecture, sources):
-    """Each source is a text and the names of its kernels, or None if it need only have some."""
+    """Each source is a text and the names of its kernels, or None if it need only have some. Returns the kernels."""
     __tracebackhide__ = True
     modules = amd_kernels(version, architecture, [text for text, _ in sources])
     for (text, names), kernels in zip(sources, modules, strict=True):
         assert kernels
         assert {name: code.scratch_bytes for name, code in kernels.items()} == dict.fromkeys(names or kernels, 0), text
+    return [pair for kernels in modules for pair in kernels.items()]
 
 
 def assert_nvrtc_compiles(sources):

@@ -37,13 +37,17 @@ EXTREME = [
     (tally.tally_source("e", "d"), TALLIES),
     (tally.tally_source("h", "l"), TALLIES),
 ]
+IN_FLIGHT = {"fetch_regions": 8, "compact": 8}  # loads, and stores
 SOURCES = {"common": COMMON, "extreme": EXTREME}
 CASES = [(*pair, group) for pair in [("7", "gfx942"), ("6.3", "gfx1100"), ("5.7", "gfx90a")] for group in SOURCES]
 
 
 @pytest.mark.parametrize(("version", "architecture", "group"), tiers(CASES))
 def test_hiprtc_compiles_them_without_scratch(version, architecture, group):
-    assert_no_scratch(version, architecture, SOURCES[group])
+    kernels = assert_no_scratch(version, architecture, SOURCES[group])
+    for name, code in kernels if (architecture, group) == ("gfx942", "common") else ():
+        assert code.shared_bytes <= 32768, name  # so that two blocks fit on a compute unit
+        assert min(code.in_flight("load"), code.in_flight("store")) >= IN_FLIGHT.get(name, 0), name
 
 
 @pytest.mark.exhaustive

@@ -54,7 +54,10 @@ CASES = [("7", "gfx942", "common"), ("6.3", "gfx1100", "extreme"), ("5.7", "gfx9
 
 @pytest.mark.parametrize(("version", "architecture", "group"), tiers(CASES))
 def test_hiprtc_compiles_them_without_scratch(version, architecture, group):
-    assert_no_scratch(version, architecture, SOURCES[group])
+    kernels = assert_no_scratch(version, architecture, SOURCES[group])
+    for name, code in kernels if architecture == "gfx942" else ():
+        assert code.shared_bytes <= 32768, name  # so that two blocks fit on a compute unit
+        assert code.in_flight("load") >= LOADS_IN_FLIGHT.get(name, 1), name
 
 
 @pytest.mark.exhaustive
