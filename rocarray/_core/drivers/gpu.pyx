@@ -7,6 +7,7 @@ from posix.unistd cimport usleep
 
 from rocarray._core.drivers cimport api
 from rocarray._core.drivers.driver cimport DEVICE_TO_HOST, HOST_TO_DEVICE, CopyKind, Driver, LaunchShape
+from rocarray._core.drivers.long_calls cimport begin_long_call, end_long_call
 
 import os
 
@@ -112,12 +113,14 @@ cdef class GpuDriver(Driver):
         with nogil:
             status = query(handle)
         while status == api.NOT_READY:
+            begin_long_call()
             with nogil:
                 if now() - start > BUSY_SECONDS:
                     usleep(<unsigned int>(1e6 * min((now() - start) * NAP_SHARE, LONGEST_NAP_SECONDS)))
                 status = query(handle)
                 while status == api.NOT_READY and now() - start < BUSY_SECONDS:
                     status = query(handle)
+                end_long_call()
             self.forget_error()
             if status == api.NOT_READY:
                 PyErr_CheckSignals()
@@ -320,8 +323,10 @@ cdef class GpuDriver(Driver):
         cdef void* module
         cdef int status
         self.select(device)
+        begin_long_call()
         with nogil:
             status = self.api.load_module(&module, image)
+            end_long_call()
         self.check(status, "loading a compiled kernel")
         loaded_images.append(code)
         return module

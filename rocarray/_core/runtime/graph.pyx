@@ -17,6 +17,8 @@ from rocarray._core.runtime.trace cimport begin_kernel, end_kernel
 
 from contextlib import contextmanager, suppress
 
+from rocarray._core.runtime.stream import capture_gate
+
 
 @cython.final
 @cython.no_gc
@@ -42,12 +44,13 @@ cdef class Recording:
             self.device.driver.destroy_graph(self.device.index, self.executable)
 
     cdef int begin(self) except -1:
-        with self.device.pool.lock:  # not while another thread is freeing memory
-            if not self.device.is_host:
-                self.device.driver.begin_capture(self.device.index, self.stream.handle)
+        if self.device.is_host:
             self.device.captures += 1
+        else:
+            with capture_gate(self.device), self.device.pool.lock:  # not while another thread waits, or frees memory
+                self.device.driver.begin_capture(self.device.index, self.stream.handle)
+                self.device.captures += 1
         self.stream.capture = self.capture
-        self.stream.queue.capturing = True
         entered_streams(self.device).append(self.stream)
         return 0
 

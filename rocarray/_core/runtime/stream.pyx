@@ -1,11 +1,14 @@
 """An ordered queue of work on one device, and the events that mark points in it."""
 
 cimport cython
+from fastrlock.rlock cimport create_fastrlock
 from cpython.object cimport PyTypeObject
 
 from rocarray._core.runtime.deferred cimport flush_all
 from rocarray._core.runtime.device cimport as_device_or_index, current_device, thread_state
 from rocarray._core.runtime.queue cimport collect, new_queue
+
+cdef dict gates = {}  # by device
 
 
 @cython.no_gc_clear
@@ -212,7 +215,14 @@ cdef Queue open_queue(Device device, bint for_graph):
 
 
 cdef Stream capture_stream(Device device):
-    return Stream(open_queue(device, True))
+    cdef Queue queue = open_queue(device, True)
+    queue.capturing = True  # from the start: a wait for it that began earlier would end the capture too
+    return Stream(queue)
+
+
+def capture_gate(Device device not None):
+    """Return the lock that keeps a graph's capture from beginning during a wait for the whole device."""
+    return gates.get(device) or gates.setdefault(device, create_fastrlock())
 
 
 cdef list entered_streams(Device device):
@@ -271,9 +281,11 @@ def synchronize(device=None):
     for queue in list(chosen.queues):
         if not queue.capturing:
             chosen.driver.synchronize_stream(chosen.index, queue.handle)
-    if not chosen.captures:  # another thread's capture would not survive it
-        chosen.driver.synchronize(chosen.index)
-        collect(chosen, True)
+    if not chosen.is_host:
+        with capture_gate(chosen):
+            if not chosen.captures:  # another thread's capture would not survive it
+                chosen.driver.synchronize(chosen.index)
+    collect(chosen, True)
 
 
 (<PyTypeObject*>Stream).tp_name = b"rocarray.rocm.Stream"  # its public name, for messages
