@@ -7,6 +7,7 @@ import platform
 import re
 import shlex
 import shutil
+import stat
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -47,6 +48,9 @@ _NATIVE_OPTIONS = {
 _LIBRARIES = ("-lm", "-lgcc")
 _OWN_SYMBOLS_FIRST = "-Wl,-Bsymbolic"  # a user's kernel or variable may have the name of something in the C library
 
+_NO_ROOM = re.compile("No space left on device|Disk quota exceeded")
+_UNMAPPED_USER = 65534  # as whom the machine's root appears in an unprivileged container
+
 _loads = itertools.count(1)
 
 
@@ -69,10 +73,19 @@ def _find_command() -> list[str]:
     raise DeviceError(f"the cpu device needs a C++ compiler, and CXX={setting!r} does not name a program. {_REMEDY}")
 
 
+def _lets_others_replace(folder: os.stat_result) -> bool:
+    """Whether another user could swap something of ours in a folder, and so have us load their code."""
+    shared = folder.st_mode & (stat.S_IWGRP | stat.S_IWOTH) and not folder.st_mode & stat.S_ISVTX
+    return bool(shared) or folder.st_uid not in (os.geteuid(), 0, _UNMAPPED_USER)
+
+
 def _scratch_folders() -> Iterator[tempfile.TemporaryDirectory[str]]:
     """Yield a new private folder in each usual place that allows one."""
-    for parent in (None, "/dev/shm", os.environ.get("XDG_RUNTIME_DIR"), os.path.expanduser("~")):
+    for place in (None, "/dev/shm", "/tmp", os.environ.get("XDG_RUNTIME_DIR"), os.path.expanduser("~")):
         try:
+            parent = place or tempfile.gettempdir()
+            if _lets_others_replace(os.stat(parent)):
+                continue
             folder = tempfile.TemporaryDirectory(prefix="rocarray-", dir=parent, ignore_cleanup_errors=True)
         except OSError:
             continue
@@ -134,9 +147,12 @@ class HostCompiler:
                 result = _run([*self._command, *options, "-o", str(output)], source, TMPDIR=folder, LC_ALL="C")
                 if result.returncode == 0 and output.exists():
                     return Compiled(output.read_bytes(), {}, result.stderr.strip())
-                if "No space left on device" not in result.stderr:
+                if not _NO_ROOM.search(result.stderr):
                     raise CompileError(f"{self._command[0]} could not compile a kernel:\n{result.stderr.strip()}")
-        raise DeviceError("the C++ compiler needs a folder with room to write in. Set TMPDIR to one.")
+        raise DeviceError(
+            "the C++ compiler needs a folder with room to write in, where no other user can replace our files. "
+            "Set TMPDIR to one."
+        )
 
 
 def _open(path: str) -> int:

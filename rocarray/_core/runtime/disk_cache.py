@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Iterator
 
 SIZE_LIMIT = 512 << 20
+BLOCK_SIZE = 4096  # the least that a file takes on most disks
 SUFFIX = ".kernel"
 PARTIAL_SUFFIX = ".kernel-partial"
 
@@ -55,7 +56,7 @@ class DiskCache:
             with self._opened() as folder:
                 _replace(folder, key.hex() + SUFFIX, _header(key, code) + code)
                 # The key serves as a fair die that needs no count shared between processes.
-                if int.from_bytes(key[:4]) / 2**32 * self.limit < len(code) * TRIMS_PER_FILL:
+                if int.from_bytes(key[:4]) / 2**32 * self.limit < _space(HEADER_SIZE + len(code)) * TRIMS_PER_FILL:
                     self._trim(folder)
         except OSError as error:
             if self.folder not in _warned:
@@ -82,7 +83,7 @@ class DiskCache:
                 with contextlib.suppress(OSError):  # another process may be trimming too
                     status = os.lstat(name, dir_fd=folder)
                     if name.endswith(SUFFIX):
-                        entries.append((status.st_mtime_ns, status.st_size, name))
+                        entries.append((status.st_mtime_ns, _space(status.st_size), name))
                     elif time.time() - status.st_mtime > STALE_SECONDS:  # its writer was killed
                         os.unlink(name, dir_fd=folder)
         excess = sum(size for _, size, _ in entries) - self.limit
@@ -92,6 +93,10 @@ class DiskCache:
             excess -= size
             with contextlib.suppress(OSError):
                 os.unlink(name, dir_fd=folder)
+
+
+def _space(nbytes: int) -> int:
+    return -(-nbytes // BLOCK_SIZE) * BLOCK_SIZE
 
 
 def _header(key: bytes, code: bytes) -> bytes:

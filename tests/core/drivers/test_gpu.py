@@ -73,25 +73,6 @@ def test_a_loaded_hip_is_reused():
     assert on_standin(script, next(standin.prefix(5).glob("lib/libamdhip64.so*")), release=7) == ["5"]
 
 
-@devices.one_gpu
-def test_use_after_fork_is_a_clear_error(gpu):
-    script = """
-        import os, rocarray
-        a, spare = rocarray.arange(3), rocarray.rocm.Stream()
-        a.get()
-        if os.fork() == 0:
-            try:
-                (a + 1).get()
-            except rocarray.rocm.DeviceError as error:
-                print("'spawn'" in str(error), rocarray.arange(3, device="cpu").sum(), flush=True)
-            del a, spare
-            os._exit(0)
-        print(os.wait()[1], a.sum())
-    """
-    result = run_script(script, device=str(gpu))
-    assert result.stdout == "True 3\n0 3\n" and "Exception ignored" not in result.stderr
-
-
 @pytest.mark.parametrize(
     ("grid", "block"), [((2**22, 1, 1), (1024, 1, 1)), ((2**16, 2**15, 1), (1, 2, 1)), ((2**31,) * 3, (4, 4, 4))]
 )

@@ -1,0 +1,30 @@
+"""A million mixed operations leave the memory of the host and of the device where it was."""
+
+import json
+from pathlib import Path
+
+import pytest
+from support import cpu_and_one_gpu, devices, run_script
+
+PROGRAM = Path(__file__).with_name("long_run.py")
+# What the second half of a run may add. One object lost in each round, of a thousand or more, is past either limit.
+SLACK = {"Python's blocks": 200, "malloc's bytes": 16 << 10, "resident bytes": 4 << 20}
+
+
+def growth(device, operations, *options):
+    middle, end = json.loads(run_script(PROGRAM, operations, *options, device=str(device), timeout=1200).stdout)
+    return {name for name in middle if end[name] - middle[name] > SLACK.get(name, 0)}, middle, end
+
+
+@pytest.mark.exhaustive
+@cpu_and_one_gpu
+def test_memory_stays_flat(device):
+    # The stand-in runs each GPU thread on a fiber, which is too slow for the whole million.
+    grown, *readings = growth(device, 1_000_000 if device == "cpu" or devices.real_gpus() else 100_000)
+    assert not grown, readings
+
+
+@pytest.mark.exhaustive
+def test_a_planted_leak_is_seen():
+    grown, *readings = growth("cpu", 100_000, "leak")
+    assert grown >= {"Python's blocks", "malloc's bytes", "allocated_bytes"}, readings
