@@ -4,7 +4,7 @@ from rocarray._core.codegen.body import Body, block, memory_type
 from rocarray._core.codegen.description import Description, Lift, Literal, Load, Skeleton, Stepping, Store, Total
 from rocarray._core.codegen.passes import Schedule, schedule
 from rocarray._core.codegen.source import assemble
-from rocarray._core.codegen.types import C_TYPES
+from rocarray._core.codegen.types import C_TYPES, ITEM_SIZES
 from rocarray._core.drivers.target import Target
 
 _SKELETONS = {
@@ -124,7 +124,7 @@ def _function(opening: str, description: Description, body: Body, steps: Schedul
         f"const auto box{index} = at.template inside<{axes}, {description.ragged:d}>(arguments.box{index});"
         for index, axes in enumerate(description.boxes)
     ]
-    turns, results, stores = [], [], []
+    arrivals, turns, results, stores = [], [], [], []
     statements = [body.define(value, f"totals.v{value}[lane]") for value in steps.takes]
     for position in steps.positions:
         values = body.results[position]
@@ -132,6 +132,8 @@ def _function(opening: str, description: Description, body: Body, steps: Schedul
             case Load(index):
                 operand = body.operands[index]
                 loads.append(f"auto m{index} = {_load(body, index)};")
+                if operand.stepping != Stepping.UNIFORM and not operand.is_counter and ITEM_SIZES[operand.char] >= 4:
+                    arrivals.append(f"settle(m{index});")  # narrower elements would have to be packed for it
                 if operand.stepping == Stepping.TILED:
                     turns.append(f"m{index} = at.turn(m{index});")
                 statements.append(body.define(values[0], f"m{index}.of[lane]"))
@@ -154,7 +156,7 @@ def _function(opening: str, description: Description, body: Body, steps: Schedul
         stores.append("return lifted;")
     lanes = block("RA_UNROLL for (int lane = 0; lane < At::LANES; ++lane)", statements)
     signature = f"template <class At> static RA_INLINE {opening}, const At& at)"
-    return block(signature, [*loads, *turns, *results, *lanes, *stores])
+    return block(signature, [*loads, *arrivals, *turns, *results, *lanes, *stores])
 
 
 def _access(body: Body, index: int) -> str:

@@ -114,7 +114,7 @@ template <int RUN, int RUNS, int AXIS> struct Cursor {
     }
 
     template <class T, Stepping STEPPING>
-    RA_INLINE void store(char* base, const Steps& steps, const Several<T, LANES>& values) const {
+    RA_INLINE void store(char* base, const Steps& steps, Several<T, LANES> values) const {
         if constexpr (RUNS > 1) RA_UNROLL for (int lane = 0; lane < LANES; ++lane) settle(values.of[lane]);
         RA_UNROLL for (int run = 0; run < RUNS; ++run) {
             char* first = base + starts[run].offset(steps);

@@ -3,7 +3,7 @@
 RA_KERNEL(THREADS) tiles(const Arguments arguments) {
     RA_SHARED u64 shared[TileCursor::SHARED_BYTES / sizeof(u64)];
     const index_t height = arguments.plan.extents[0], width = arguments.plan.extents[1];
-    for (index_t item = block_index(); item < index_t(arguments.plan.items); item += index_t(arguments.plan.blocks)) {
+    RA_ROLLED for (index_t item = block_index(); item < index_t(arguments.plan.items); item += index_t(arguments.plan.blocks)) {
         Point corner;
         corner.unravel<0, RANK>(item, arguments.extents);  // the two tiled axes count tiles
         const auto aim = [&](Cursor<1, UNROLL, RANK - 1>& cursor, int lane, u32 row, u32 column) {

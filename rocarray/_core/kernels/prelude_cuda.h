@@ -76,7 +76,7 @@ template <class T> RA_INLINE T load_if(bool wanted, const T* place) {
     return value;
 }
 
-template <class T> RA_INLINE void settle(const T&) {}  // see prelude_hip.h
+template <class T> RA_INLINE void settle(T&) {}  // see prelude_hip.h
 
 RA_INLINE u32 count_ones(u32 bits) { return __popc(bits); }
 RA_INLINE u32 count_lower_lanes(Lanes lanes) { return __popc(lanes & ((1u << threadIdx.x % WAVE) - 1)); }

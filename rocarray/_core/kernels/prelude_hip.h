@@ -45,13 +45,15 @@ template <class T> RA_INLINE T load_if(bool wanted, const T* place) {
     return *(wanted ? place : reinterpret_cast<const T*>(ra_zeros));
 }
 
-// Has a value ready in registers here. Call it for all that a series of conditional stores will write: CDNA counts
-// loads and stores together, so a store that waited for its own load would also wait for the store before it.
-template <class T> RA_INLINE void settle(const T& value) {
+// Has a value ready in registers here, after all the loads above and before any use of it. Without that, the scheduler
+// may wait for each load in turn, to save registers. And CDNA counts loads and stores together, so a conditional store
+// that waited for its own load would also wait for the store before it.
+template <class T> RA_INLINE void settle(T& value) {
     u32 words[(sizeof(T) + 3) / 4] = {};
     __builtin_memcpy(words, &value, sizeof(T));
 #pragma unroll
-    for (u32 word : words) asm volatile("" : : "v"(word));
+    for (u32& word : words) asm volatile("" : "+v"(word));
+    __builtin_memcpy(&value, words, sizeof(T));
 }
 
 RA_INLINE void block_barrier() {

@@ -22,6 +22,8 @@ IN_FLIGHT = [
     (SHIFTED, ("load", 8)),
     (SHIFTED, ("store", 4)),
     (("a + b", "float16"), ("load", 2)),
+    (("a.sum()", "float32"), ("load", 2)),
+    (("xp.roll(a, 1, 1) - xp.roll(a, -1, 0)", "float32"), ("load", 8)),
     (("a.var()", "float32"), ("load", 3)),
     (("a + b.T", "float32"), ("load", 8)),
 ]
