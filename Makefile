@@ -3,6 +3,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 BUILD_INPUTS := setup.py $(shell find rocarray -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
 BUILD_TOOLS := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")
+# The tests start hundreds of processes, each of which would compile the package's Python again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-exhaustive test-sanitized lint build dist
 

@@ -10,7 +10,6 @@ import rocarray
 from rocarray._core.codegen.folds import REORDERABLE
 from rocarray._core.primitives import host_extremes
 
-pytestmark = pytest.mark.every_gpu
 
 WAVE_EDGES = (1, 31, 32, 33, 63, 64, 65, 511, 512, 513, 1025, 4099)
 NAMES = ("sum", "prod", "min", "max", "argmin", "argmax", "any", "all", "mean", "var", "std", "ptp", "count_nonzero")
@@ -20,6 +19,7 @@ if numpy.lib.NumpyVersion(numpy.__version__) < "2.3.0":  # whose count_nonzero g
 CLOSE = {"rtol": {"float16": 4e-3, "float32": 2e-6, "float64": 4e-15}}
 
 
+@pytest.mark.every_gpu
 @like_numpy(dtypes=["float32"], name=NAMES, raises=False, **CLOSE)
 def test_each_reduction(xp, sample, name):
     array = sample((5, 13), low=0.5, high=1.5)
@@ -33,6 +33,7 @@ def test_each_reduction_of_each_dtype(xp, sample, name):
     return getattr(xp, name)(sample((5, 13), low=1, high=3), axis=1)
 
 
+@pytest.mark.every_gpu
 @like_numpy(dtypes=["int64"], layouts=ALL_LAYOUTS, raises=False)
 def test_every_set_of_axes(xp, sample):
     array = sample((3, 4, 5))
@@ -40,6 +41,7 @@ def test_every_set_of_axes(xp, sample):
     return [array.sum(axis, keepdims=keepdims) for axis in axes for keepdims in (False, True)]
 
 
+@pytest.mark.every_gpu
 @like_numpy(dtypes=["int16"], layouts=["C", "F", "reversed"], raises=False)
 def test_arg_reductions_count_in_c_order_and_take_the_first_tie(xp, sample):
     array = sample((3, 4, 35), low=0, high=4)
@@ -65,12 +67,14 @@ def test_arg_reductions_of_long_rows_in_memory(device, monkeypatch, name, dtype,
         assert [row.name for row in profile.kernels] == [name]
 
 
+@pytest.mark.every_gpu
 @like_numpy(raises=False)
 def test_sizes_at_the_edges_of_a_wave(xp, sample):
     arrays = [sample(shape, "int64") for n in WAVE_EDGES for shape in ((n, 3), (3, n))]
     return [(array.sum(), array.sum(0), array.sum(1), array.argmin()) for array in arrays]
 
 
+@pytest.mark.every_gpu
 @like_numpy(dtypes=["int8", "int64", "float32"], raises=False)
 def test_the_maximum_of_negative_numbers(xp, sample):
     return [sample(n, low=-90, high=-7).max() for n in (1, 65)]
@@ -246,6 +250,7 @@ def test_the_memory_order_of_results(xp, name):
     return strides
 
 
+@pytest.mark.every_gpu
 @like_numpy(seed=range(3), raises=False)
 def test_random_reductions(xp, sample, seed):
     random, results = numpy.random.default_rng(seed), []
@@ -257,6 +262,7 @@ def test_random_reductions(xp, sample, seed):
     return results
 
 
+@pytest.mark.every_gpu
 @pytest.mark.parametrize(("shape", "axis"), [(1 << 20, None), ((4, 1 << 17), 1), ((1 << 17, 4), 0)])
 def test_float32_sums_are_as_accurate_as_numpys(device, shape, axis):
     values = numpy.random.default_rng(1).random(shape, "float32") + numpy.float32(0.1)

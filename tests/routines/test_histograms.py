@@ -6,9 +6,8 @@ from support import cpu_and_one_gpu, cpu_only, like_numpy
 
 import rocarray
 
-pytestmark = pytest.mark.every_gpu
 
-
+@pytest.mark.every_gpu
 @like_numpy(dtypes=["bool", "int8", "int64"], most=[3, 5000], raises=False)
 def test_bincount(xp, sample, most):
     x = sample(40_001, low=0, high=most)
@@ -90,12 +89,14 @@ def test_a_histogram_of_no_coordinates_or_too_many_bins_is_refused(xp, shape):
     return xp.histogramdd(xp.zeros(shape), 1000)
 
 
+@pytest.mark.every_gpu
 @like_numpy(largest=[8191, 8192, 30_000], minlength=[0, 8192, 9000], raises=False)
 def test_many_numbers_with_runs_among_them(xp, sample, largest, minlength):
     numbers = xp.concatenate([sample(40_000, "int32", low=0, high=largest), xp.full(9000, largest, "int32")])
     return xp.bincount(numbers, minlength=minlength)
 
 
+@pytest.mark.every_gpu
 @like_numpy(bins=[2048, 2049, 9000], raises=False)
 def test_many_bins(xp, sample, bins):
     return xp.histogram(sample(40_000, "float32"), bins, (-3, 3))
