@@ -116,6 +116,11 @@ cpdef int type_code(object dtype) except -1:
     return found
 
 
+def type_char(dtype):
+    """Return the character that stands for a dtype in the descriptions of kernels."""
+    return TYPE_CHARS[type_code(dtype)]
+
+
 cdef object dtype_of(int code):
     if DTYPES[code] is NOT_LOADED:
         load_bfloat16()

@@ -10,7 +10,6 @@ import rocarray
 from rocarray._core.codegen.folds import REORDERABLE
 from rocarray._core.primitives import host_extremes
 
-
 WAVE_EDGES = (1, 31, 32, 33, 63, 64, 65, 511, 512, 513, 1025, 4099)
 NAMES = ("sum", "prod", "min", "max", "argmin", "argmax", "any", "all", "mean", "var", "std", "ptp", "count_nonzero")
 if numpy.lib.NumpyVersion(numpy.__version__) < "2.3.0":  # whose count_nonzero gives a Python int

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from rocarray._core.codegen.types import C_TYPES, computed
 from rocarray._core.construction import blank
 from rocarray._core.dnn.layout import Array, padded
+from rocarray._core.primitives.blocks import parts_of
 from rocarray._core.primitives.kernel import Written, kernel
 from rocarray._core.vendor.dnn.problems import Steps, Unknown
 from rocarray._core.views import restride
@@ -51,7 +52,7 @@ def _sum_columns(columns: Array, x: Array, taps: tuple[int, ...], outputs: tuple
     run, width = _HOST_RUN if x.device.kind == "cpu" else 1, x.shape[-1]
     arguments = (columns, Written(images), *x.shape[:2], *(number for axis in axes for number in axis))
     entry = kernel(x.device, source(columns.dtype.char, run), "sum_columns")
-    entry.for_each(x.size // width * -(-width // run), *arguments, cost=min(run, width) * math.prod(taps))
+    entry.for_each(x.size // width * parts_of(width, run), *arguments, cost=min(run, width) * math.prod(taps))
     if not direct:
         x[...] = images
 

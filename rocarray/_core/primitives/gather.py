@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy
 
 from rocarray._core.construction import blank, zeros
+from rocarray._core.primitives.blocks import parts_of
 from rocarray._core.primitives.gather_regions import gather_by_regions, pays_by_regions
 from rocarray._core.primitives.kernel import Written, compute_units, kernel, kernels, starts_aligned
 from rocarray._core.primitives.places import (
@@ -82,12 +83,12 @@ def compact(mask: Strided, source: Strided | None = None) -> Strided:
     if size == 0:
         return blank(0, dtype, None, device)
     mask, source = mask.ravel(), None if source is None else source.ravel()
-    share = -(-size // (compute_units(device) * _PARTS_PER_UNIT * _TILE)) * _TILE
+    share = parts_of(size, compute_units(device) * _PARTS_PER_UNIT * _TILE) * _TILE
     if device.kind == "cpu":
         share = max(share, _LEAST_HOST_SHARE)
     elif not starts_aligned(mask, _TILE // _THREADS):
         mask = mask.copy()
-    parts = -(-size // share)
+    parts = parts_of(size, share)
     counts, total = blank(parts, numpy.int64, None, device), zeros((), numpy.int64, device=device)
     text = compact_source(None if source is None else item_type(dtype))
     count_true, keep = kernels(device, text, "count_true", "compact")

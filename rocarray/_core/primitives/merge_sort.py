@@ -4,10 +4,10 @@ import functools
 from typing import Any
 
 from rocarray._core.codegen.body import memory_type
-from rocarray._core.codegen.types import C_TYPES, TYPE_CHARS
+from rocarray._core.codegen.types import C_TYPES
 from rocarray._core.construction import blank
-from rocarray._core.dtypes import type_code
-from rocarray._core.primitives.blocks import launch_blocks
+from rocarray._core.dtypes import type_char
+from rocarray._core.primitives.blocks import launch_blocks, parts_of
 from rocarray._core.primitives.kernel import Written, kernels
 from rocarray._core.strided import Strided
 
@@ -28,7 +28,7 @@ def merge_sort(rows: Strided, indexed: bool) -> Strided:
     device, length = rows.device, rows.shape[-1]
     # Narrow indices save memory traffic in every pass.
     index_char = None if not indexed else "I" if TILE < length <= 1 << 32 else "l"
-    text = merge_source(TYPE_CHARS[type_code(rows.dtype)], index_char)
+    text = merge_source(type_char(rows.dtype), index_char)
 
     def new_buffers() -> tuple[Strided, Any]:
         keys = blank(rows.shape, rows.dtype, device=device)
@@ -39,7 +39,7 @@ def merge_sort(rows: Strided, indexed: bool) -> Strided:
 
     current, count = new_buffers(), rows.size // length
     run_bits = (min(max(length, _ITEMS), TILE) - 1).bit_length()
-    tiles = -(-count // (TILE >> run_bits)) * -(-length // TILE)
+    tiles = parts_of(count, TILE >> run_bits) * parts_of(length, TILE)
     sort_tiles, *merging = kernels(device, text, "sort_tiles", *("split_merges", "merge_tiles") * (length > TILE))
     launch_blocks(sort_tiles, tiles, _THREADS, rows, *written(*current), count, length, run_bits)
     if merging:

@@ -8,9 +8,9 @@ from rocarray._core.codegen import scalar
 from rocarray._core.codegen.body import memory_type
 from rocarray._core.codegen.folds import REORDERABLE
 from rocarray._core.codegen.ops import OPS
-from rocarray._core.codegen.types import C_TYPES, COMPLEX, FLOATS, TYPE_CHARS, computed
+from rocarray._core.codegen.types import C_TYPES, COMPLEX, FLOATS, computed
 from rocarray._core.construction import asarray, blank, blank_like
-from rocarray._core.dtypes import type_code
+from rocarray._core.dtypes import type_char
 from rocarray._core.primitives.blocks import launch_blocks, parts_of
 from rocarray._core.primitives.kernel import Kernel, Written, compute_units, kernel, kernels, wave_size
 from rocarray._core.primitives.places import with_plain_bools
@@ -96,7 +96,7 @@ def _scan_dense(name: str, array: Strided, lines: _Lines, char: str, out: Stride
     in_order = name not in REORDERABLE or (device.kind == "cpu" and name == "multiply" and char in FLOATS + COMPLEX)
     method, chunk_length = _plan(device, lines, in_order)
     chunks = parts_of(length, chunk_length)
-    text = source(method.header, name, TYPE_CHARS[type_code(array.dtype)], char)
+    text = source(method.header, name, type_char(array.dtype), char)
     by_waves = method is _BY_BLOCKS and length <= _WAVE_LINE
 
     def run(entry: Kernel, arrays: tuple[Strided | Written | None, ...], length: int, chunk_length: int) -> None:
@@ -151,7 +151,7 @@ def fold_segments(
     if not out.size:
         return out
     outer, length, inner = _lines(array, axis)
-    text = source("segments.h", name, TYPE_CHARS[type_code(array.dtype)], char)
+    text = source("segments.h", name, type_char(array.dtype), char)
     array = asarray(array, order="C")
     starts, mask = (None if each is None else asarray(each, order="C") for each in (starts, mask))
     initial = None if initial is None else with_plain_bools(initial)

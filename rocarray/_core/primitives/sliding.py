@@ -8,6 +8,7 @@ from rocarray._core.codegen import scalar
 from rocarray._core.codegen.folds import sum_of_products
 from rocarray._core.codegen.types import C_TYPES
 from rocarray._core.construction import asarray, blank
+from rocarray._core.primitives.blocks import parts_of
 from rocarray._core.primitives.kernel import Written, kernel
 from rocarray._core.primitives.places import with_plain_bools
 from rocarray._core.strided import Strided
@@ -42,6 +43,6 @@ def sliding_products(signal: Strided, taps: Strided, before: int, after: int) ->
     run = _HOST_RUN if device.kind == "cpu" else 1
     vectors = [with_plain_bools(asarray(vector, dtype, "C")) for vector in (signal, taps)]
     kernel(device, source(dtype.char, run), "sliding_products").for_each(
-        -(-count // run), *vectors, Written(result), len(signal), width, before, count, cost=run * width
+        parts_of(count, run), *vectors, Written(result), len(signal), width, before, count, cost=run * width
     )
     return result

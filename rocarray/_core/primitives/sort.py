@@ -6,9 +6,8 @@ A GPU has a radix sort and a merge sort, both stable. The CPU uses NumPy's algor
 import functools
 
 from rocarray._core.codegen.body import memory_type
-from rocarray._core.codegen.types import TYPE_CHARS
 from rocarray._core.construction import asarray, blank
-from rocarray._core.dtypes import is_bfloat16, type_code
+from rocarray._core.dtypes import is_bfloat16, type_char
 from rocarray._core.primitives import host_sort
 from rocarray._core.primitives.blocks import key_source, parts_of
 from rocarray._core.primitives.gather import gather
@@ -123,7 +122,7 @@ def search(ordered: Strided, values: Strided, after_equals: bool) -> Strided:
     ordered, values = without_gradient(ordered), without_gradient(values)
     places = blank(values.shape, "l", device=values.device)
     if places.size:
-        found = kernel(values.device, search_source(TYPE_CHARS[type_code(values.dtype)]), "search_sorted")
+        found = kernel(values.device, search_source(type_char(values.dtype)), "search_sorted")
         arrays = (asarray(ordered, order="C"), asarray(values, order="C"), Written(places))
         length, per_row = ordered.shape[-1], values.shape[-1] if ordered.ndim > 1 else 0
         found.for_each(places.size, *arrays, length, after_equals, per_row, cost=8 * (1 + length.bit_length()))

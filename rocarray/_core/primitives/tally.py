@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy
 
 from rocarray._core.codegen.ops import OPS
-from rocarray._core.codegen.types import C_TYPES, TYPE_CHARS
+from rocarray._core.codegen.types import C_TYPES
 from rocarray._core.construction import blank, zeros
-from rocarray._core.dtypes import type_code
+from rocarray._core.dtypes import type_char
 from rocarray._core.primitives.blocks import parts_of
 from rocarray._core.primitives.kernel import Kernel, Written, compute_units, kernels
 from rocarray._core.primitives.places import Index, with_plain_bools
@@ -41,9 +41,9 @@ def tally_source(item: str, edge: str | None, few_edges: bool = False) -> str:
 
 
 def _kernel(items: Strided, bins: Bins, entry: str) -> Kernel:
-    edge = None if bins.edges is None else TYPE_CHARS[type_code(bins.edges.dtype)]
+    edge = None if bins.edges is None else type_char(bins.edges.dtype)
     few_edges = edge is not None and bins.size < _FEW_EDGES and items.device.kind != "cpu"
-    return kernels(items.device, tally_source(TYPE_CHARS[type_code(items.dtype)], edge, few_edges), entry)[0]
+    return kernels(items.device, tally_source(type_char(items.dtype), edge, few_edges), entry)[0]
 
 
 def find_bins(items: Strided, bins: Bins) -> Strided:
@@ -89,7 +89,7 @@ def survey(numbers: Strided) -> tuple[Strided, int]:
 
 def total_weights(numbers: Strided, weights: Strided, size: int) -> Strided:
     """The sum of a vector of weights in each of `size` bins. A bin's number may also be `size`, for none."""
-    device, char = weights.device, TYPE_CHARS[type_code(weights.dtype)]
+    device, char = weights.device, type_char(weights.dtype)
     # On a GPU one thread sums each total, so a bin that has many weights gets several.
     parts = 1 if device.kind == "cpu" else max(1, weights.size // ((size + 1) * _SERIAL_ADDITIONS))
     totals = zeros((size + 1, parts), weights.dtype, device=device)

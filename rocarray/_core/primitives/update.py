@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from rocarray._core.codegen import scalar
 from rocarray._core.codegen.body import memory_type
 from rocarray._core.codegen.definitions import Loop
-from rocarray._core.codegen.types import C_TYPES, INTEGERS, TYPE_CHARS
-from rocarray._core.dtypes import device_dtype, type_code
+from rocarray._core.codegen.types import C_TYPES, INTEGERS
+from rocarray._core.dtypes import device_dtype, type_char
 from rocarray._core.primitives.gather import gather
 from rocarray._core.primitives.kernel import Written, kernel
 from rocarray._core.primitives.places import Axes, Index, item_type
@@ -46,7 +46,7 @@ def update(
     places, offsets = locate(target, indices, before, after)
     if offsets is None:
         return
-    device, char = target.device, TYPE_CHARS[type_code(target.dtype)]
+    device, char = target.device, type_char(target.dtype)
     runs, _ = places.runs(target)
     on_gpu = device.kind != "cpu"
     if on_gpu and values is not None and loop.name == "add" and loop.outputs in INTEGERS and char in "iIlL":

@@ -9,7 +9,7 @@ from numpy._core import umath
 from rocarray._core.codegen import folds
 from rocarray._core.codegen.ops import CONSTANT_POWERS, OPS
 from rocarray._core.codegen.types import FLOATS, ITEM_SIZES, TYPE_CHARS
-from rocarray._core.dtypes import device_dtype, dtype_kind, type_code
+from rocarray._core.dtypes import device_dtype, dtype_kind, type_char, type_code
 from rocarray._core.window.operation import Operation, operation
 
 PUBLIC_NAMES = tuple(name for name in OPS if not name.startswith("_"))
@@ -36,7 +36,7 @@ def category(kind: int) -> str:
 
 
 def _chars(dtypes: tuple) -> str:
-    return "".join(TYPE_CHARS[type_code(dtype)] for dtype in dtypes)
+    return "".join(type_char(dtype) for dtype in dtypes)
 
 
 @functools.lru_cache(maxsize=4096)

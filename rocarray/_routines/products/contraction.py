@@ -8,9 +8,8 @@ from typing import Any
 import numpy
 
 from rocarray._core.codegen import folds
-from rocarray._core.codegen.types import TYPE_CHARS
 from rocarray._core.construction import blank
-from rocarray._core.dtypes import type_code
+from rocarray._core.dtypes import type_char, type_code
 from rocarray._core.matmul import multiply
 from rocarray._core.ufuncs import folding, ufunc_calls
 from rocarray._core.views import restride
@@ -88,7 +87,7 @@ def assign(out: Term, source: Term) -> Term:
 
 @functools.cache
 def _fold(dtype: numpy.dtype, inputs: int) -> Operation:
-    char = TYPE_CHARS[type_code(dtype)]
+    char = type_char(dtype)
     return operation(folds.reduction("add", char) if inputs == 1 else folds.sum_of_products(char))
 
 

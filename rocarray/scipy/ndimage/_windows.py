@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy
 
-from rocarray._core.codegen.types import C_TYPES, TYPE_CHARS
+from rocarray._core.codegen.types import C_TYPES
 from rocarray._core.construction import asarray, blank
-from rocarray._core.dtypes import type_code
+from rocarray._core.dtypes import type_char
 from rocarray._core.ndarray import ndarray
 from rocarray._core.primitives.blocks import constants, launch_blocks, parts_of
 from rocarray._core.primitives.kernel import Written, compute_units, kernel
@@ -35,7 +35,7 @@ class Window(NamedTuple):
 
 
 def _name(dtype: numpy.dtype) -> str:
-    return C_TYPES[TYPE_CHARS[type_code(dtype)]]
+    return C_TYPES[type_char(dtype)]
 
 
 def _run_length(array: ndarray, itemsize: int) -> int:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy
 
 from rocarray._core.codegen.types import C_TYPES, INTEGERS
-from rocarray._core.dtypes import device_dtype
+from rocarray._core.dtypes import device_dtype, type_char
 from rocarray._core.user_kernels.python.arithmetic import as_float, convert
 from rocarray._core.user_kernels.python.captures import same
 from rocarray._core.user_kernels.python.values import (
@@ -18,7 +18,6 @@ from rocarray._core.user_kernels.python.values import (
     Tuple,
     Unusable,
     Value,
-    char_of,
     describe,
     is_inexact,
     is_number,
@@ -92,7 +91,7 @@ def _common_number(writer: Writer, values: Sequence[Value]) -> Value:
             fits = limits.min <= value.value <= limits.max if isinstance(value, Constant) else each.small
             if each.weak and each.char == "l" and not fits:
                 return Number("", "l", False, mixed)
-    return Number("", char_of(dtype), False, mixed)
+    return Number("", type_char(dtype), False, mixed)
 
 
 def allocate(writer: Writer, model: Value) -> Value:

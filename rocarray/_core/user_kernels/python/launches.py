@@ -9,6 +9,7 @@ import numpy
 from rocarray._core.codegen.source import with_headers
 from rocarray._core.codegen.types import C_TYPES, ITEM_SIZES
 from rocarray._core.construction import is_scalar
+from rocarray._core.dtypes import type_char
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.stream import Stream
 from rocarray._core.user_kernels.checks import check_parameter_bytes
@@ -18,7 +19,7 @@ from rocarray._core.user_kernels.python.captures import Captures, Translations
 from rocarray._core.user_kernels.python.refusal import USER_ERRORS, Refusal
 from rocarray._core.user_kernels.python.statements import result_of, returns_of
 from rocarray._core.user_kernels.python.threads import SHARED_BYTES
-from rocarray._core.user_kernels.python.values import Array, Constant, Number, Tuple, Value, char_of, scalar_type
+from rocarray._core.user_kernels.python.values import Array, Constant, Number, Tuple, Value, scalar_type
 from rocarray._core.user_kernels.python.writer import Rules, Writer
 from rocarray._core.user_kernels.raw import RawKernel
 
@@ -46,7 +47,9 @@ def _flatten(argument: Any, values: list[Any]) -> Hashable:
         strides = argument.strides
         values += (argument, *argument.shape, *strides)
         adjacent = bool(strides) and strides[-1] == argument.itemsize
-        return ArrayType(char_of(argument.dtype), len(strides), adjacent, argument.flags.writeable, is_scalar(argument))
+        return ArrayType(
+            type_char(argument.dtype), len(strides), adjacent, argument.flags.writeable, is_scalar(argument)
+        )
     if number := scalar_type(argument):
         if number.weak and number.char == "l" and not -(2**63) <= argument < 2**63:
             raise OverflowError(f"{argument} is beyond the 64 bits that an int has in a kernel")

@@ -12,6 +12,7 @@ import numpy
 from rocarray._core.codegen.op import Op
 from rocarray._core.codegen.ops import OPS
 from rocarray._core.codegen.types import COMPLEX, INTEGERS
+from rocarray._core.dtypes import type_char
 from rocarray._core.ufuncs.ufunc import UFUNCS
 from rocarray._core.user_kernels.python.arithmetic import convert, operate, part, truth, ufunc
 from rocarray._core.user_kernels.python.arrays import items_of
@@ -23,7 +24,6 @@ from rocarray._core.user_kernels.python.values import (
     Number,
     Tuple,
     Value,
-    char_of,
     describe,
     known,
     require_integer,
@@ -177,7 +177,7 @@ def _is_scalar_type(function: object) -> bool:
 
 def handler_of(function: Any) -> Handler | None:
     if _is_scalar_type(function):
-        return functools.partial(_cast, char_of(function), False)
+        return functools.partial(_cast, type_char(function), False)
     return _BY_IDENTITY.get(id(function)) or _ROUTINES.get(name_in_numpy(function) or "")
 
 

@@ -4,10 +4,10 @@ import functools
 import operator
 
 from rocarray._core.codegen.types import C_TYPES, COMPLEX, ITEM_SIZES, real_part
-from rocarray._core.dtypes import device_dtype
+from rocarray._core.dtypes import device_dtype, type_char
 from rocarray._core.user_kernels.python import arrays
 from rocarray._core.user_kernels.python.arithmetic import convert, truth
-from rocarray._core.user_kernels.python.values import Array, Constant, Intrinsic, Number, Value, char_of, known, type_of
+from rocarray._core.user_kernels.python.values import Array, Constant, Intrinsic, Number, Value, known, type_of
 from rocarray._core.user_kernels.python.writer import Writer
 
 FIRST_AXIS = Constant(0)
@@ -53,7 +53,7 @@ def along_axis(name: str, code: str, doc: str) -> Intrinsic:
 
 def shared(writer: Writer, shape: Value, dtype: Value, alignment: int = 16) -> Array:
     require_kernel(writer)
-    char = char_of(known(dtype, "the dtype"))
+    char = type_char(known(dtype, "the dtype"))
     if not (isinstance(shape, Constant) and shape.value is None):
         return arrays.declare(writer, shape, char, "__shared__ ", alignment)
     name, size = writer.name("memory"), ITEM_SIZES[char]
@@ -64,7 +64,7 @@ def shared(writer: Writer, shape: Value, dtype: Value, alignment: int = 16) -> A
 
 def local(writer: Writer, shape: Value, dtype: Value) -> Array:
     require_kernel(writer)
-    char = char_of(known(dtype, "the dtype"))
+    char = type_char(known(dtype, "the dtype"))
     return arrays.declare(writer, shape, char, "", ITEM_SIZES[char])
 
 

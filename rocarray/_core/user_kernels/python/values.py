@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy
 
-from rocarray._core.codegen.types import COMPLEX, FLOATS, INTEGERS, TYPE_CHARS
-from rocarray._core.dtypes import device_dtype, type_code
+from rocarray._core.codegen.types import COMPLEX, FLOATS, INTEGERS
+from rocarray._core.dtypes import device_dtype, type_char
 from rocarray._core.publishing import Transient
 
 PYTHON_CHARS: dict[type, str] = {bool: "?", int: "l", float: "d", complex: "D"}
@@ -94,15 +94,11 @@ def known(value: Value, what: str) -> Any:
     return value.value
 
 
-def char_of(dtype: Any) -> str:
-    return TYPE_CHARS[type_code(dtype)]
-
-
 def scalar_type(value: object) -> Number | None:
     """The type of a Python or NumPy number, as a Number without code."""
     if isinstance(value, numpy.generic):
         try:
-            return Number("", char_of(value.dtype))
+            return Number("", type_char(value.dtype))
         except TypeError:
             return None
     return next((Number("", char, True) for kind, char in PYTHON_CHARS.items() if isinstance(value, kind)), None)

@@ -16,6 +16,7 @@ from rocarray._core.codegen.definitions import Loop
 from rocarray._core.codegen.types import C_TYPES, COMPLEX, FLOATS, INTEGERS
 from rocarray._core.construction import is_scalar
 from rocarray._core.conversion import as_operand
+from rocarray._core.dtypes import type_char
 from rocarray._core.ndarray import ndarray
 from rocarray._core.runtime.device import Device
 from rocarray._core.ufuncs.elementwise import apply_loop
@@ -30,7 +31,6 @@ from rocarray._core.user_kernels.python.values import (
     Number,
     Tuple,
     Value,
-    char_of,
     describe,
     is_number,
     lift,
@@ -95,7 +95,7 @@ class Vectorized:
         """`given` has the arguments by position, then by name. Raises Refusal if only Python can get the result."""
         try:
             kinds, operands = self._arguments(given, excluded, device)
-            outputs = None if otypes is None else "".join(map(char_of, otypes))
+            outputs = None if otypes is None else "".join(map(type_char, otypes))
         except (TypeError, OverflowError) as error:
             raise Refusal(error, []) from None
         call = _Call(kinds, tuple(key for key in given if isinstance(key, str)))
@@ -122,7 +122,7 @@ class Vectorized:
             if key not in excluded:
                 operand = numpy.asarray(value) if number else as_operand(value, device)
                 stays = not number.weak if number else isinstance(value, ndarray) and is_scalar(value)
-                kinds.append(_Elements(char_of(operand.dtype), stays))
+                kinds.append(_Elements(type_char(operand.dtype), stays))
                 operands[key] = operand[()] if number else operand
             elif number and not (isinstance(value, int) and abs(value) >= 2**63):
                 operands[key] = value
@@ -150,7 +150,7 @@ class Vectorized:
         result = self._function(*positional, **first)
         results = result if isinstance(result, tuple) else (result,)
         try:
-            return "".join(char_of(numpy.asarray(each).dtype) for each in results)
+            return "".join(type_char(numpy.asarray(each).dtype) for each in results)
         except TypeError as error:
             raise Refusal(error, []) from None
 
