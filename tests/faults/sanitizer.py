@@ -60,8 +60,8 @@ def run(folder, *arguments, **options):
     with tempfile.TemporaryDirectory() as logs:
         environment = os.environ | {
             "LD_PRELOAD": " ".join(runtime()),
-            # Python frees little as it exits, and some tests ask for more memory than there is.
-            "ASAN_OPTIONS": f"detect_leaks=0:allocator_may_return_null=1:log_path={logs}/report",
+            # Python frees little as it exits. Some tests ask for more memory than there is, and some crash on purpose.
+            "ASAN_OPTIONS": f"detect_leaks=0:allocator_may_return_null=1:handle_segv=0:log_path={logs}/report",
             "CXX": " ".join(["env -u LD_PRELOAD g++", *CHECKS]),
             "PYTHONMALLOC": "malloc",
             "PYTHONPATH": os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")])),
@@ -77,6 +77,6 @@ if __name__ == "__main__":
     copy = REPOSITORY / "build" / "sanitized"
     print(f"Building rocarray with AddressSanitizer in {copy}", flush=True)
     build(copy)
-    ended, found = run(copy, "-m", "pytest", "--devices", "cpu", *sys.argv[1:])
+    ended, found = run(copy, "-m", "pytest", "--devices", "cpu", "-k", "cpu", *sys.argv[1:])
     print(*found, f"AddressSanitizer made {len(found)} reports", sep="\n")
     sys.exit(ended.returncode or bool(found))

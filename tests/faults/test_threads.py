@@ -1,7 +1,7 @@
 """Threads that start together in a fresh process, each on its own stream, get right answers."""
 
 import pytest
-from support import cpu_and_one_gpu, run_script
+from support import cpu_and_one_gpu, one_gpu, run_script
 
 SCRIPT = """
     import sys, threading, numpy, rocarray
@@ -40,3 +40,32 @@ SCRIPT = """
 @cpu_and_one_gpu
 def test_eight_threads_on_their_own_streams(device):
     assert run_script(SCRIPT, 16, device=str(device), env={"ROCARRAY_NUM_THREADS": 4}).stderr == ""
+
+
+@pytest.mark.exhaustive
+@one_gpu
+def test_a_wait_for_the_device_does_not_end_a_capture_that_begins_meanwhile(gpu):
+    script = """
+        import threading, numpy, rocarray
+        from concurrent.futures import ThreadPoolExecutor
+        from faults.injection import Interposer, driver_call
+        library, waiting, capturing = Interposer(), threading.Event(), threading.Event()
+        x, graph = rocarray.asarray(numpy.ones(3)), rocarray.rocm.Graph()
+
+        def pause(name):
+            if name in driver_call("synchronize"):
+                waiting.set()
+                capturing.wait(0.5)  # in vain, unless the capture wrongly goes ahead
+
+        library.should_fail = pause
+        with ThreadPoolExecutor(1) as pool:
+            waited = pool.submit(rocarray.rocm.synchronize)
+            assert waiting.wait(60)
+            with graph.capture():
+                capturing.set()
+                waited.result()
+                y = x + x
+        graph.replay()
+        assert y.tolist() == [2, 2, 2]
+    """
+    run_script(script, device=str(gpu))

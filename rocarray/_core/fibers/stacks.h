@@ -6,6 +6,10 @@
 #include <cstddef>
 #include <vector>
 
+#if defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
+#endif
+
 namespace fibers {
 
 class Stacks {
@@ -15,6 +19,7 @@ public:
     Stacks& operator=(const Stacks&) = delete;
 
     ~Stacks() {
+        give_all_back();
         for (char* mapping : mappings_) munmap(mapping, GUARD_BYTES + STACK_BYTES);
     }
 
@@ -26,7 +31,13 @@ public:
         return mappings_[taken_++] + GUARD_BYTES + STACK_BYTES - stagger;
     }
 
-    void give_all_back() { taken_ = 0; }
+    void give_all_back() {
+#if defined(__SANITIZE_ADDRESS__)  // a fiber's last frames never return, which is what clears their marks
+        for (size_t i = 0; i < taken_; i++) ASAN_UNPOISON_MEMORY_REGION(mappings_[i] + GUARD_BYTES, STACK_BYTES);
+#endif
+        taken_ = 0;
+    }
+
     size_t mapped() const { return mappings_.size(); }
 
 private:

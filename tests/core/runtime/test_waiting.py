@@ -1,5 +1,6 @@
 """A long wait for a GPU lets other threads run, and Ctrl-C ends it."""
 
+import standin
 from support import one_gpu, run_script
 
 # The stand-in cannot run a kernel beside the host, so it is told to call its streams busy for a while.
@@ -32,3 +33,23 @@ SCRIPT = """
 @one_gpu
 def test_ctrl_c_ends_each_kind_of_wait_and_the_arrays_stay_good(device):
     run_script(SCRIPT, device=str(device))
+
+
+def test_ctrl_c_during_a_blocking_launch_does_not_launch_it_twice():
+    script = """
+        import os, signal, numpy, pytest, rocarray
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        x = rocarray.asarray(numpy.zeros(3))
+        x += 1
+        x.get()
+        os.environ["STANDIN_BUSY"] = "1"
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, 0.2)
+            x += 1
+            for _ in range(1000):  # Python notices it at a jump
+                pass
+        del os.environ["STANDIN_BUSY"]
+        assert x.tolist() == [2, 2, 2]
+    """
+    run_script(script, device="rocm:0", env=standin.environment(ROCARRAY_COMPATIBILITY_MODE=1))
