@@ -6,6 +6,7 @@ python benchmarks/startup.py --scale 0.0625    # on a CPU
 
 import argparse
 import compileall
+import math
 import statistics
 import subprocess
 import sys
@@ -19,6 +20,7 @@ from workloads.common import Run
 import rocarray
 
 IMPORT = "import time, numpy; start = time.perf_counter(); import rocarray; print(time.perf_counter() - start)"
+SHAPE = (256, 256)
 FIRST_CALLS = (
     "a + b",
     "a * 2.0",
@@ -30,6 +32,17 @@ FIRST_CALLS = (
     "a.max(axis=0)",
     "a.argmax(axis=1)",
     "a.std(axis=1)",
+    "a.cumsum()",
+    "a.cumsum(axis=0)",
+    "xp.sort(a)",
+    "xp.argsort(a, None)",
+    "a[0][i]",
+    "a[a > 0.5]",
+    "xp.bincount(i)",
+    "xp.put(a, i, 2)",
+    "xp.median(a, axis=1)",
+    "xp.histogram(a)",
+    "xp.unique(i)",
 )
 
 
@@ -46,10 +59,14 @@ def seconds_of_one_run(run: Run) -> float:
     return time.perf_counter() - start
 
 
-def first_calls(expressions: tuple[str, ...]) -> list[float]:
-    """The time of each, once the device is up and holds the operands. The first also loads the compiler."""
-    names = {"xp": rocarray, **{name: rocarray.asarray(np.ones((256, 256), "float32")) for name in "ab"}}
-    return [seconds_of_one_run(eval(f"lambda: {expression}", names)) for expression in expressions]
+def first_call(expression: str) -> float:
+    """Its time once the device is up and holds the operands, and the compiler is loaded."""
+    random = np.random.default_rng(0)
+    operands = {"a": random.random(SHAPE, "float32"), "b": random.random(SHAPE, "float32")}
+    operands["i"] = random.integers(0, SHAPE[1], math.prod(SHAPE))
+    names = {"xp": rocarray, **{name: rocarray.asarray(values) for name, values in operands.items()}}
+    (~rocarray.asarray(np.int16(0))).get()  # a kernel that none of the calls needs
+    return seconds_of_one_run(eval(f"lambda: {expression}", names))
 
 
 def first_run(group: str, name: str, scale: float) -> float:
@@ -62,10 +79,10 @@ def main() -> None:
     parser.add_argument("--groups", nargs="*", choices=list(workloads.GROUPS), default=["programs"], help="first runs")
     args = parser.parse_args()
     print(f"rocarray {rocarray.__version__} on {hardware(rocarray)}\n")
-    print(f"{'import, beyond NumPy':32}{import_seconds():8.3f} s\n\nfirst calls, in this order in one process")
-    with empty_cache():
-        for expression, seconds in zip(FIRST_CALLS, in_fresh_process(first_calls, FIRST_CALLS), strict=True):
-            print(f"{expression:32}{seconds:8.3f} s")
+    print(f"{'import, beyond NumPy':32}{import_seconds():8.3f} s\n\nfirst calls, each in its own process")
+    for expression in FIRST_CALLS:
+        with empty_cache():
+            print(f"{expression:32}{in_fresh_process(first_call, expression):8.3f} s", flush=True)
     for group in args.groups:
         print(f"\nfirst runs of {group}, each in its own process")
         for name in workloads.GROUPS[group]:

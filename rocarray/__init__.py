@@ -46,12 +46,22 @@ def _public(namespace: dict[str, _typing.Any]) -> dict[str, _typing.Any]:
     return {name: value for name, value in list(namespace.items()) if not name.startswith("_")}
 
 
-def _load_further() -> None:
-    module = _importlib.import_module("rocarray._routines.further")
-    further = _public(vars(module))
-    _upcalls.register(further)
-    globals().update(further)
-    _publish(globals(), *module._RESULTS)
+@_functools.cache
+def _load_part(part: str) -> None:
+    module = _importlib.import_module(f"rocarray._routines.{part}")
+    names = _public(vars(module))
+    _upcalls.register(names)
+    globals().update(names)
+    _publish(globals(), *getattr(module, "_RESULTS", ()))
+
+
+def _load_further(wanted: str | None = None) -> None:
+    """Load routines until `wanted` is among them, or else all."""
+    for part in ("further", "last"):
+        _load_part(part)
+        if wanted in globals() or wanted in _upcalls.ROUTINES:
+            return
+    _upcalls.ROUTINES.load_rest = None
     # Importing any other submodule binds its name here, which must not change what `import *` gives.
     names = (name for name in _public(globals()) if f"rocarray.{name}" not in _sys.modules)
     globals()["__all__"] = sorted({*names, "rocm", *_SUBMODULES})
@@ -86,6 +96,7 @@ if _typing.TYPE_CHECKING:
     from rocarray import scipy as scipy
     from rocarray import testing as testing
     from rocarray._routines.further import *
+    from rocarray._routines.last import *
     from rocarray.nn._shortcuts import *
 else:  # hidden from type checkers, to which `__getattr__` would make every misspelling look valid
 
@@ -106,7 +117,7 @@ else:  # hidden from type checkers, to which `__getattr__` would make every miss
             except TypeError as error:
                 raise AttributeError(str(error), name=name, obj=_sys.modules[__name__]) from error
         if "__all__" not in globals() and (name.startswith(("__all__", "_Unique")) or not name.startswith("_")):
-            _load_further()
+            _load_further(None if name == "__all__" else name)
         if name in globals():
             return globals()[name]
         message = f"module 'rocarray' has no attribute {name!r}"

@@ -49,5 +49,6 @@ def test_further_routines_load_by_whichever_way_they_are_first_reached(use):
         a = rocarray.arange(3)
         assert "rocarray._routines.further" not in sys.modules
         print(({use}).tolist())
+        print("rocarray._routines.last" in sys.modules, rocarray.RawKernel.__module__, "vectorize" in rocarray.__all__)
     """
-    assert run_script(script).stdout == "[0, 1, 3]\n"
+    assert run_script(script).stdout == f"[0, 1, 3]\n{'*' in use} rocarray True\n"

@@ -5,15 +5,14 @@ from typing import Any
 
 
 class _Routines(dict[str, Callable[..., Any]]):
-    load_rest: Callable[[], None] | None = None  # registers the routines that are not loaded at import
+    load_rest: Callable[[str], None] | None = None  # registers a routine that is not loaded at import, with others
     load_submodule: Callable[[str], object] | None = None  # registers the routines of "fft", if there is such a thing
 
     def find(self, name: str) -> Callable[..., Any] | None:
         if name not in self and "." in name and self.load_submodule:
             self.load_submodule("scipy.special" if name.startswith("scipy.special.") else name.partition(".")[0])
         if name not in self and (load_rest := self.load_rest):
-            load_rest()
-            self.load_rest = None
+            load_rest(name)
         return self.get(name)
 
     def __missing__(self, name: str) -> Callable[..., Any]:

@@ -2,19 +2,14 @@
 
 # ruff: noqa: F403
 
-from rocarray._core.user_kernels.python.decorator import *
-from rocarray._core.user_kernels.raw import *
-from rocarray._core.user_kernels.templates.kernels import *
 from rocarray._routines.arithmetic import complex_domain as _complex_domain  # noqa: F401 - NumPy hands calls to these two
 from rocarray._routines.arithmetic.bits import *
 from rocarray._routines.arithmetic.calculus import *
 from rocarray._routines.arithmetic.interpolation import *
-from rocarray._routines.configuration import *
 from rocarray._routines.creation.slice_notation import *
 from rocarray._routines.creation.windows import *
 from rocarray._routines.files import *
 from rocarray._routines.formatting import *
-from rocarray._routines.functional import *
 from rocarray._routines.indexing.choosing import *
 from rocarray._routines.indexing.flat import *
 from rocarray._routines.indexing.index_tricks import *

@@ -8,7 +8,7 @@ from rocarray._core.codegen.types import C_TYPES
 from rocarray._core.construction import blank
 from rocarray._core.dtypes import type_char
 from rocarray._core.primitives.blocks import launch_blocks, parts_of
-from rocarray._core.primitives.kernel import Written, kernels
+from rocarray._core.primitives.kernel import Written, compute_units, kernels
 from rocarray._core.strided import Strided
 
 _THREADS = 256  # these three are as in merge_sort.h
@@ -26,8 +26,9 @@ def merge_source(key: str, index: str | None) -> str:
 def merge_sort(rows: Strided, indexed: bool) -> Strided:
     """The sorted keys of an array in C order that is not empty, or else the indices that sort them, of some type."""
     device, length = rows.device, rows.shape[-1]
-    # Narrow indices save memory traffic in every pass.
-    index_char = None if not indexed else "I" if TILE < length <= 1 << 32 else "l"
+    # Narrow indices save memory traffic in every pass, but take one more launch to widen.
+    is_narrow = TILE < length <= 1 << 32 and rows.size > compute_units(device) * TILE
+    index_char = None if not indexed else "I" if is_narrow else "l"
     text = merge_source(type_char(rows.dtype), index_char)
 
     def new_buffers() -> tuple[Strided, Any]:
