@@ -92,11 +92,12 @@ def test_it_names_bad_settings_and_a_broken_hip_and_goes_on(tmp_path):
     (tmp_path / "lib/libamdhip64.so.7").write_text("truncated")
     (tmp_path / "é.toml").write_text("fusoin = true")
     env = {"ROCARRAY_CONFIG": tmp_path / "é.toml", "ROCARRAY_FUSION": "maybe", "ROCM_PATH": tmp_path}
-    env |= {"CUDA_VISIBLE_DEVICES": "", "PYTHONIOENCODING": "ascii"}
+    env |= {"CUDA_VISIBLE_DEVICES": "", "PYTHONIOENCODING": "ascii", "ROCARRAY_CACHE_DIR": tmp_path / "é.toml/cache"}
     result = run_script(Path("rocarray"), "doctor", python=(sys.executable, "-m"), env=env, check=False)
     listing, _, problems = result.stdout.partition("\nProblems\n")
     assert (result.returncode, result.stderr) == (1, "") and re.search(r"C\+\+ compiler +works", listing)
     assert "\\xe9.toml: there is no setting 'fusoin'" in problems and "ROCARRAY_FUSION='maybe'" in problems
+    assert "cannot keep compiled kernels" in listing.partition("\nNotes\n")[2]
     assert re.search(r"HIP +fails", listing) and "libamdhip64.so.7 does not load" in problems
 
 

@@ -17,6 +17,7 @@ from rocarray._cli import main
 from rocarray._cli.bench import command as bench
 from rocarray._cli.selftest import running
 from rocarray._cli.selftest.comparing import same
+from rocarray._core.drivers.errors import MissingLibraryError
 
 COMMAND = "import sys; from rocarray._cli import main; sys.exit(main())"
 # What only a failure calls, or a full cache, or ROCm 5, or C code and the CuPy layer.
@@ -60,6 +61,17 @@ def test_all_of_it_passes_on_the_stand_in_and_reaches_every_binding_and_template
     run_script(COMMAND, "selftest", device="rocm:0", env=env, timeout=900)
     unreached = (bound_functions() | kernel_templates()) - set(log.read_text().split())
     assert sorted(name for name in unreached if not NOT_IN_A_GOOD_RUN.fullmatch(name)) == []
+
+
+def test_a_missing_compiler_fails_the_checks_and_does_not_skip_them(monkeypatch):
+    def absent(device):
+        raise MissingLibraryError("hipRTC is not installed")
+
+    states = []
+    monkeypatch.setattr(running, "toolchain", absent)
+    monkeypatch.setattr(running.children, "report", lambda state, detail: states.append(state))
+    running._run_here("fft", "cpu", "a prime length")
+    assert states == ["failed"]
 
 
 def test_a_check_that_ends_its_process_fails_and_the_rest_still_run(tmp_path, monkeypatch):

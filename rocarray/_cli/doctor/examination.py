@@ -92,6 +92,7 @@ def _examine_libraries(report: Report, patience: float) -> None:
         path = facts.get("path")
         library = listed.setdefault(name, Library(name, path, facts.get("version") or _version_in(path), "works"))
         report.problems += findings.several_runtimes(name, facts.get("runtimes", []))
+        report.notes += [facts["note"]] if "note" in facts else []
         if not facts.get("problem"):
             continue
         if device != "cpu" and _is_spare(report, device):

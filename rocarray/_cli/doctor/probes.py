@@ -13,6 +13,7 @@ from rocarray._core.codegen.source import assemble
 from rocarray._core.drivers import discovery, registry
 from rocarray._core.drivers.errors import MissingLibraryError
 from rocarray._core.drivers.host_compiler import HostCompiler
+from rocarray._core.runtime import disk_cache
 from rocarray._core.runtime.device import current_device
 from rocarray._core.runtime.module import toolchain
 from rocarray._core.vendor import ccl
@@ -110,11 +111,17 @@ def _report_path(part: str, kind: str) -> None:
         report(path=locate(getattr(PARTS[part], kind)[1], kind), runtimes=runtimes)
 
 
+def _report_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    report(note=str(message))
+
+
 def try_part(part: str, device: str) -> None:
     """Report the library that serves a part on a device, and what keeps it from working."""
     kind = device.partition(":")[0]
     _report_path(part, kind)  # the probe may be the end of this process
     warnings.filterwarnings("error", category=RuntimeWarning)  # which is how a slow way round is announced
+    warnings.filterwarnings("always", module=disk_cache.__name__)  # no fault of the library's
+    warnings.showwarning = _report_warning
     try:
         rocarray.rocm.set_device(device)
         if part == "products":  # which that mode leaves unused

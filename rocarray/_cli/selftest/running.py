@@ -8,6 +8,8 @@ from typing import NamedTuple
 from rocarray import rocm
 from rocarray._cli import children
 from rocarray._core.drivers.errors import MissingLibraryError
+from rocarray._core.runtime.device import current_device
+from rocarray._core.runtime.module import toolchain
 
 PARTS = ("driver", "elementwise", "primitives", "kernels", "products", "linalg", "fft", "scipy", "nn", "distributed")
 
@@ -28,11 +30,14 @@ def checks_of(part: str) -> dict[str, Callable[[], None]]:
 def _run_here(part: str, device: str, *titles: str) -> None:
     rocm.set_device(device)
     for title in titles:
+        missing = "failed"  # nothing works without a compiler
         try:
+            toolchain(current_device())
+            missing = "skipped"
             checks_of(part)[title]()
             rocm.synchronize()
         except MissingLibraryError as error:
-            children.report(state="skipped", detail=str(error))
+            children.report(state=missing, detail=str(error))
         except AssertionError as error:
             children.report(state="failed", detail=str(error))
         except Exception as error:
