@@ -98,7 +98,7 @@ def test_it_names_bad_settings_and_a_broken_hip_and_goes_on(tmp_path):
     assert (result.returncode, result.stderr) == (1, "") and re.search(r"C\+\+ compiler +works", listing)
     assert "\\xe9.toml: there is no setting 'fusoin'" in problems and "ROCARRAY_FUSION='maybe'" in problems
     assert "cannot keep compiled kernels" in listing.partition("\nNotes\n")[2]
-    assert re.search(r"HIP +fails", listing) and "libamdhip64.so.7 does not load" in problems
+    assert f"{tmp_path}/lib/libamdhip64.so.7 does not load" in problems
 
 
 def test_the_installed_command_starts_with_a_bad_setting_and_other_modules_do_not(tmp_path):
@@ -156,6 +156,13 @@ def test_integrated_graphics_ahead_of_a_discrete_gpu(machine, monkeypatch):  # n
     monkeypatch.setenv("ROCR_VISIBLE_DEVICES", "1")
     assert list(findings.integrated_first()) == []
     assert "1 of 2 AMD GPUs are visible, under ROCR_VISIBLE_DEVICES='1'" in next(findings.hidden_devices(1))
+
+
+def test_a_hip_that_was_passed_over_for_another(machine, monkeypatch):  # noqa: F811
+    named, other = machine("mine/lib/libamdhip64.so.7"), machine("usr/lib/libamdhip64.so.5")
+    monkeypatch.setenv("ROCM_PATH", str(named.parents[1]))
+    assert list(findings.passed_over(str(named))) == []
+    assert next(findings.passed_over(str(other))).startswith(f"{named} does not load or is too old, so {other} is used")
 
 
 def test_a_wrong_path_and_mixed_releases(machine, monkeypatch, tmp_path):  # noqa: F811

@@ -17,6 +17,7 @@ from rocarray._cli import main
 from rocarray._cli.bench import command as bench
 from rocarray._cli.selftest import running
 from rocarray._cli.selftest.comparing import same
+from rocarray._core.caller import warn
 from rocarray._core.drivers.errors import MissingLibraryError
 
 COMMAND = "import sys; from rocarray._cli import main; sys.exit(main())"
@@ -40,7 +41,7 @@ def test_a_part_runs_alone_and_reports_each_check(capsys):
     assert main(["selftest", "fft", "distributed", "--device", "cpu", "--json"]) == 0
     output = capsys.readouterr()
     assert [check["state"] for check in json.loads(output.out)["checks"]] == ["passed"] * 3 + ["skipped"]
-    assert " 2/4  passed   fft: real transforms" in output.err and "3 passed, 1 skipped" in output.err
+    assert re.search(r" [23]/4  passed   fft: real transforms", output.err) and "3 passed, 1 skipped" in output.err
 
 
 def kernel_templates():
@@ -58,7 +59,8 @@ def test_all_of_it_passes_on_the_stand_in_and_reaches_every_binding_and_template
     (tmp_path / "sitecustomize.py").write_text(NOTE_HEADERS)
     path = os.pathsep.join([str(tmp_path), str(KERNELS.parents[2]), *INHERITED_PATH])
     env = standin.environment(STANDIN_CALL_LOG=log, PYTHONPATH=path)
-    run_script(COMMAND, "selftest", device="rocm:0", env=env, timeout=900)
+    result = run_script(COMMAND, "selftest", "--json", device="rocm:0", env=env, timeout=900)
+    assert [check for check in json.loads(result.stdout)["checks"] if check["detail"]] == []
     unreached = (bound_functions() | kernel_templates()) - set(log.read_text().split())
     assert sorted(name for name in unreached if not NOT_IN_A_GOOD_RUN.fullmatch(name)) == []
 
@@ -72,6 +74,15 @@ def test_a_missing_compiler_fails_the_checks_and_does_not_skip_them(monkeypatch)
     monkeypatch.setattr(running.children, "report", lambda state, detail: states.append(state))
     running._run_here("fft", "cpu", "a prime length")
     assert states == ["failed"]
+
+
+@pytest.mark.filterwarnings("default")
+def test_a_check_that_passes_by_a_slow_way_round_says_so(monkeypatch):
+    reports = []
+    monkeypatch.setattr(running, "checks_of", lambda part: {"it": lambda: warn("on the host", RuntimeWarning)})
+    monkeypatch.setattr(running.children, "report", lambda **facts: reports.append(facts))
+    running._run_here("linalg", "cpu", "it")
+    assert reports == [{"state": "passed", "detail": "on the host"}]
 
 
 def test_a_check_that_ends_its_process_fails_and_the_rest_still_run(tmp_path, monkeypatch):

@@ -110,8 +110,10 @@ def _examine_libraries(report: Report, patience: float) -> None:
 
 
 def _list_untried(report: Report) -> None:
-    """ROCm's libraries, where there is no GPU to try them on."""
-    if not any(name.startswith("rocm") for name in report.devices) and probes.locate(discovery.HIP, "rocm"):
+    """ROCm's libraries, where there is no GPU to try them on. A machine that is only NVIDIA's has no use for them."""
+    kinds = {name.partition(":")[0] for name in report.devices}
+    is_wanted = "rocm" not in kinds and ("cuda" not in kinds or diagnosis.amd_gpu_expected())
+    if is_wanted and probes.locate(discovery.HIP, "rocm"):
         listed = {library.name for library in report.libraries}
         for name, stem in ((DRIVERS["rocm"], discovery.HIP), *(part.rocm for part in probes.PARTS.values())):
             if name not in listed:
@@ -147,7 +149,8 @@ def examine(patience: float) -> Report:
     _examine_libraries(report, patience)
     of_rocm = {DRIVERS["rocm"], *(part.rocm[0] for part in probes.PARTS.values())}
     paths = {each.name: each.path for each in report.libraries if each.path and each.name in of_rocm}
-    report.problems += [*findings.wrong_paths(), *findings.mixed_releases(paths)]
+    report.problems += [*findings.wrong_paths(), *findings.passed_over(paths.get(DRIVERS["rocm"]))]
+    report.problems += findings.mixed_releases(paths)
     if preferences.get("device") is None:
         report.problems += findings.integrated_first()
     if (fault := diagnosis.override_fault()) and not any(fault in problem for problem in report.problems):

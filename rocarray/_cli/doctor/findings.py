@@ -19,6 +19,13 @@ def wrong_paths() -> Iterator[str]:
         yield f"{note}\nSet it to the folder that ROCm is in, such as /opt/rocm, or unset it."
 
 
+def passed_over(hip: str | None) -> Iterator[str]:
+    """The search for HIP goes on past one that does not load."""
+    first = next(discovery.rocm_candidates(discovery.HIP), None)
+    if hip and first and first.resolve() != Path(hip).resolve() and first.parent != Path(hip).parent:
+        yield f"{first} does not load or is too old, so {hip} is used in its place.\nRepair or remove the first."
+
+
 def is_integrated(architecture: str) -> bool:
     return architecture.partition(":")[0] in INTEGRATED
 

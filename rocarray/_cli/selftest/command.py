@@ -8,7 +8,7 @@ import time
 
 import rocarray
 from rocarray._cli.devices import find_device
-from rocarray._cli.selftest.running import PARTS, checks_of, run_part
+from rocarray._cli.selftest.running import PARTS, checks_of, run_parts
 from rocarray._cli.text import printable, seconds
 
 
@@ -35,14 +35,11 @@ def run(arguments: argparse.Namespace) -> int:
     print(f"rocarray {rocarray.__version__} on {device}: {printable(hardware)}", file=progress, flush=True)
     parts = list(dict.fromkeys(arguments.parts or PARTS))
     total, start, outcomes = sum(len(checks_of(part)) for part in parts), time.monotonic(), []
-    for part in parts:
-        for outcome in run_part(part, device, arguments.timeout):
-            outcomes.append(outcome)
-            lines = [
-                f"{len(outcomes):2}/{total}  {outcome.state:7}  {part}: {outcome.check}",
-                *outcome.detail.splitlines(),
-            ]
-            print(*map(printable, lines), sep="\n       ", file=progress, flush=True)
+    for outcome in run_parts(parts, device, arguments.timeout):
+        outcomes.append(outcome)
+        line = f"{len(outcomes):2}/{total}  {outcome.state:7}  {outcome.part}: {outcome.check}"
+        print(*map(printable, [line, *outcome.detail.splitlines()]), sep="\n       ", file=progress, flush=True)
+    outcomes.sort(key=lambda outcome: parts.index(outcome.part))
     counts = collections.Counter(outcome.state for outcome in outcomes)
     summary = ", ".join(f"{count} {state}" for state, count in counts.items())
     print(f"{summary}, in {time.monotonic() - start:.0f} s", file=progress)

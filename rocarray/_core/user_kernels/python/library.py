@@ -167,7 +167,8 @@ _BY_IDENTITY = {id(function): handler for function, handler in _HANDLERS.items()
 
 
 def name_in_numpy(function: object) -> str | None:
-    is_ours = str(getattr(function, "__module__", "")).partition(".")[0] in ("numpy", "rocarray")
+    module = str(getattr(function, "__module__", ""))  # the self-test's functions stand for a user's
+    is_ours = module.partition(".")[0] in ("numpy", "rocarray") and not module.startswith("rocarray._cli.")
     return getattr(function, "__name__", None) if is_ours else None
 
 
