@@ -21,7 +21,13 @@ MODULES = (
     "_core/window/program.pyx",
     "_core/window/tape.pyx",
 )
-TESTS = ("core/window/test_loops.py", "core/user_kernels/test_raw_ordering.py")
+TESTS = (
+    "core/primitives",
+    "core/user_kernels/test_python_kernels.py::test_atomics_lose_no_update",
+    "core/user_kernels/test_raw_ordering.py",
+    "core/window/test_loops.py",
+    "core/window/test_random_programs.py",
+)
 
 OVERRUN = "past = rocarray.from_dlpack(numpy.lib.stride_tricks.as_strided(numpy.from_dlpack(x), (x.size + 1,)))"
 PLANTED = {

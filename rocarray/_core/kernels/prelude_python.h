@@ -50,11 +50,17 @@ template <class T> RA_INLINE T from_words(Words<T> words) {
     return value;
 }
 
+#ifdef ROCARRAY_CPU
+using SwapWord = u16;  // a wider one would reach past the end of memory that another library has allocated
+#else
+using SwapWord = u32;
+#endif
+
 // An atomic addition to a 16-bit float, by way of `swap`, a compare-and-swap of the word that holds it.
 template <class T, class Swap> RA_INLINE T add_to_narrow(T* place, T value, Swap swap) {
-    const u32 offset = u64(place) & 2, shift = 8 * offset;
-    u32* const word = (u32*)((u8*)place - offset);
-    for (u32 seen = *(volatile u32*)word;;) {
+    const u32 offset = u64(place) % sizeof(SwapWord), shift = 8 * offset;
+    SwapWord* const word = (SwapWord*)((u8*)place - offset);
+    for (u32 seen = *(volatile SwapWord*)word;;) {
         const T old = {u16(seen >> shift)}, sum = cast<T>(cast<f32>(old) + cast<f32>(value));
         const u32 found = swap(word, seen, (seen & ~(0xffffu << shift)) | u32(sum.bits) << shift);
         if (found == seen) return old;

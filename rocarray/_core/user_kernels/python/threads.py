@@ -80,7 +80,7 @@ def atomic(operation: str, writer: Writer, array: Value, index: Value, *operands
         halves = f"atomicAdd({part}, {values}.re), atomicAdd({part} + 1, {values}.im)"
         return writer.define(char, f"{C_TYPES[char]}{{{halves}}}")
     if char in "eE":
-        swap = "[](u32* word, u32 seen, u32 next) { return atomicCAS(word, seen, next); }"
+        swap = "[](SwapWord* word, SwapWord seen, SwapWord next) { return atomicCAS(word, seen, next); }"
         return writer.define(char, f"add_to_narrow(({C_TYPES[char]}*){pointer}, {values}, {swap})")
     return writer.define(char, f"atomic{operation}(({C_TYPES[char]}*){pointer}, {values})")
 
