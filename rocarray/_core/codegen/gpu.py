@@ -104,9 +104,11 @@ def _pass(number: int, description: Description, body: Body, steps: Schedule) ->
         places = {k: f"(({C_TYPES[body.folds[k].outputs]}*)arguments.out{k}.pointer)[at]" for k in each}
     merges = ", ".join(f"fold{k}::merge(a.s{k}, b.s{k})" for k in each)
     finishes = [f"{places[k]} = fold{k}::finish(a.s{k}, arguments.out{k}.divisor);" for k in each]
+    # AMD's compiler would pass a struct of one bool through memory.
+    padding = "alignas(4) " * ([body.folds[k].state for k in each] == ["bool"])
     members = [
         f"static constexpr int FOLDS = {len(each)};",
-        *block("struct State", [f"fold{k}::State s{k};" for k in each], "};"),
+        *block(f"struct {padding}State", [f"fold{k}::State s{k};" for k in each], "};"),
         f"static RA_INLINE State start() {{ return {{{', '.join(f'fold{k}::start()' for k in each)}}}; }}",
         f"static RA_INLINE State merge(State a, State b) {{ return {{{merges}}}; }}",
         *block(f"static RA_INLINE void finish(const Arguments& arguments, State a, {target})", finishes),

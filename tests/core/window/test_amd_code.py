@@ -93,6 +93,8 @@ def test_common_kernels_use_no_scratch_and_stream_with_wide_overlapping_loads(ve
 
     kernels = [(key, *each) for key, modules in compiled.items() for module in modules for each in module.items()]
     assert [key for key, name, code in kernels if name == "elements" and code.shared_bytes] == []
+    (of_bools,) = compiled["a.any(axis=1)", "bool"][0].values()
+    assert of_bools.shared_bytes <= 4 * of_bools.threads  # a state for each thread, and none of its variables
     assert [key for key, _, code in kernels if any(name.startswith("flat_") for name in code.mnemonics)] == []
     for key, (kind, least) in IN_FLIGHT:
         (code,) = compiled[key][0].values()
