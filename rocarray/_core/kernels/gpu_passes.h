@@ -27,15 +27,14 @@ template <class... Pass>
 RA_INLINE void run_passes(Sequence<Pass...>, const Arguments& arguments, index_t kept, u32 member, bool exists) {
     Totals totals;
     (run_pass<Pass>(arguments, totals, kept, member, exists ? index_t(arguments.plan.extents[1]) : 0), ...);
-    block_barrier();  // the team may have read what the row's results replace, and the next row reuses `of_teams`
+    block_barrier();  // the team may have read what the row's results replace
     if (exists && member == 0) finish_row(arguments, totals, Cursor<1, 1, 0>{{point_at(arguments, kept, 0)}, {{true}}});
 }
 
 RA_KERNEL(THREADS) passes(const Arguments arguments) {
     const Plan& plan = arguments.plan;
     const u32 member = thread_index() & ((1u << plan.team_bits) - 1), place = thread_index() >> plan.team_bits;
-    RA_ROLLED for (index_t item = block_index(); item < index_t(plan.items); item += index_t(plan.blocks)) {
-        const index_t kept = (item << (THREAD_BITS - plan.team_bits)) + place;
-        run_passes(Passes{}, arguments, kept, member, kept < index_t(plan.extents[0]));
-    }
+    const index_t item = index_t(plan.first_item) + block_index();
+    const index_t kept = (item << (THREAD_BITS - plan.team_bits)) + place;
+    run_passes(Passes{}, arguments, kept, member, kept < index_t(plan.extents[0]));
 }

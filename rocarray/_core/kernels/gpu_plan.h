@@ -9,8 +9,9 @@ struct Divisor {
 };
 
 struct Plan {
-    long long items;       // each is the work of one block; block b takes b, b + blocks, and so on
-    long long blocks;
+    // Each item is the work of one block, and a launch has those from `first_item` on. With a loop over items, AMD's
+    // compiler would hold every argument and constant in a register throughout.
+    long long items, first_item;
     long long extents[2];  // elementwise: points, rows. Tiles: along the tile axis and the last. Folds: kept, folded.
 
     // In a fold, a team of 2^team_bits threads works on each run of outputs, so a block has a group of them.

@@ -29,7 +29,7 @@ cdef extern from "rocarray/_core/kernels/gpu_plan.h":
 
     ctypedef struct Plan:
         int64_t items
-        int64_t blocks
+        int64_t first_item
         int64_t extents[2]
         Divisor groups
         int64_t span
@@ -42,7 +42,7 @@ cdef enum:
     UNROLL = 4  # loads in flight for each operand of a thread, where they are narrow
     REGISTER_BYTES = 256  # of operands that a thread holds at once
     INLINED_COST = 1024  # of the body, times the lanes of a thread
-    BLOCKS_PER_UNIT = 1024  # the grid's cap, for each compute unit
+    BLOCKS_PER_UNIT = 1024  # in one launch
     LARGE_POINTS = 1 << 18  # a smaller kernel is bound by its launch, so a variant of it is not worth compiling
     LEAST_STACKED_SIDE = 32
     ONE_ROUND_ALLOWANCE = 2  # times the usual registers and cost, since the body appears once and has no tail
@@ -245,10 +245,15 @@ cdef object launch(Program program, Kernel kernel, Stream stream):
 cdef int run(void* function, int64_t* arguments, size_t nbytes, Stream stream) except -1:
     cdef Plan* plan = <Plan*>arguments
     cdef LaunchShape shape
-    plan.blocks = min(plan.items, BLOCKS_PER_UNIT * stream.device.compute_units)
-    shape.grid[0], shape.block[0], shape.shared_bytes = plan.blocks, THREADS, 0
+    cdef int64_t most = BLOCKS_PER_UNIT * stream.device.compute_units
+    shape.block[0], shape.shared_bytes = THREADS, 0
     shape.grid[1] = shape.grid[2] = shape.block[1] = shape.block[2] = 1
-    return stream.launch(function, &shape, arguments, nbytes, None)
+    plan.first_item = 0
+    while plan.first_item < plan.items:
+        shape.grid[0] = min(plan.items - plan.first_item, most)
+        stream.launch(function, &shape, arguments, nbytes, None)
+        plan.first_item += most
+    return 0
 
 
 cdef size_t pack(Program program, int64_t* arguments) noexcept:

@@ -2,7 +2,7 @@
 
 import numpy
 import pytest
-from support import ALL_LAYOUTS, assert_same, like_numpy
+from support import ALL_LAYOUTS, assert_same, like_numpy, one_gpu
 from support.fusion import fused
 
 import rocarray
@@ -39,6 +39,22 @@ def test_more_blocks_than_the_grid_has(device):
     count = rocarray.rocm.get_device_properties().multi_processor_count * 1024 * 256 + 1000
     a = rocarray.arange(min(count, 1 << 26), dtype="int32").astype("complex128")
     assert_same(a.real[-2000:], numpy.arange(a.size - 2000, a.size, dtype="float64"), order=False)
+
+
+@pytest.mark.exhaustive
+@one_gpu
+def test_each_skeleton_with_more_blocks_than_one_launch_has(device):
+    blocks = rocarray.rocm.get_device_properties().multi_processor_count * 1024 + 3
+    values = numpy.random.default_rng(0).integers(0, 100, blocks * 1024 + 1, "int32")
+
+    def program(flat):
+        rows, tall = flat[1:].reshape(-1, 4), flat[1:].reshape(-1, 32)
+        flat += 1
+        return flat, tall.T.copy(), rows.max(1), rows - rows.min(1, keepdims=True)
+
+    with fused():
+        found = program(rocarray.asarray(values))
+    assert_same(found, program(values))
 
 
 @like_numpy(dtypes=["int8", "int64"], layouts=["C", "offset"], raises=False)
