@@ -45,6 +45,13 @@ def test_a_working_installation_is_listed_with_paths_and_versions(doctor):
 
 
 @pytest.mark.exhaustive
+def test_a_miopen_without_its_assembly_kernels_is_a_finding_whose_remedy_works(doctor):
+    status, output = doctor(STANDIN_MIOPEN_NO_ASSEMBLY=1)
+    assert status == 1 and "MIOPEN_DEBUG_GCN_ASM_KERNELS=0" in output.partition("\nProblems\n")[2]
+    assert doctor(STANDIN_MIOPEN_NO_ASSEMBLY=1, MIOPEN_DEBUG_GCN_ASM_KERNELS=0)[0] == 0
+
+
+@pytest.mark.exhaustive
 def test_a_library_that_aborts_or_lacks_kernels_is_a_finding(doctor, tmp_path):
     prefix = shutil.copytree(standin.prefix(), tmp_path / "rocm")
     source = '#include <stdio.h>\n#include <stdlib.h>\n[[gnu::constructor]] void f() { perror("no luck"); abort(); }'

@@ -22,6 +22,7 @@ A fault in a kernel is reported, once, by the next call that waits. These variab
     STANDIN_ROCTX_LOG   a file that gets a line for each range pushed or popped
     STANDIN_NO_CONVERGENCE   1 makes rocSOLVER's iterative routines fail on the last matrix of each call
     MIOPEN_DEBUG_CONV_GEMM, MIOPEN_DEBUG_CONV_DIRECT   0 takes that algorithm away, as in MIOpen
+    STANDIN_MIOPEN_NO_ASSEMBLY  1 fails searches from 32 channels up, unless MIOPEN_DEBUG_GCN_ASM_KERNELS is 0
     STANDIN_MIOPEN_LOG  a file that gets a line for each search for a convolution's algorithm
     STANDIN_CALL_LOG    an existing file that gets the name of each function when it is first called,
                         and kernel:NAME for each kernel that is launched

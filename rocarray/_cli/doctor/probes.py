@@ -49,8 +49,9 @@ def _sparse() -> None:
 
 
 def _convolutions() -> None:
-    ones = rocarray.ones((1, 1, 3, 3), "float32")
-    _expect(rocarray.nn.functional.conv2d(ones, ones), 9)
+    """With enough channels for MIOpen to try its assembly kernels, which some builds lack."""
+    images, weights = rocarray.ones((2, 32, 8, 8), "float32"), rocarray.ones((32, 32, 3, 3), "float32")
+    _expect(rocarray.nn.functional.conv2d(images, weights), 32 * 9)
 
 
 def _collectives() -> None:

@@ -92,7 +92,7 @@ def _solve_at_once(
         except DeclinedError as error:
             plans.remember(library.plans(policy), (problem, policy), None)
             if not last:
-                warn(f"{error}. It runs as matrix products instead, which is slower", RuntimeWarning)
+                warn(f"{error}. The convolution runs as matrix products instead, which is slower", RuntimeWarning)
     if last:
         others = [each for each in arrays if each is not result]
         result[...] = _solve(unknown, others, result.shape, steps, groups, False)

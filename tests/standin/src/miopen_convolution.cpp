@@ -123,6 +123,10 @@ miopenStatus_t find(Role unknown, miopenHandle_t handle, miopenConvolutionDescri
         submit(on, problem.ranges(data, workspace, nbytes), [=] {  // its trial runs
             memset(const_cast<void*>(data[unknown]), 0xff, problem.tensors[unknown].nbytes());
         });
+        const bool tries_assembly =
+            problem.tensors[INPUT].extents[1] >= 32 && !is_switched_off("MIOPEN_DEBUG_GCN_ASM_KERNELS");
+        demand(!(tries_assembly && setting("STANDIN_MIOPEN_NO_ASSEMBLY", 0)), "failed to load kernel source",
+               miopenStatusUnknownError);
         *count = 0;
         auto offer = [&](int algorithm, size_t needed) {
             on.invokers.emplace(problem.key(algorithm), needed);  // as in MIOpen, an earlier one stays
