@@ -47,7 +47,8 @@ def coordinates(flat: _Flat, shape: tuple[int, ...]) -> list[_Flat]:
     for extent in shape[:0:-1]:
         flat, within = divmod(flat, max(extent, 1))
         found.append(within)
-    return [flat, *reversed(found)]
+    found.append(flat)
+    return found[::-1]
 
 
 def flat_indices(array: ndarray, flat: ndarray) -> list[Index]:
