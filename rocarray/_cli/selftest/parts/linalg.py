@@ -21,7 +21,8 @@ def _matrices() -> Iterator[Any]:
 
 def check_solve() -> None:
     for a in _matrices():
-        agree(lambda xp, a: (xp.linalg.solve(a, a[..., ::-1]), xp.linalg.inv(a), xp.linalg.slogdet(a)[1]), a)
+        shifted = numpy.roll(a, 1, axis=-2)  # so that every step exchanges rows
+        agree(lambda xp, a: (xp.linalg.solve(a, a[..., ::-1]), xp.linalg.inv(a), xp.linalg.slogdet(a)[1]), shifted)
 
 
 def check_cholesky() -> None:
