@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from core.user_kernels.dialect.test_compilers import for_amd  # noqa: F401
 from support import run_script
+from support.gpu_code import amd_user_kernels
 
 SCRIPT = Path(__file__).with_name("cupy_script.py")
 
@@ -20,9 +20,9 @@ def test_the_script_passes(device):
 
 @pytest.mark.exhaustive
 @pytest.mark.parametrize(("version", "architecture"), [("6.3", "gfx942"), ("7", "gfx1100")])
-def test_real_hiprtc_compiles_its_source(for_amd, version, architecture):  # noqa: F811
+def test_real_hiprtc_compiles_its_source(version, architecture):
     source = re.search(r'code=r"""(.*?)"""', SCRIPT.read_text(), re.DOTALL)[1]
     source += "template __global__ void block_sum<float>(const float*, int, float*);\n"
-    [kernels] = for_amd(version, architecture, [source], ("--std=c++17", "--use_fast_math"))
+    [kernels] = amd_user_kernels(version, architecture, [source], ("--std=c++17", "--use_fast_math"))
     assert not isinstance(kernels, str), kernels
     assert sorted(re.search("block_sum|rotate", name)[0] for name in kernels) == ["block_sum", "rotate"]

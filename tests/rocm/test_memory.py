@@ -3,8 +3,8 @@
 import sys
 
 import pytest
-from core.runtime.test_pool import run, run_on_standin
 from support import cpu_and_one_gpu
+from support.pool_scripts import run, run_on_standin
 
 import rocarray
 from rocarray import rocm

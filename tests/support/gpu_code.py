@@ -2,7 +2,9 @@
 
 from rocarray._core.codegen.source import assemble
 from rocarray._core.drivers import registry
+from rocarray._core.drivers.errors import CompileError
 from rocarray._core.drivers.target import Target
+from rocarray._core.user_kernels.dialect import prepare
 from support import nvrtc, rocm_packages
 from support.code_objects import Comgr
 from support.processes import call_in_process
@@ -28,6 +30,31 @@ def _inspect(texts, target, comgr_path):
 def amd_kernels(version, architecture, texts):
     """For each text, which gets its prelude and headers here, the KernelCode of its kernels by name."""
     return with_real_rocm(version, _inspect, list(texts), architecture)
+
+
+def _compile(source, target, comgr_path):
+    return registry.new_compiler("hip").compile(source, target)
+
+
+def amd_code(version, target, source):
+    """The code object of a whole source."""
+    return with_real_rocm(version, _compile, source, target.architecture)
+
+
+def _inspect_users(programs, target, comgr_path):
+    compiler, comgr, results = registry.new_compiler("hip"), Comgr(comgr_path), []
+    for source, options in programs:
+        try:
+            results.append(comgr.kernels(compiler.compile_with(source, target, options).code))
+        except CompileError as error:
+            results.append(str(error))
+    return results
+
+
+def amd_user_kernels(version, architecture, sources, options=()):
+    """For each source in CUDA C++, the KernelCode of its kernels by name, or the compiler's complaint."""
+    programs = [tuple(prepare(source, options, TARGETS[architecture])) for source in sources]
+    return with_real_rocm(version, _inspect_users, programs, architecture)
 
 
 def assert_no_scratch(version, architecture, sources):

@@ -3,34 +3,16 @@
 import itertools
 import random
 import sys
-import textwrap
 
 import numpy
 import pytest
-import standin
-from support import cpu_and_one_gpu, run_script
+from support import cpu_and_one_gpu
+from support.pool_scripts import run, run_on_standin
 
 import rocarray
 from rocarray import rocm
 from rocarray._core.runtime.pinned import allocate_pinned
 from rocarray._core.transfer import upload
-
-PRELUDE = """
-import gc, numpy, pytest, rocarray
-from rocarray import rocm
-MiB = 1 << 20
-def block(nbytes): return rocarray.empty(nbytes, "uint8")
-def reserved(): return rocm.memory_stats()["reserved_bytes"]
-def allocated(): return rocm.memory_stats()["allocated_bytes"]
-"""
-
-
-def run(script, device, **env):
-    run_script(PRELUDE + textwrap.dedent(script), device=str(device), env={"_ROCARRAY_EXACT_ALLOCATIONS": None, **env})
-
-
-def run_on_standin(script, **env):
-    run(script, "rocm:0", **standin.environment(**env))
 
 
 @cpu_and_one_gpu

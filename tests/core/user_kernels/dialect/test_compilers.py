@@ -1,13 +1,11 @@
 """Real hipRTC and NVRTC compile every kernel that the other tests run, and AMD's code has the right instructions."""
 
-import pickle
 from pathlib import Path
 
 import pytest
 from core.user_kernels.dialect import tables
-from core.user_kernels.dialect.test_language import GRID_BARRIER
-from support import nvrtc, rocm_packages
-from support.gpu_code import TARGETS
+from support import nvrtc
+from support.gpu_code import TARGETS, amd_user_kernels
 from support.tiers import tiers
 
 from rocarray._core.codegen.source import assemble
@@ -15,37 +13,8 @@ from rocarray._core.drivers.errors import CompileError
 from rocarray._core.user_kernels.dialect import known_headers, prepare
 
 FILES = {path.stem: path.read_text() for path in Path(__file__).with_name("kernels").glob("*.cu")}
-SOURCES = FILES | {"grid": GRID_BARRIER} | {name: table.source for name, table in tables.ALL.items()}
+SOURCES = FILES | {name: table.source for name, table in tables.ALL.items()}
 EVERY_HEADER = "".join(f"#include <{name}>\n" for name in known_headers.STANDARD | known_headers.VENDOR)
-SCRIPT = """
-    import pickle, sys
-    from pathlib import Path
-    from support.code_objects import Comgr
-    from rocarray._core.drivers import registry
-    from rocarray._core.drivers.errors import CompileError
-
-    path, comgr, compiler = Path(sys.argv[1]), Comgr(sys.argv[2]), registry.new_compiler("hip")
-    target, programs = pickle.loads(path.read_bytes())
-    results = []
-    for source, options in programs:
-        try:
-            results.append(comgr.kernels(compiler.compile_with(source, target, options).code))
-        except CompileError as error:
-            results.append(str(error))
-    path.write_bytes(pickle.dumps(results))
-"""
-
-
-@pytest.fixture
-def for_amd(tmp_path):
-    def for_amd(version, architecture, sources, options=()):
-        """For each source, its kernels' KernelCode by name, or the compiler's complaint."""
-        rocm, target, path = rocm_packages.require(version), TARGETS[architecture], tmp_path / "call"
-        path.write_bytes(pickle.dumps((target, [tuple(prepare(source, options, target)) for source in sources])))
-        rocm.run_script(SCRIPT, path, next(rocm.libraries.glob("libamd_comgr.so*")))
-        return pickle.loads(path.read_bytes())
-
-    return for_amd
 
 
 def for_nvidia(source, options=()):
@@ -57,8 +26,8 @@ CASES = [("7", "gfx942"), ("7", "gfx1100"), ("6.3", "gfx906"), ("5.7", "gfx90a")
 
 
 @pytest.mark.parametrize(("version", "architecture"), tiers(CASES, first=[]))
-def test_hiprtc_compiles_every_kernel(for_amd, version, architecture):
-    results = dict(zip(SOURCES, for_amd(version, architecture, SOURCES.values()), strict=True))
+def test_hiprtc_compiles_every_kernel(version, architecture):
+    results = dict(zip(SOURCES, amd_user_kernels(version, architecture, SOURCES.values()), strict=True))
     assert {name: result for name, result in results.items() if isinstance(result, str) or not result} == {}
 
 
@@ -68,13 +37,13 @@ def test_nvrtc_compiles_every_kernel(name):
 
 
 @pytest.mark.parametrize(("version", "architecture"), tiers([CASES[0], ("6.3", "gfx90a")], first=CASES[:1]))
-def test_amd_code_uses_the_hardware_and_no_scratch_memory(for_amd, version, architecture):
+def test_amd_code_uses_the_hardware_and_no_scratch_memory(version, architecture):
     small = """
         extern "C" __global__ void add(float* x, double* y) { atomicAdd(x, 1); atomicAdd(y, 1); }
         extern "C" __global__ void fused(float* x) { x[0] = x[1] * x[2] + x[3]; }
         extern "C" __global__ void apart(float* x) { x[0] = __fadd_rn(__fmul_rn(x[1], x[2]), x[3]); }
     """
-    warps, language, kernels = for_amd(version, architecture, [FILES["warps"], FILES["language"], small])
+    warps, language, kernels = amd_user_kernels(version, architecture, [FILES["warps"], FILES["language"], small])
     assert {"library", "_Z14declared_firstIiEvPT_", "_Z14declared_firstIfEvPT_"} <= set(language), language
     assert {name: code.scratch_bytes for name, code in warps.items() if code.scratch_bytes} == {}
     assert "ds_bpermute_b32" in warps["shuffles"].mnemonics
@@ -84,7 +53,7 @@ def test_amd_code_uses_the_hardware_and_no_scratch_memory(for_amd, version, arch
 
 
 @pytest.mark.parametrize(("version", "architecture"), tiers(CASES))
-def test_amd_code_keeps_the_branch_in_which_one_lane_sets_what_all_shuffle(for_amd, version, architecture):
+def test_amd_code_keeps_the_branch_in_which_one_lane_sets_what_all_shuffle(version, architecture):
     source = """
         __device__ int from_first(int value) { return __shfl_sync(0xffffffff, value, 0); }
         #define CLAIM(name, broadcast) extern "C" __global__ void name(int* counts, int* out) { \\
@@ -95,7 +64,7 @@ def test_amd_code_keeps_the_branch_in_which_one_lane_sets_what_all_shuffle(for_a
         CLAIM(direct, __shfl_sync(0xffffffff, base, 0))
         CLAIM(wrapped, from_first(base))
     """
-    [kernels] = for_amd(version, architecture, [source])
+    [kernels] = amd_user_kernels(version, architecture, [source])
     assert not isinstance(kernels, str), kernels
     masks_lanes = {name: any("exec" in word for word in code.mnemonics) for name, code in kernels.items()}
     assert masks_lanes == {"direct": True, "wrapped": True}
@@ -105,8 +74,10 @@ RADEONS = [("7", "gfx1100"), ("7", "gfx1151"), ("7", "gfx1201"), ("6.3", "gfx110
 
 
 @pytest.mark.parametrize(("version", "architecture"), tiers([*RADEONS, ("5.7", "gfx1030")], first=RADEONS[:1]))
-def test_the_clock_is_not_the_counter_of_20_bits(for_amd, version, architecture):
-    [kernels] = for_amd(version, architecture, ['extern "C" __global__ void read(long long* t) { *t = clock64(); }'])
+def test_the_clock_is_not_the_counter_of_20_bits(version, architecture):
+    [kernels] = amd_user_kernels(
+        version, architecture, ['extern "C" __global__ void read(long long* t) { *t = clock64(); }']
+    )
     assert not isinstance(kernels, str), kernels
     code = "\n".join(kernels["read"].instructions)
     assert any(wide in code for wide in ("s_memtime", "MSG_RTN_GET_REALTIME", "SHADER_CYCLES_HI")), code
@@ -135,9 +106,9 @@ KERNEL = 'extern "C" __global__ void k(float* x) { x[0] = sqrtf(x[1]) * x[2] + x
 
 
 @pytest.mark.parametrize("version", tiers([("7",), ("6.3",), ("5.7",)], first=[("7",)]))
-def test_hiprtc_takes_every_header_and_option_and_the_built_in_prelude(for_amd, version):
+def test_hiprtc_takes_every_header_and_option_and_the_built_in_prelude(version):
     built_in = assemble(TARGETS["gfx90a"], '#include "real_math.h"\n')
-    [kernels] = for_amd(version, "gfx90a", [EVERY_HEADER + built_in + KERNEL], OPTIONS)
+    [kernels] = amd_user_kernels(version, "gfx90a", [EVERY_HEADER + built_in + KERNEL], OPTIONS)
     assert "k" in kernels and not isinstance(kernels, str), kernels
 
 
@@ -150,8 +121,8 @@ PTX = 'extern "C" __global__ void k(int* x) {\n\n    asm volatile("mov.u32 %0, %
 CUB = "\n#include <cub/block/block_reduce.cuh>\n"
 
 
-def test_hiprtc_reports_ptx_and_cub_at_their_lines(for_amd):
-    ptx, cub = for_amd("7", "gfx942", [PTX, CUB])
+def test_hiprtc_reports_ptx_and_cub_at_their_lines():
+    ptx, cub = amd_user_kernels("7", "gfx942", [PTX, CUB])
     assert any("kernel.cu:3:" in line and "threadIdx.x % warpSize" in line for line in ptx.splitlines()), ptx
     assert any("kernel.cu:2:" in line and "cooperative_groups::reduce" in line for line in cub.splitlines()), cub
 

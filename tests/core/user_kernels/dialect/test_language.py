@@ -13,6 +13,7 @@ from support import cpu_only, devices, run_script
 import rocarray
 
 SOURCE = Path(__file__).with_name("kernels").joinpath("language.cu").read_text()
+GRID_BARRIER = Path(__file__).with_name("kernels").joinpath("grid.cu").read_text()
 
 
 def kernel(name):
@@ -93,20 +94,6 @@ def test_the_hinted_operations_are_never_fused(device):
     x = rocarray.array([1 + 2**-20, -1 - 2**-19], "f4")
     rocarray.RawKernel(source, "k")(1, 1, (x,))
     assert x[0] == 0
-
-
-GRID_BARRIER = """
-    #include <cooperative_groups.h>
-    extern "C" __global__ void k(int* x) {
-        const auto grid = cooperative_groups::this_grid();
-        for (int round = 0; round < 5; round++) {
-            const int next = x[(grid.thread_rank() + 33) % grid.size()];
-            grid.sync();
-            x[grid.thread_rank()] = next;
-            cooperative_groups::sync(grid);
-        }
-    }
-"""
 
 
 def test_a_barrier_across_the_grid(device):
