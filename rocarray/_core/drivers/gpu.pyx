@@ -1,6 +1,7 @@
 """The logic of a GPU driver, written once over the calls that HIP and CUDA share."""
 
 from cpython.exc cimport PyErr_CheckSignals, PyErr_SetInterrupt
+from cpython.ref cimport Py_DECREF, Py_INCREF
 from libc.stdint cimport UINT32_MAX
 from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 from posix.unistd cimport usleep
@@ -13,6 +14,11 @@ import os
 
 from rocarray._core.drivers import symbols
 from rocarray._core.drivers.errors import DeviceError
+from rocarray._core.drivers.interruptions import is_interruption
+
+
+cdef extern from "Python.h":
+    int Py_AddPendingCall(int (*call)(void*) except -1, void* argument)
 
 # HIP may read a code object again after loading it, and modules are never unloaded.
 cdef list loaded_images = []
@@ -372,6 +378,11 @@ cdef class GpuDriver(Driver):
                 self.wait(device, self.api.query_stream, self.api.synchronize_stream, stream, "running a kernel")
             except KeyboardInterrupt:  # raised from here, it would make the caller launch the kernel again
                 PyErr_SetInterrupt()
+            except BaseException as error:
+                if not is_interruption(error):
+                    raise
+                Py_INCREF(error)
+                Py_AddPendingCall(raise_later, <void*>error)
         return 0
 
     cdef int begin_capture(self, int device, void* stream) except -1:
@@ -403,3 +414,9 @@ cdef class GpuDriver(Driver):
 
     cdef int destroy_graph(self, int device, void* graph) except -1:
         return self.release(device, self.api.destroy_executable, graph, "destroying a graph")
+
+
+cdef int raise_later(void* owned) except -1:
+    error = <object>owned
+    Py_DECREF(error)
+    raise error

@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Sequence
 
 from rocarray._core.drivers.errors import DeviceError
+from rocarray._core.drivers.interruptions import is_interruption
 from rocarray._core.drivers.target import Target
 from rocarray._core.runtime import settings, trace
 from rocarray._core.runtime.device import Device
@@ -61,10 +62,13 @@ def compile_ahead(device: Device, sources: Sequence[str], meanwhile: Callable[[]
     compiled: list[tuple[str, bytes, float, float]] = []
 
     def work() -> None:
-        with contextlib.suppress(Exception):  # an IndexError when nothing is left
+        try:
             while True:
                 source, start = waiting.pop(), time.perf_counter()
                 compiled.append((source, compiler.compile(source, target), start, time.perf_counter()))
+        except Exception as error:  # an IndexError when nothing is left
+            if is_interruption(error):
+                raise
 
     helpers = []
     with contextlib.suppress(RuntimeError):  # no thread can start while the interpreter exits

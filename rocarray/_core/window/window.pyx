@@ -14,6 +14,8 @@ from rocarray._core.window.tape cimport Node, has_room
 
 import copy
 
+from rocarray._core.drivers.interruptions import is_interruption
+
 cdef enum:
     KERNELS_AHEAD = 32
 
@@ -59,7 +61,7 @@ cdef class Window(Deferred):
                 trace.note_flush(cause, end)
             while tape.first < end:
                 self.run_group()
-        finally:  # after a KeyboardInterrupt, what has not been launched stays on the tape
+        finally:  # after an interruption, what has not been launched stays on the tape
             tape.rewind()
             self.launching = False
             failure, self.failure = self.failure, None
@@ -79,8 +81,8 @@ cdef class Window(Deferred):
             try:
                 if self.run(False):
                     return 0
-            except Exception:
-                if self.tape.first == end:
+            except Exception as error:
+                if self.tape.first == end or is_interruption(error):
                     raise
                 # The node that is at fault will fail again on its own, and take only its dependents with it.
         while self.tape.first < end:
@@ -98,7 +100,7 @@ cdef class Window(Deferred):
                     self.load_ahead(group_end)
                     self.group.gather(index, index + 1)
             except Exception as error:
-                if self.tape.first > index:
+                if self.tape.first > index or is_interruption(error):
                     raise
                 if isinstance(error, MemoryError) and self.run_to_save_memory(group_end):
                     return 0
@@ -114,8 +116,8 @@ cdef class Window(Deferred):
         self.group.gather(index, group_end)
         try:
             return self.group.end > index + 1 and not has_failed_input(self.group) and self.run(True)
-        except Exception:
-            if self.tape.first > index:
+        except Exception as error:
+            if self.tape.first > index or is_interruption(error):
                 raise
             return False
 

@@ -1,5 +1,6 @@
 """A long wait for a GPU lets other threads run, and Ctrl-C ends it."""
 
+import pytest
 import standin
 from support import one_gpu, run_script
 
@@ -35,16 +36,22 @@ def test_ctrl_c_ends_each_kind_of_wait_and_the_arrays_stay_good(device):
     run_script(SCRIPT, device=str(device))
 
 
-def test_ctrl_c_during_a_blocking_launch_does_not_launch_it_twice():
+@pytest.mark.parametrize("error", ["KeyboardInterrupt", "SystemExit", "TimeoutError"])
+def test_a_signal_during_a_blocking_launch_does_not_launch_it_twice(error):
     script = """
-        import os, signal, numpy, pytest, rocarray
+        import builtins, os, signal, sys, numpy, pytest, rocarray
         signal.signal(signal.SIGINT, signal.default_int_handler)
         x = rocarray.asarray(numpy.zeros(3))
         x += 1
         x.get()
         os.environ["STANDIN_BUSY"] = "1"
-        signal.signal(signal.SIGALRM, signal.default_int_handler)
-        with pytest.raises(KeyboardInterrupt):
+        error = getattr(builtins, sys.argv[1])
+
+        def handler(*_):
+            raise error
+
+        signal.signal(signal.SIGALRM, handler)
+        with pytest.raises(error):
             signal.setitimer(signal.ITIMER_REAL, 0.2)
             x += 1
             for _ in range(1000):  # Python notices it at a jump
@@ -52,4 +59,4 @@ def test_ctrl_c_during_a_blocking_launch_does_not_launch_it_twice():
         del os.environ["STANDIN_BUSY"]
         assert x.tolist() == [2, 2, 2]
     """
-    run_script(script, device="rocm:0", env=standin.environment(ROCARRAY_COMPATIBILITY_MODE=1))
+    run_script(script, error, device="rocm:0", env=standin.environment(ROCARRAY_COMPATIBILITY_MODE=1))

@@ -1,5 +1,8 @@
 """A launch that fails takes only its dependents with it, and one that is interrupted loses nothing."""
 
+import contextlib
+import functools
+import signal
 import threading
 
 import numpy
@@ -58,6 +61,42 @@ def test_an_interrupted_flush_can_be_resumed(before_generating, monkeypatch):
             b.get()
     expected = numpy.arange(1, 7, dtype="uint16")
     assert_same((a, b), (expected, (expected[::-1] << 2) % 5 | 8))
+
+
+class Deadline:
+    def __call__(self, *_):
+        raise TimeoutError("too late")
+
+
+@contextlib.contextmanager
+def handled_by(handler):
+    previous = signal.signal(signal.SIGUSR1, handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGUSR1, previous)
+
+
+@pytest.mark.parametrize(
+    ("steps", "handler"), [(0, Deadline()), (1, Deadline().__call__), (2, functools.partial(Deadline(), 0))]
+)
+def test_a_signal_handlers_error_is_not_taken_for_an_operations(before_generating, monkeypatch, steps, handler):
+    def interrupt(description):
+        monkeypatch.undo()
+        signal.raise_signal(signal.SIGUSR1)
+
+    def program(xp):
+        a = xp.asarray(numpy.arange(6, dtype="uint16"))
+        for _ in range(1 + steps):
+            xp.lcm(a, a, out=a, dtype="int8", casting="unsafe")  # no other test has these kernels
+        return a
+
+    with fused(), handled_by(handler):
+        a = program(rocarray)
+        before_generating(interrupt)
+        with pytest.raises(TimeoutError, match="too late"):
+            a.get()
+    assert_same(a, program(numpy))
 
 
 def test_a_fused_kernel_that_does_not_compile_runs_in_steps(before_generating):
