@@ -19,7 +19,9 @@ RUN_IN_FOLDER = """
     exec(compile(source, page, "exec"), {"__name__": "__main__"})
 """
 
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+# The page on Dask starts clusters, as interop/test_dask_workers.py does in the first tier.
+CASES = [pytest.param(page, id=page.name, marks=[pytest.mark.exhaustive] * (page.name == "dask.md")) for page in PAGES]
+every_page = pytest.mark.parametrize("page", CASES)
 
 
 def run_page(page, device, folder):
