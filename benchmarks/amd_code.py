@@ -17,6 +17,7 @@ from core.window.test_amd_code import collected
 from support.code_objects import KernelCode
 from support.gpu_code import TARGETS, amd_kernels, with_real_rocm
 
+from rocarray._core.codegen.description import Description, Lift
 from rocarray._core.primitives import gather_regions, merge_sort, radix_sort, scan
 
 
@@ -37,10 +38,14 @@ RECORDED = (
 COLUMNS = ("vector registers", "waves on a SIMD", "LDS, KiB", "scratch", "scalar spills", "widest load", "in flight")
 
 
+def weight(description: Description) -> tuple[bool, int]:
+    return any(isinstance(step, Lift) for step in description.steps), len(description.steps)
+
+
 def of_recorded_work(architecture: str) -> dict[tuple[str, str], KernelCode]:
-    """By workload and kernel: the one that has the most operations."""
+    """By workload and kernel: the largest reduction, or else the largest kernel."""
     descriptions = collected("of_workloads", *RECORDED)
-    largest = {name: [max(listed, key=lambda each: len(each.steps))] for name, listed in descriptions.items()}
+    largest = {name: [max(listed, key=weight)] for name, listed in descriptions.items()}
     compiled = with_real_rocm("7", compile_for_amd, largest, architecture)
     return {(name, entry): code for name, (module,) in compiled.items() for entry, code in module.items()}
 
