@@ -5,12 +5,13 @@
 
 #ifdef NETWORK
 
-// On a GPU each key gets a whole register. AMD's compiler can take minutes over narrow ones, and then spills them.
+// AMD's compiler takes minutes over a network of narrow keys, or one whose result is narrowed, and spills them. So on a
+// GPU each key gets a whole register, and the median's use is hidden.
 using Wire = traits::Choice<ON_GPU, traits::Word<Item>, Item>::Type;
 
-RA_INLINE Wire on_wire(Wire key) {
+RA_INLINE Wire hidden(Wire key) {
 #ifdef RA_KERNEL
-    if constexpr (sizeof(Item) < sizeof(Wire)) return opaque(key);
+    settle(key);
 #endif
     return key;
 }
@@ -26,14 +27,14 @@ RA_INLINE void ranked(const Windows& p, const Item* corner, i64 step, Out (&out)
     }
     Item medians[RUN];
     for (int r = 0; r < RUN; ++r) {
-#define WIRE(k) Wire wire##k = on_wire(keys[k][r]);
+#define WIRE(k) Wire wire##k = sizeof(Item) < sizeof(Wire) ? hidden(keys[k][r]) : keys[k][r];
 #define ORDER(a, b)                                      \
     {                                                    \
         const Wire low = Least::merge(wire##a, wire##b); \
         wire##b = Greatest::merge(wire##a, wire##b);     \
         wire##a = low;                                   \
     }
-#define RESULT(k) medians[r] = Item(on_wire(wire##k));
+#define RESULT(k) medians[r] = Item(hidden(wire##k));
         NETWORK
     }
     for (int r = 0; r < RUN; ++r) out[r] = truncated<Out>(value_of<Value>(medians[r]));

@@ -12,9 +12,10 @@ def folds(filter, item, result, run):
     return _windows.window_source("image_folds.h", filter, item, result, 2, run)
 
 
-def ranks(value, wires):
+def ranks(value, wires, result=None):
     extra = f"using Value = {value};\n" + (_networks.network_source(wires) if wires else "")
-    return _windows.window_source("image_ranks.h", "ranked", f"u{value[1:]}", value, 2, 1 if wires else 4, extra)
+    types = f"u{value[1:]}", result or value
+    return _windows.window_source("image_ranks.h", "ranked", *types, 2, 1 if wires else 4, extra)
 
 
 def variant(item, order, axes, index="i32", fills=False):
@@ -45,6 +46,7 @@ OTHERS = (
     folds("raised<Greatest>", "i16", "i16", 4),
     ranks("f32", 125),
     ranks("u8", 125),
+    ranks("i64", 49, "u8"),
     ranks("f64", 49),
     ranks("u8", None),
     resampling(variant("f32", 3, 3), "Listed"),
