@@ -35,6 +35,28 @@ def test_a_failed_launch_of_a_fused_kernel_is_not_repeated_over_its_own_effects(
 
 @pytest.mark.exhaustive
 @one_gpu
+def test_a_kernel_that_fails_between_its_launches_is_not_begun_again(gpu):
+    script = """
+        import itertools, pytest, rocarray
+        from faults.injection import Interposer, driver_call
+        from support.fusion import fused
+        library, launches = Interposer(), itertools.count()
+        blocks = rocarray.rocm.get_device_properties().multi_processor_count * 1024 + 1
+        x = rocarray.zeros(blocks * 512, "int64")
+        rocarray.rocm.synchronize()
+        library.should_fail = lambda name: name in driver_call("launch") and next(launches) == 1
+        with pytest.raises(rocarray.rocm.DeviceError, match="was dropped"), fused():
+            x += 1
+            x += 1
+            rocarray.rocm.synchronize()
+        with pytest.raises(rocarray.rocm.DeviceError, match="was dropped"):
+            x.get()
+    """
+    run_script(script, device=str(gpu))
+
+
+@pytest.mark.exhaustive
+@one_gpu
 @pytest.mark.parametrize("failure", ["error", "memory"])
 def test_each_call_of_the_driver(gpu, failure):
     failed, raised = sweep(gpu, failure, workloads.DRIVER)

@@ -7,5 +7,6 @@ from rocarray._core.window.program cimport Program
 
 
 cdef void choose_loops(Program program, Device device) noexcept
-# Raises only if nothing has run. A reduction's first launch cannot be undone, so the second's error is returned.
-cdef object launch(Program program, Kernel kernel, Stream stream)
+# Raises only if nothing has run. A launch cannot be undone, so a later one's error is returned, with whether it spoils
+# only the reductions.
+cdef tuple launch(Program program, Kernel kernel, Stream stream)

@@ -214,7 +214,7 @@ cdef void share_steps(Program program) noexcept:
             program.step_sets += 1
 
 
-cdef object launch(Program program, Kernel kernel, Stream stream):
+cdef tuple launch(Program program, Kernel kernel, Stream stream):
     cdef int64_t arguments[PROGRAM_WORDS]
     cdef Plan* plan = <Plan*>arguments
     cdef int64_t kept = program.outer * program.inner
@@ -228,7 +228,9 @@ cdef object launch(Program program, Kernel kernel, Stream stream):
     plan.partials = <char*>NULL if partials is None else partials.pointer
     try:
         run(kernel.entries[0], arguments, nbytes, stream)
-    except Exception:
+    except Exception as error:
+        if plan.first_item:
+            return error, False
         unplace(program)
         raise
     if partials is not None:
@@ -238,7 +240,7 @@ cdef object launch(Program program, Kernel kernel, Stream stream):
         try:
             run(kernel.entries[0], arguments, nbytes, stream)
         except Exception as error:
-            return error
+            return error, True
     return None
 
 

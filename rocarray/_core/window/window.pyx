@@ -169,9 +169,10 @@ cdef class Window(Deferred):
             token = trace.begin_kernel(stream)
         if stream.device.is_host:
             host_launch.launch(program, kernel, stream)
-        elif (error := gpu_launch.launch(program, kernel, stream)) is not None:
+        elif (unfinished := gpu_launch.launch(program, kernel, stream)) is not None:
+            error, only_folds = unfinished
             for index in range(self.group.start, self.group.end):
-                if self.tape.nodes[index].is_fold or program.has_passes:
+                if self.tape.nodes[index].is_fold or program.has_passes or not only_folds:
                     self.drop(&self.tape.nodes[index], as_failure(error, &self.tape.nodes[index]))
         self.tape.retire(self.group.end)
         if token is not None:
