@@ -5,12 +5,12 @@ import numpy
 import rocarray
 from rocarray import rocm
 
-OPERATIONS = 120  # that a call of `arithmetic` makes
+OPERATIONS = 242  # that a call of `arithmetic` makes
 
 
 def arithmetic(xp, x):
     """Deferred work: views, ufuncs, updates in place and reductions."""
-    for _ in range(OPERATIONS // 12):
+    for _ in range(OPERATIONS // 11):
         y = x[::-1] * 3 + x
         y[1:] += x[:-1]
         x = xp.where(y > y.min(), y, 5.0) % 11

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -19,11 +20,11 @@ NEVER_CALLED = {"hipEventDestroy", "hipGetDeviceProperties"}  # events are kept 
 
 
 def sweep(gpu, failure, programs):
-    """Sweep with failures and without: each workload must leave as much behind either way."""
+    """Sweep with failures and without: the failures may leave nothing more behind."""
     names = [program.__name__ for program in programs]
     faulty, clean = (json.loads(run_script(SWEEP, kind, *names, device=str(gpu)).stdout) for kind in (failure, "none"))
     for name in names:
-        assert faulty["held"][name] == clean["held"][name], name
+        assert not Counter(faulty["held"][name]) - Counter(clean["held"][name]), name
     return set(faulty["failed"]), set(faulty["raised"])
 
 

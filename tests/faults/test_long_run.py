@@ -7,7 +7,7 @@ import pytest
 from support import cpu_and_one_gpu, devices, run_script
 
 PROGRAM = Path(__file__).with_name("long_run.py")
-# What the second half of a run may add. One object lost in each round, of a thousand or more, is past either limit.
+# What the second half of a run may add. In a million operations that half has 2,000 rounds of the program.
 SLACK = {"Python's blocks": 200, "malloc's bytes": 16 << 10, "resident bytes": 4 << 20}
 
 

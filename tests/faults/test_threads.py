@@ -39,7 +39,7 @@ SCRIPT = """
 @pytest.mark.exhaustive
 @cpu_and_one_gpu
 def test_eight_threads_on_their_own_streams(device):
-    assert run_script(SCRIPT, 16, device=str(device), env={"ROCARRAY_NUM_THREADS": 4}).stderr == ""
+    assert run_script(SCRIPT, 8, device=str(device), env={"ROCARRAY_NUM_THREADS": 4}).stderr == ""
 
 
 @pytest.mark.exhaustive

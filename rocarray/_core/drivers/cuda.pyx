@@ -24,7 +24,6 @@ cdef class CudaDriver(GpuDriver):
     cdef CudaApi cuda
     cdef CudaPeerApi peers
     cdef void** contexts  # each is NULL until its device is first used
-    cdef int major
 
     def __init__(self):
         cdef int number = 0
@@ -40,9 +39,9 @@ cdef class CudaDriver(GpuDriver):
         bind(&self.cuda, sizeof(self.cuda), self.library, symbols.CUDA.values())
         bind(&self.peers, sizeof(self.peers), self.library, symbols.CUDA_PEERS.values())
         self.start("NVIDIA's driver", "CUDA_LAUNCH_BLOCKING")
-        self.api.version(&number)
-        self.major = number // 1000
-        self.version = f"{self.major}.{number // 10 % 100}"
+        self.version = "unknown"
+        if self.api.version(&number) == api.SUCCESS:
+            self.version = f"{number // 1000}.{number // 10 % 100}"
         self.contexts = <void**>PyMem_Calloc(self.count, sizeof(void*))
         if self.contexts == NULL:
             raise MemoryError
@@ -55,8 +54,14 @@ cdef class CudaDriver(GpuDriver):
 
         `behind` is how much lower the library's own major version is than that of its toolkit.
         """
-        candidates = discovery.cuda_candidates(stem, self.major - behind)
-        return load_library(name, candidates, functions, discovery.cuda_remedy(wheel, self.major, behind), needs=needs)
+        major = self.major()
+        candidates = discovery.cuda_candidates(stem, major - behind)
+        return load_library(name, candidates, functions, discovery.cuda_remedy(wheel, major, behind), needs=needs)
+
+    cdef int major(self) except -1:
+        cdef int number = 0
+        self.check(self.api.version(&number), "reading the driver's version")
+        return number // 1000
 
     cdef int handle(self, int device) except? -1:
         cdef int handle
@@ -110,7 +115,7 @@ cdef class CudaDriver(GpuDriver):
         return f"{text.decode()} ({name.decode()})"
 
     cdef object new_compiler(self):
-        return Nvrtc(newest_major=self.major)
+        return Nvrtc(newest_major=self.major())
 
     cdef int attribute(self, int device, int which) except? -1:
         cdef int value
