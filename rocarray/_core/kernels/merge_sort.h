@@ -73,6 +73,7 @@ RA_INLINE void store_items(Tile& tile, const Items& items) {
 RA_INLINE void sort_items(Items& items) {
 #pragma unroll
     for (int round = 0; round < ITEMS; ++round) {
+        if constexpr (sizeof(Key) >= 4) settle(items.keys);  // or AMD's compiler takes long trying to vectorize this
 #pragma unroll
         for (int k = 0; k + 1 < ITEMS; ++k) {
             if (k % 2 != round % 2) continue;
