@@ -52,3 +52,48 @@ def test_further_routines_load_by_whichever_way_they_are_first_reached(use):
         print("rocarray._routines.last" in sys.modules, rocarray.RawKernel.__module__, "vectorize" in rocarray.__all__)
     """
     assert run_script(script).stdout == f"[0, 1, 3]\n{'*' in use} rocarray True\n"
+
+
+@pytest.mark.exhaustive
+def test_a_package_is_imported_before_its_modules_so_that_threads_cannot_deadlock():
+    """Python locks a module and then its package, while a thread that began with the package locks them in turn."""
+    script = """
+        import os, sys, importlib._bootstrap as bootstrap, rocarray
+        find_and_load, loading = bootstrap._find_and_load, []
+
+        def watched(name, *rest):
+            if name in loading and name not in sys.modules and name.startswith("rocarray."):
+                print(name, flush=True)
+            loading.append(name)
+            try:
+                return find_and_load(name, *rest)
+            finally:
+                loading.pop()
+
+        uses = [f"rocarray.{name}" for name in (*rocarray._SUBMODULES, *rocarray._PACKAGES, "relu", "special")]
+        uses += [f"rocarray.scipy.{name}" for name in rocarray.scipy.__all__]
+        bootstrap._find_and_load = watched
+        for use in (*uses, "import rocarray.cuda_compat.cupyx.scipy.fft", *sys.argv[1:]):
+            if os.fork() == 0:
+                exec(use)
+                os._exit(0)
+            assert os.wait()[1] == 0, use
+    """
+    planted = "import rocarray.nn.utils"
+    assert run_script(script, planted).stdout == "rocarray.nn.utils\n"
+
+
+def test_routines_load_while_another_thread_binds_names():
+    script = """
+        import itertools, sys, rocarray
+        numbers = itertools.count()
+
+        def bind(frame, *_):  # as the import of a submodule does, between any two lines
+            if frame.f_globals.get("__name__") in ("rocarray", "rocarray._core.publishing") and next(numbers) < 20_000:
+                vars(rocarray)[f"_{next(numbers)}"] = None
+                return bind
+
+        sys.settrace(bind)
+        print(rocarray.cumsum.__module__)
+    """
+    assert run_script(script).stdout == "rocarray\n"

@@ -14,7 +14,7 @@ def publish(namespace: dict[str, Any], *results: type) -> None:
     that its functions return, under an underscore. `dir` leaves out what it only imports.
     """
     module = namespace["__name__"]
-    for name in namespace.get("__all__") or [name for name in namespace if name[0] != "_"]:
+    for name in namespace.get("__all__") or [name for name in list(namespace) if name[0] != "_"]:
         value = namespace.get(name)
         _adopt(value, module, name)
         if isinstance(value, type) and value.__module__ == module:

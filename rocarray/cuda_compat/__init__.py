@@ -31,7 +31,7 @@ _find = _names.missing_attributes(_names.PACKAGE, _rocarray)
 
 
 def __dir__() -> list[str]:
-    own = {name for name in globals() if not name.startswith("_")}
+    own = {name for name in list(globals()) if not name.startswith("_")}
     return sorted({*own, *_rocarray.__all__, *_SUBMODULES} - {"cupyx"})  # type: ignore[attr-defined]
 
 

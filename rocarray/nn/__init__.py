@@ -1,5 +1,6 @@
 """Neural networks: tensors that record their gradients, and layers made of them, with PyTorch's names."""
 
+from rocarray import random as _random  # noqa: F401 - before its modules, or threads can deadlock
 from rocarray._core import upcalls as _upcalls
 from rocarray._core.publishing import publish as _publish
 from rocarray.nn import _state, functional, init, utils

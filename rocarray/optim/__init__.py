@@ -1,5 +1,6 @@
 """Optimizers, schedules for their learning rates, and gradient clipping, with PyTorch's names and arguments."""
 
+from rocarray import nn as _nn  # noqa: F401 - before its modules, or threads can deadlock
 from rocarray._core.publishing import publish as _publish
 from rocarray.nn.utils import clip_grad_norm_, clip_grad_value_
 from rocarray.optim import lr_scheduler

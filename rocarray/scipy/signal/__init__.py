@@ -3,6 +3,7 @@
 import typing as _typing
 
 from rocarray._core.publishing import publish as _publish
+from rocarray.scipy import ndimage as _ndimage  # noqa: F401 - before its modules, or threads can deadlock
 from rocarray.scipy._namespace import attributes as _attributes
 from rocarray.scipy.signal._convolution import convolve, convolve2d, correlate, correlate2d, fftconvolve
 

@@ -7,6 +7,7 @@ from typing import Any, Self
 from rocarray._core.ndarray import ndarray
 from rocarray._core.publishing import Transient
 from rocarray.cuda_compat.cuda import MemoryPointer, alloc
+from rocarray.scipy import fft as _fft  # noqa: F401 - before its modules, or threads can deadlock
 from rocarray.scipy.fft._arguments import lengths_and_axes
 
 
