@@ -53,6 +53,7 @@ def of_rank(xp, expression, rank):
     return evaluate(expression, xp, s=shape, a=xp.arange(6.0).reshape(shape[1:]))
 
 
+@pytest.mark.gpus_later
 @like_numpy(expression=OF_RANK, raises=False, order=False)
 def test_an_array_may_have_64_axes(xp, expression):
     if xp is numpy and "einsum" in expression:  # NumPy's own keeps some for itself
@@ -60,12 +61,13 @@ def test_an_array_may_have_64_axes(xp, expression):
     return of_rank(xp, expression, 64)
 
 
+@pytest.mark.gpus_later
 @like_numpy(expression=OF_RANK, raises=(ValueError, IndexError))
 def test_no_array_has_65(xp, expression):
     return of_rank(xp, expression, 65)
 
 
-@cpu_and_one_gpu
+@pytest.mark.gpus_later
 @like_numpy(seed=range(3), raises=False, order=False)
 def test_work_on_64_axes_of_which_many_do_not_merge(xp, seed):
     random = numpy.random.default_rng(seed)
@@ -105,6 +107,7 @@ def test_an_array_may_count_its_bytes_in_63_bits(device):
         "xp.unravel_index(0, (2**32, 2**32))",
     ],
 )
+@pytest.mark.gpus_later
 def test_a_size_does_not_wrap_round(device, expression):
     with pytest.raises(ValueError, match=r"too (big|large)|cannot reshape|Maximum allowed|no array can"):
         evaluate(expression, rocarray)
@@ -122,6 +125,7 @@ HUGE = [2**62, 2**63 - 1, 2**63, 2**64 + 1, -(2**63), -(2**64)]
         *("xp.array_split(v, n)", "xp.polyint(v, n)", "xp.polyder(v, n)"),
     ],
 )
+@pytest.mark.gpus_later
 def test_a_huge_integer_as_a_length_index_or_axis_is_refused(device, expression):
     for n in HUGE:
         with pytest.raises((ValueError, IndexError, OverflowError, MemoryError, TypeError)):
@@ -129,6 +133,7 @@ def test_a_huge_integer_as_a_length_index_or_axis_is_refused(device, expression)
             rocm.synchronize()
 
 
+@pytest.mark.gpus_later
 def test_a_huge_integer_that_has_a_meaning_gets_it(device):
     v = rocarray.arange(6)
     for n in HUGE:
@@ -200,6 +205,7 @@ def inputs(count):
     return ", ".join(f"T {name}" for name in names), " + ".join(names)
 
 
+@pytest.mark.gpus_later
 def test_an_elementwise_kernel_takes_127_contiguous_arrays(device):
     def add(count):
         parameters, total = inputs(count)
@@ -212,6 +218,7 @@ def test_an_elementwise_kernel_takes_127_contiguous_arrays(device):
             add(count)
 
 
+@pytest.mark.gpus_later
 def test_a_reduction_kernel_takes_124(device):
     def add(count):
         parameters, total = inputs(count)

@@ -84,6 +84,7 @@ def test_a_warm_cache_and_compatibility_mode_hide_no_fault(doctor, tmp_path):
     assert states()["hipRTC"] == "fails"
 
 
+@pytest.mark.exhaustive
 def test_libraries_are_listed_where_no_gpu_is_visible_and_a_missing_default_is_a_problem(doctor):
     status, output = doctor("--json", HIP_VISIBLE_DEVICES="", CUDA_VISIBLE_DEVICES="", ROCARRAY_DEVICE="rocm")
     report = json.loads(output)
