@@ -1,4 +1,4 @@
-"""A program that makes so many mixed operations, and prints as JSON what it holds in the middle and at the end.
+"""A program that makes so many mixed operations, and prints as JSON what it holds after a tenth and at the end.
 
 With a second argument it keeps an array from each round, to show that the readings would notice.
 """
@@ -95,10 +95,11 @@ def reading():
 
 
 if __name__ == "__main__":
-    half, kept, readings = -(-int(sys.argv[1]) // (2 * mixed.OPERATIONS * PERIOD)) * PERIOD, [], []
+    periods, kept, readings = -(-int(sys.argv[1]) // (mixed.OPERATIONS * PERIOD)), [], []
+    early = max(periods // 10, 3)
     with fused():  # or a kernel that has only then become worth compiling would count as growth
-        for _ in range(2):
-            for number in range(half):
+        for count in (early, periods - early):
+            for number in range(count * PERIOD):
                 kept[0 if len(sys.argv) < 3 else len(kept) :] = [one_round(number)]
             readings.append(reading())
     print(json.dumps(readings))

@@ -7,13 +7,13 @@ import pytest
 from support import cpu_and_one_gpu, devices, run_script
 
 PROGRAM = Path(__file__).with_name("long_run.py")
-# What the second half of a run may add. In a million operations that half has 2,000 rounds of the program.
+# What a run may add after its first tenth. In a million operations, 3,700 rounds of the program come after that.
 SLACK = {"Python's blocks": 200, "malloc's bytes": 16 << 10, "resident bytes": 4 << 20}
 
 
 def growth(device, operations, *options):
-    middle, end = json.loads(run_script(PROGRAM, operations, *options, device=str(device), timeout=1200).stdout)
-    return {name for name in middle if end[name] - middle[name] > SLACK.get(name, 0)}, middle, end
+    early, end = json.loads(run_script(PROGRAM, operations, *options, device=str(device), timeout=1200).stdout)
+    return {name for name in early if end[name] - early[name] > SLACK.get(name, 0)}, early, end
 
 
 @pytest.mark.exhaustive

@@ -210,3 +210,19 @@ def test_other_threads_work_normally_during_a_capture(device):
             pool.submit(y.get).result()
     graph.replay()
     assert_same(y, RAMP + 1)
+
+
+def test_graphs_that_come_and_go_use_the_same_memory(device):
+    x = rocarray.asarray(numpy.ones(8))
+
+    def reserved_after(graphs):
+        for _ in range(graphs):
+            graph = rocm.Graph()
+            with graph.capture():
+                y = x + x
+            graph.replay()
+            assert y.tolist() == [2] * 8
+        return rocm.memory_stats()["reserved_bytes"]
+
+    rocm.empty_cache()
+    assert reserved_after(5) >= reserved_after(20)

@@ -43,10 +43,12 @@ cdef Block* reuse(Device device, Pool pool, Arena* arena, size_t nbytes) except?
     cdef Queue queue
     cdef size_t frees
     cdef Block* block = pool.blocks.take(arena, nbytes)
-    if block != NULL or pool.pinned or device.is_host or device.captures:
+    if block != NULL or pool.pinned or (device.is_host and arena == pool.shared):
         return block
-    block = pool.blocks.best_fit(pool.orphans, nbytes)
-    if block == NULL:
+    block = pool.blocks.best_fit(pool.shared if device.is_host else pool.orphans, nbytes)
+    if block != NULL and arena.reserved_for_graph and block.segment.size > 2 * pool.blocks.segment_size(nbytes):
+        block = NULL  # a graph would keep all of it
+    if block == NULL and not device.is_host and not device.captures:
         for queue in list(device.queues):
             if queue.arena == arena or spare_segment(pool, queue, nbytes) == NULL:
                 continue
