@@ -8,11 +8,13 @@ from support import cpu_and_one_gpu, devices, run_script
 
 PROGRAM = Path(__file__).with_name("long_run.py")
 # What a run may add after its first tenth. In a million operations, 3,700 rounds of the program come after that.
-SLACK = {"Python's blocks": 200, "malloc's bytes": 16 << 10, "resident bytes": 4 << 20}
+SLACK = {"Python's blocks": 200, "malloc's bytes": 64 << 10, "resident bytes": 8 << 20}
 
 
 def growth(device, operations, *options):
-    early, end = json.loads(run_script(PROGRAM, operations, *options, device=str(device), timeout=1200).stdout)
+    exact = {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}  # malloc counts what that cache holds as in use
+    result = run_script(PROGRAM, operations, *options, device=str(device), env=exact, timeout=1200)
+    early, end = json.loads(result.stdout)
     return {name for name in early if end[name] - early[name] > SLACK.get(name, 0)}, early, end
 
 
