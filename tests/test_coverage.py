@@ -9,7 +9,7 @@ from support import run_script
 
 import rocarray
 
-SOURCE = Path(__file__).parents[1] / "docs" / "update_coverage.py"
+SOURCE = Path(__file__).parents[1] / "scripts" / "update_coverage.py"
 SCRIPT = SimpleNamespace(**runpy.run_path(str(SOURCE)))
 WRITTEN = SCRIPT.PAGE.read_text(encoding="utf-8")
 
@@ -18,7 +18,7 @@ WRITTEN = SCRIPT.PAGE.read_text(encoding="utf-8")
 def test_the_table_is_current():
     # In a process of its own, because importing cuda_compat gives arrays CuPy's methods.
     page = run_script("import runpy, sys; print(runpy.run_path(sys.argv[1])['page'](), end='')", SOURCE).stdout
-    assert page == WRITTEN, "run `python docs/update_coverage.py`"
+    assert page == WRITTEN, "run `python scripts/update_coverage.py`"
 
 
 def test_no_name_is_left_out_without_a_reason():

@@ -12,8 +12,8 @@ from rocarray._core.runtime.device cimport Device
 from rocarray._core.runtime.stream cimport Stream, current_stream
 from rocarray._core.strided cimport MAX_DIMS, Strided, as_scalar, new_view
 from rocarray._core.subclassing cimport is_sealed
-from rocarray._core.vendor.blas cimport HALF, SINGLE, Blas, Factor, Matrices, Precision, Product
-from rocarray._core.vendor.blas cimport column_pitch, row_pitch, transpose_product, transposed
+from rocarray._core.vendor.blas.interface cimport HALF, SINGLE, Blas, Factor, Matrices, Precision, Product
+from rocarray._core.vendor.blas.interface cimport column_pitch, row_pitch, transpose_product, transposed
 from rocarray._core.views cimport copy_as, new_like
 from rocarray._core.window.operation cimport Operation, operation
 from rocarray._core.window.record cimport Input, record_copy, record_fill, record_reduction

@@ -12,7 +12,7 @@ from rocarray._core.conversion import as_operand, find_device
 from rocarray._core.layout import normalize_axis
 from rocarray._core.ndarray import ndarray
 from rocarray._core.operands import as_target, deliver
-from rocarray._core.vendor.fft import REAL_KINDS, Kind
+from rocarray._core.vendor.fft.interface import REAL_KINDS, Kind
 from rocarray._routines.arguments import delivered, on_host
 from rocarray.fft import _operands
 from rocarray.fft._execution import transform

@@ -11,7 +11,7 @@ import numpy
 from rocarray._core.axes import along
 from rocarray._core.ndarray import ndarray
 from rocarray._core.storage import announce_pieces
-from rocarray._core.vendor.fft import Kind
+from rocarray._core.vendor.fft.interface import Kind
 from rocarray._core.vendor.providers import FFT
 from rocarray._routines.manipulation.joining import roll
 from rocarray.fft import _operands

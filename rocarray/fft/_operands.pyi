@@ -1,7 +1,7 @@
 from numpy.typing import DTypeLike
 
 from rocarray._core.ndarray import ndarray
-from rocarray._core.vendor.fft import Fft, Transform
+from rocarray._core.vendor.fft.interface import Fft, Transform
 
 def axis_order(array: ndarray) -> tuple[int, ...]: ...
 def blank_in_order(model: ndarray, dtype: DTypeLike, shape: tuple[int, ...], order: tuple[int, ...]) -> ndarray: ...

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy
 
-from rocarray._core.vendor.fft import MAX_AXES, REAL_KINDS, Fft, Kind, Transform
+from rocarray._core.vendor.fft.interface import MAX_AXES, REAL_KINDS, Fft, Kind, Transform
 
 Order: TypeAlias = tuple[int, ...]  # an array's axes, from the slowest in memory to the fastest
 

@@ -2,7 +2,7 @@
 
 from typing import Any, SupportsIndex
 
-from rocarray._core.vendor.fft import Kind
+from rocarray._core.vendor.fft.interface import Kind
 from rocarray.fft._calls import Axes, Length, Lengths, Norm, along_many, along_one
 
 

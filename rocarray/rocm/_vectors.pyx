@@ -7,7 +7,7 @@ from rocarray._core.runtime cimport trace
 from rocarray._core.runtime.stream cimport Stream, current_stream
 from rocarray._core.strided cimport Strided, as_scalar, new_array
 from rocarray._core.ufuncs.elementwise cimport require_writeable
-from rocarray._core.vendor.blas cimport HALF, Blas, Factor, Precision, Vectors
+from rocarray._core.vendor.blas.interface cimport HALF, Blas, Factor, Precision, Vectors
 
 from rocarray._core.vendor.providers import BLAS
 

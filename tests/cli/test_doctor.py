@@ -19,7 +19,7 @@ from rocarray._cli import children, main
 from rocarray._cli.doctor import examination, findings
 from rocarray._core.drivers import diagnosis, library
 from rocarray._core.drivers.errors import UnsupportedGpuError
-from rocarray._core.vendor import tensile
+from rocarray._core.vendor.blas import tensile
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 from typing import Any, Protocol, SupportsIndex, TypeVar
 
 from rocarray._core.ndarray import ndarray
-from rocarray._core.vendor.fft import REAL_KINDS, Kind
+from rocarray._core.vendor.fft.interface import REAL_KINDS, Kind
 from rocarray.fft._calls import Length, Norm, along_many, along_one
 from rocarray.scipy.fft._arguments import lengths_and_axes, operand
 

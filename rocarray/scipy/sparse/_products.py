@@ -14,7 +14,7 @@ from rocarray._core.primitives.kernel import Written
 from rocarray._core.runtime.stream import Stream
 from rocarray._core.storage import stamp
 from rocarray._core.vendor.providers import SPARSE
-from rocarray._core.vendor.sparse import MAX_COUNT, TYPES, Csr, Sparse
+from rocarray._core.vendor.sparse.interface import MAX_COUNT, TYPES, Csr, Sparse
 from rocarray._routines.creation.ranges import arange
 from rocarray.scipy.sparse._arranging import Arrangement, Rows, line_ranges, make_canonical, take_lines, unroll
 from rocarray.scipy.sparse._kernels import dense, take, values_kernel

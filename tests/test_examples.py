@@ -1,4 +1,4 @@
-"""The examples that train and load networks, and the perceptron's benchmark."""
+"""The demonstration, the examples that train and load networks, and the perceptron's benchmark."""
 
 import re
 import runpy
@@ -14,6 +14,13 @@ import rocarray
 from rocarray import nn
 
 EXAMPLES = REPOSITORY / "examples"
+
+
+def test_the_double_slit_reports_its_device_its_agreement_and_both_times(device):
+    output = run_script(EXAMPLES / "double_slit.py", "--rows", 64, device=str(device)).stdout
+    assert re.search(rf"^device: +{device} \(.+\)$", output, re.MULTILINE)
+    assert len(re.findall(r"^(?:NumPy|rocarray): +\d+\.\d+ s", output, re.MULTILINE)) == 2
+    assert float(re.search(r"difference from NumPy is (\S+)", output)[1]) < 1e-6
 
 
 @pytest.mark.exhaustive

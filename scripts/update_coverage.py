@@ -1,4 +1,4 @@
-"""Rewrites coverage.md from the names in rocarray and in the installed NumPy: `python docs/update_coverage.py`."""
+"""Rewrite docs/coverage.md from the names in rocarray and in the installed NumPy."""
 
 import functools
 from pathlib import Path
@@ -8,7 +8,7 @@ import numpy
 
 import rocarray
 
-PAGE = Path(__file__).with_name("coverage.md")
+PAGE = Path(__file__).resolve().parents[1] / "docs" / "coverage.md"
 RELEASE = "NumPy " + ".".join(numpy.__version__.split(".")[:2])
 
 _SERIES = ("polynomial", "chebyshev", "legendre", "laguerre", "hermite", "hermite_e", "polyutils")
@@ -66,7 +66,7 @@ def page() -> str:
 
 The public names of {RELEASE} that rocarray has, and every one that it leaves out. For `testing`, only the assertions
 are counted. How the names that are here behave is in [Differences from NumPy](differences.md).
-`python docs/update_coverage.py` writes this page from the code.
+`python scripts/update_coverage.py` writes this page from the code.
 
 | namespace | names | left out, by kind | added |
 | --- | --- | --- | --- |
