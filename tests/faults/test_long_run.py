@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 
 import pytest
-from support import cpu_and_one_gpu, devices, run_script
+from support import cpu_and_one_gpu, run_script
 
 PROGRAM = Path(__file__).with_name("long_run.py")
-# What a run may add after its first tenth. In a million operations, 3,700 rounds of the program come after that.
+# What a run may add after its first tenth. Of a million operations, 3,700 rounds of the program come after that.
 SLACK = {"Python's blocks": 200, "malloc's bytes": 64 << 10, "resident bytes": 8 << 20}
 
 
@@ -21,8 +21,7 @@ def growth(device, operations, *options):
 @pytest.mark.exhaustive
 @cpu_and_one_gpu
 def test_memory_stays_flat(device):
-    # The stand-in runs each GPU thread on a fiber, which is too slow for the whole million.
-    grown, *readings = growth(device, 1_000_000 if device == "cpu" or devices.real_gpus() else 100_000)
+    grown, *readings = growth(device, 1_000_000)
     assert not grown, readings
 
 

@@ -142,7 +142,10 @@ hipError_t hipStreamCreateWithFlags(hipStream_t* handle, unsigned flags) {
 hipError_t hipStreamDestroy(hipStream_t handle) {
     NOTE_CALL;
     return api([&] {
-        streams()[handle]->destroyed = true;  // its work still runs
+        const std::shared_ptr<Stream> stream = streams()[handle];
+        auto& all = stream->device->streams;
+        stream->destroyed = true;  // its work still runs
+        if (stream->waiting.empty()) all.erase(std::remove(all.begin(), all.end(), stream), all.end());
         streams().remove(handle);
     });
 }
