@@ -6,7 +6,7 @@ from rocarray._core.primitives.host_threads import in_parallel, run_all
 from rocarray._core.primitives.kernel import Written, call_on_views, compute_units
 from rocarray._core.strided import Strided
 
-_BYTES_PER_THREAD = 1 << 22  # NumPy reads fewer before a thread has started
+_BYTES_PER_THREAD = 1 << 24  # with fewer, starting a thread can cost more than it saves
 
 
 def _in_vector(name: str, vector: numpy.ndarray, threads: int) -> int:

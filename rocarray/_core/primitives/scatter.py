@@ -24,6 +24,7 @@ from rocarray._core.strided import Strided
 from rocarray._core.views import broadcast_to
 
 IN_ORDER = 0  # as a cost, this leaves all the work to one task of the CPU
+_CONTENDED_BYTES = 1 << 20  # in a smaller target, threads would keep taking the same cache lines from each other
 
 
 def scatter_source(item: str, index: str = "i64") -> str:
@@ -115,5 +116,5 @@ def scatter(
         runs,
         *places.arguments(),
         *(Written(target), *offsets, *staged, superseded),
-        cost=IN_ORDER if ordered else RANDOM_ACCESS_COST + length,
+        cost=IN_ORDER if ordered or target.nbytes <= _CONTENDED_BYTES else RANDOM_ACCESS_COST + length,
     )
