@@ -123,6 +123,12 @@ def test_host_sequences_are_assigned_by_numpys_rules(xp, value):
     return a
 
 
+def test_a_column_is_read_whole_before_the_row_that_it_crosses_is_written(device):
+    a = rocarray.asarray(numpy.arange(16).reshape(4, 4))
+    a[1] = a[:, 2]
+    assert a[1].tolist() == [2, 6, 10, 14]  # NumPy gives 10 for the 6
+
+
 @like_numpy(layouts=ALL_LAYOUTS, raises=False)
 def test_overlapping_assignment_reads_before_it_writes(sample):
     a = sample((9, 9))
