@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import cpu_and_one_gpu, cpu_only, run_script
+from support import cpu_and_one_gpu, cpu_only, rocm_packages, run_script
 
 from rocarray._core.runtime import disk_cache
 
@@ -78,14 +78,30 @@ def test_damaged_entries_are_compiled_again_and_mended(folder, run):
     assert [run(), run()] == [(KERNELS, []), (0, [])]
 
 
-@pytest.mark.exhaustive
-def test_a_disk_that_fills_costs_one_warning(device, tmp_path, folder, run):
+@pytest.fixture
+def full_disk(tmp_path):
+    """The variables for a process to which `tmp_path` is a full disk, with its TMPDIR on it."""
     shim = tmp_path / "full_disk.so"
     subprocess.run(["cc", "-shared", "-fPIC", Path(__file__).with_name("full_disk.c"), "-o", shim], check=True)
     (tmp_path / "temporary").mkdir()
-    scratch = {"TMPDIR": tmp_path / "temporary"} if device == "cpu" else {}  # a GPU's compiler is not ours to redirect
-    fill = f"import os, tempfile; tempfile.gettempdir(); os.environ['FULL_FOLDER'] = {str(tmp_path.resolve())!r}"
-    compiled, (warning,) = run(fill, LD_PRELOAD=f"{os.environ.get('LD_PRELOAD', '')} {shim}", **scratch)
+    return {"LD_PRELOAD": shim, "FULL_FOLDER": tmp_path.resolve(), "TMPDIR": tmp_path / "temporary"}
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("version", ["6.3", "7"])
+def test_the_real_hiprtc_compiles_with_its_own_folders_on_a_full_disk(version, tmp_path, full_disk):
+    script = """
+        from rocarray._core.drivers.rtc import Hiprtc
+        from rocarray._core.drivers.target import Target
+        print(Hiprtc().compile("__attribute__((global)) void idle() {}", Target("hip", "gfx90a", 64))[1:4].decode())
+    """
+    home = {"HOME": tmp_path, "XDG_CACHE_HOME": None, "AMD_COMGR_CACHE_DIR": None}
+    assert rocm_packages.require(version).run_script(script, env=full_disk | home).stdout == "ELF\n"
+
+
+@pytest.mark.exhaustive
+def test_a_full_disk_costs_one_warning(tmp_path, folder, run, full_disk):
+    compiled, (warning,) = run(**full_disk)
     assert compiled == KERNELS and "No space left on device" in warning and "ROCARRAY_CACHE_DIR" in warning
     assert not [*folder.iterdir(), *(tmp_path / "temporary").iterdir()]
 

@@ -7,13 +7,12 @@ import platform
 import re
 import shlex
 import shutil
-import stat
 import subprocess
-import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from rocarray._core.drivers import scratch
 from rocarray._core.drivers.compiler import Compiled
 from rocarray._core.drivers.errors import CompileError, DeviceError
 from rocarray._core.drivers.target import Target
@@ -49,7 +48,6 @@ _LIBRARIES = ("-lm", "-lgcc")
 _OWN_SYMBOLS_FIRST = "-Wl,-Bsymbolic"  # a user's kernel or variable may have the name of something in the C library
 
 _NO_ROOM = re.compile("No space left on device|Disk quota exceeded")
-_UNMAPPED_USER = 65534  # as whom the machine's root appears in an unprivileged container
 
 _loads = itertools.count(1)
 
@@ -71,25 +69,6 @@ def _find_command() -> list[str]:
         if path := shutil.which(program):
             return [os.path.abspath(path), *arguments]
     raise DeviceError(f"the cpu device needs a C++ compiler, and CXX={setting!r} does not name a program. {_REMEDY}")
-
-
-def _lets_others_replace(folder: os.stat_result) -> bool:
-    """Whether another user could swap something of ours in a folder, and so have us load their code."""
-    shared = folder.st_mode & (stat.S_IWGRP | stat.S_IWOTH) and not folder.st_mode & stat.S_ISVTX
-    return bool(shared) or folder.st_uid not in (os.geteuid(), 0, _UNMAPPED_USER)
-
-
-def _scratch_folders() -> Iterator[tempfile.TemporaryDirectory[str]]:
-    """Yield a new private folder in each usual place that allows one."""
-    for place in (None, "/dev/shm", "/tmp", os.environ.get("XDG_RUNTIME_DIR"), os.path.expanduser("~")):
-        try:
-            parent = place or tempfile.gettempdir()
-            if _lets_others_replace(os.stat(parent)):
-                continue
-            folder = tempfile.TemporaryDirectory(prefix="rocarray-", dir=parent, ignore_cleanup_errors=True)
-        except OSError:
-            continue
-        yield folder
 
 
 def _run(command: list[str], source: str = "", **variables: str) -> subprocess.CompletedProcess[str]:
@@ -141,18 +120,15 @@ class HostCompiler:
         return self._build(source, (_OWN_SYMBOLS_FIRST, *options))
 
     def _build(self, source: str, options: Sequence[str]) -> Compiled:
-        for scratch in _scratch_folders():
-            with scratch as folder:
+        for private in scratch.private_folders():
+            with private as folder:
                 output = Path(folder, "kernel.so")
                 result = _run([*self._command, *options, "-o", str(output)], source, TMPDIR=folder, LC_ALL="C")
                 if result.returncode == 0 and output.exists():
                     return Compiled(output.read_bytes(), {}, result.stderr.strip())
                 if not _NO_ROOM.search(result.stderr):
                     raise CompileError(f"{self._command[0]} could not compile a kernel:\n{result.stderr.strip()}")
-        raise DeviceError(
-            "the C++ compiler needs a folder with room to write in, where no other user can replace our files. "
-            "Set TMPDIR to one."
-        )
+        raise DeviceError(f"the C++ compiler {scratch.REMEDY}")
 
 
 def _open(path: str) -> int:
@@ -177,8 +153,8 @@ def load_shared_object(code: bytes) -> int:
         return _load_from_memory(code, number)
     except (OSError, AttributeError) as error:  # a hardened system, no /proc, or a Python without memfd_create
         failure = error
-    for scratch in _scratch_folders():
-        with scratch as folder, suppress(OSError):
+    for private in scratch.private_folders():
+        with private as folder, suppress(OSError):
             path = Path(folder, f"kernel-{number}.so")
             path.write_bytes(code)
             return _open(str(path))

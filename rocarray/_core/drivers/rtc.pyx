@@ -10,7 +10,7 @@ from rocarray._core.drivers.long_calls cimport begin_long_call, end_long_call
 import os
 import re
 
-from rocarray._core.drivers import code_objects, discovery, symbols
+from rocarray._core.drivers import code_objects, discovery, scratch, symbols
 from rocarray._core.drivers.compiler import Compiled
 from rocarray._core.drivers.errors import CompileError, DeviceError
 from rocarray._core.drivers.library import load_library
@@ -132,6 +132,8 @@ cdef class Hiprtc(RuntimeCompiler):
         self.identity = " ".join((self.library.fingerprint("libamd_comgr.so*"), *HIP_OPTIONS, *added))
 
     cdef object build_for(self, str source, target, tuple options, expressions, bint headers):
+        if not scratch.make_room_for_hiprtc():
+            raise DeviceError(f"hipRTC {scratch.REMEDY}")
         mode = WITH_HIP_HEADERS if headers else WITHOUT_HIP_HEADERS
         options = (f"--offload-arch={target.architecture}", *options, *mode)
         return self.build(source, options, expressions, self.api.code_size, self.api.code)

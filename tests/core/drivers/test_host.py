@@ -155,7 +155,7 @@ def test_modules_stay_distinct_and_hold_no_descriptor():
 def test_loading_needs_no_folder_and_can_do_without_memory_files(monkeypatch):
     code = build('extern "C" int answer() { return 42; }')
     with monkeypatch.context() as patch:
-        patch.setattr(host_compiler, "_scratch_folders", list)
+        patch.setattr(host_compiler.scratch, "private_folders", list)
         assert call(code, "answer") == 42
     monkeypatch.delattr(os, "memfd_create")
     assert call(code, "answer") == 42
