@@ -73,6 +73,8 @@ def _choose_groups(provider: Fft, kind: Kind, lengths: dict[int, int], shape: li
         return _complex_groups(complex_kind, axes)
     axes.remove(halved)
     joined, rest = axes[1 - MAX_AXES :], axes[: 1 - MAX_AXES]
+    if joined and not provider.joins_real_axis(lengths[halved], lengths[joined[-1]]):
+        joined, rest = [], axes
     if kind is Kind.REAL_FORWARD:
         return [_Group(kind, [*joined, halved]), *_complex_groups(complex_kind, rest)]
     if joined and _batch(provider, _Group(complex_kind, joined), shape, order):

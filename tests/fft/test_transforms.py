@@ -132,6 +132,20 @@ def test_long_smooth_and_prime_lengths(device, shape, dtype):
         assert_spectrum(back.real, host, order=False)
 
 
+@like_numpy(**CLOSE)
+def test_a_real_plane_after_a_complex_one_of_half_its_width(xp):
+    values = numpy.random.default_rng(0).normal(size=(2, 4, 8))
+    first = xp.fft.fft2(xp.asarray(values.view(complex)))
+    spectrum = xp.fft.rfft2(xp.asarray(values))
+    return first, spectrum, xp.fft.irfft2(spectrum)
+
+
+@pytest.mark.exhaustive
+def test_a_real_plane_too_large_for_shared_memory(device):
+    host = Sampler(numpy, "f4")((216, 200))
+    assert_spectrum(rocarray.fft.rfft2(host), numpy.fft.rfft2(host))
+
+
 def check_random_call(seed):
     random = numpy.random.default_rng(seed)
     name, norm, layout = (choices[random.integers(len(choices))] for choices in (MANY_AXES, NORMS, ALL_LAYOUTS))

@@ -3,6 +3,7 @@
 //
 // - A real inverse destroys its input, and before ROCm 6 so does a real forward transform. Work buffers are filled.
 // - A real inverse of a spectrum that is not Hermitian is wrong.
+// - A small real transform of several axes is refused. The real one is wrong while certain complex plans are alive.
 // - A plan owns device memory, and making one ends every capture, as the synchronous hipMemcpy in the real one does.
 #include <rocfft/rocfft.h>
 
@@ -273,6 +274,8 @@ rocfft_status rocfft_plan_create(rocfft_plan* handle, rocfft_result_placement pl
         if (kind == rocfft_transform_type_real_inverse) std::swap(in, out);
         settle(plan->in, in, plan->lengths, count);
         settle(plan->out, out, plan->lengths, count);
+        standin::require(kind < rocfft_transform_type_real_forward || rank == 1 || lengths[0] * lengths[1] > 16384,
+                         hipErrorNotSupported, "a small real plane may get the twiddle factors of a complex plan");
         bool one_kernel = rank == 1 && lengths[0] % 2 == 0;
         plan->work_bytes = one_kernel ? 0 : count * product(plan->lengths) * (plan->is_double ? 16 : 8);
         end_captures(*plan->device);
