@@ -16,6 +16,12 @@ from pathlib import Path
 REPOSITORY = Path(__file__).resolve().parents[2]
 EXTENSION = sysconfig.get_config_var("EXT_SUFFIX")
 CHECKS = ["-fsanitize=address", "-fno-omit-frame-pointer"]
+OPTIONS = (
+    "detect_leaks=0",  # Python frees little as it exits
+    "allocator_may_return_null=1",  # some tests ask for more memory than there is
+    "handle_segv=0",  # and some crash on purpose
+    "protect_shadow_gap=0",  # NVIDIA's driver maps memory there, when a test's peer starts it
+)
 
 
 def runtime():
@@ -60,8 +66,7 @@ def run(folder, *arguments, **options):
     with tempfile.TemporaryDirectory() as logs:
         environment = os.environ | {
             "LD_PRELOAD": " ".join(runtime()),
-            # Python frees little as it exits. Some tests ask for more memory than there is, and some crash on purpose.
-            "ASAN_OPTIONS": f"detect_leaks=0:allocator_may_return_null=1:handle_segv=0:log_path={logs}/report",
+            "ASAN_OPTIONS": ":".join([*OPTIONS, f"log_path={logs}/report"]),
             "CXX": " ".join(["env -u LD_PRELOAD g++", *CHECKS]),
             "PYTHONMALLOC": "malloc",
             "PYTHONPATH": os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")])),
