@@ -138,10 +138,12 @@ class ThreadPool {
   Signal finished_;
 };
 
-inline void run_tasks(Task task, const void* arguments, long count, int threads) {
-  static ThreadPool pool;
-  static const int registered = pthread_atfork(nullptr, nullptr, [] { new (&pool) ThreadPool; });
-  pool.run(task, arguments, count, registered == 0 ? threads : 1);
+// Set up as the module loads. A static inside `run_tasks` would have a guard, which a child could inherit locked.
+static ThreadPool pool;
+static const bool resets_in_child = pthread_atfork(nullptr, nullptr, [] { new (&pool) ThreadPool; }) == 0;
+
+static void run_tasks(Task task, const void* arguments, long count, int threads) {
+  pool.run(task, arguments, count, resets_in_child ? threads : 1);
 }
 
 }  // namespace rocarray

@@ -1,6 +1,7 @@
 // Runs a user's kernel on the CPU: each task of the thread pool takes a run of blocks through the fiber engine.
 #pragma once
 
+#include <pthread.h>
 #include <signal.h>
 
 #include <atomic>
@@ -31,7 +32,8 @@ class CrashGuard {
   static inline thread_local fibers::Block* running = nullptr;
 
   CrashGuard() {
-    [[maybe_unused]] static const bool installed = install();
+    static pthread_once_t installed = PTHREAD_ONCE_INIT;  // unlike a static's guard, it survives a fork midway
+    pthread_once(&installed, install);
     stack_t current;  // a thread that has overrun its stack needs another for the handler
     if (sigaltstack(nullptr, &current) == 0 && (current.ss_flags & SS_DISABLE)) {
       const stack_t own = {stack_, 0, sizeof stack_};
@@ -46,12 +48,17 @@ class CrashGuard {
   }
 
  private:
-  static bool install() {
+  static void install() {
     struct sigaction action = {};
     action.sa_sigaction = handle;
     action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;  // the handler leaves without returning
-    for (int signal : {SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGFPE}) sigaction(signal, &action, &earlier_[signal]);
-    return true;
+    for (int signal : {SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGFPE}) {
+      struct sigaction current;
+      sigaction(signal, nullptr, &current);
+      if (current.sa_sigaction == handle) continue;  // a parent got this far before it forked
+      earlier_[signal] = current;
+      sigaction(signal, &action, nullptr);
+    }
   }
 
   static void handle(int signal, siginfo_t* details, void* context) {

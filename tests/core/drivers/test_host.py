@@ -95,6 +95,28 @@ for _ in range(10):
     assert on_four_threads(script) == ["4"] * 10
 
 
+def test_a_child_forked_during_the_first_launch_of_all_can_launch(on_four_threads):
+    """Each attempt is a process that has launched nothing yet. Its thread makes the first launch as it forks."""
+    script = """
+import signal
+def first_launch(tasks):
+    go.wait()
+    count(tasks)
+for attempt in range(60):
+    if (parent := os.fork()) == 0:
+        go = threading.Event()
+        threading.Thread(target=first_launch, args=(8,)).start()
+        go.set()
+        time.sleep(0)
+        if (child := os.fork()) == 0:
+            signal.alarm(20)
+            os._exit(count(8))
+        os._exit(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+    print(os.waitstatus_to_exitcode(os.waitpid(parent, 0)[1]))
+"""
+    assert on_four_threads(script) == ["1"] * 60
+
+
 def test_other_python_threads_run_during_a_launch(probe):
     present, meet = numpy.zeros(1, "int32"), probe.load(CPU, build(KERNELS), "meet")
     arguments = struct.pack("Pi", present.ctypes.data, 2)
