@@ -217,6 +217,24 @@ def test_with_no_algorithm_it_warns_once_and_multiplies_matrices():
     assert line.startswith("MIOpen failed to find an algorithm for Convolution(") and "matrix products" in line
 
 
+def test_a_refusal_is_reported_with_miopens_name_for_it():
+    source = """
+    from rocarray._core.dnn.plans import current_policy
+    from rocarray._core.vendor.dnn import problems
+    from rocarray._core.vendor.providers import DNN
+
+    shapes, no_stride = ((1, 4, 9, 9), (1, 4, 3, 3), (1, 1, 7, 7)), problems.Steps((0, 0), (0, 0), (1, 1))
+    problem = problems.Convolution(problems.Unknown.OUTPUT, "f", shapes, no_stride, 1, False)
+    try:
+        DNN[rocarray.Device("rocm:0")].plan_convolution(problem, current_policy())
+    except (rocarray.rocm.DeviceError, problems.DeclinedError) as error:
+        print(error)
+    convolve()
+    """
+    message = on_the_stand_in(source).strip()
+    assert message.startswith("MIOpen failed to ") and message.endswith("on rocm:0: miopenStatusBadParm")
+
+
 @pytest.mark.exhaustive
 def test_an_algorithm_whose_workspace_does_not_fit_in_memory_gives_way(tmp_path):
     log = tmp_path / "log"
